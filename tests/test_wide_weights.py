@@ -1,5 +1,7 @@
 """Weights across tens or hundreds of decades, against an elimination that never subtracts."""
 
+from fractions import Fraction
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -67,6 +69,19 @@ def test_every_value_has_three_digits(family, kind):
         assert np.abs(axes[:, : k - 1].T @ vectors[:, 1:]).diagonal() == pytest.approx(1, abs=1e-4)
     objective = "ncut" if kind == "symmetric" else "ratio_cut"
     assert 0.998 < graphcut.lower_bound(weights, 9, objective) / exact[:8].sum() <= 1
+
+
+@pytest.mark.parametrize("across", [0.1, 1e-11, 1e-30])
+@pytest.mark.parametrize("size", [20, 300])
+def test_a_tight_bound_allows_for_rounding(size, across):
+    """Two cliques, joined by all pairs: the second eigenvalue is the score of the best cut."""
+    halves = np.arange(2 * size) // size
+    weights = np.where(halves[:, None] == halves, 0.1, across) * (1 - np.eye(2 * size))
+    graph, leaving = graphcut.as_graph(weights), size * Fraction(across)
+    for objective, mass in ("ratio_cut", 1), ("ncut", leaving + (size - 1) * Fraction(0.1)):
+        bound = graphcut.lower_bound(graph, 2, objective)
+        assert 0.998 < Fraction(bound) / (2 * leaving / mass) <= 1
+        assert bound <= getattr(graphcut, objective)(graph, halves)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -79,6 +79,16 @@ class Eigenpairs(NamedTuple):
     errors: Floats  # bounds on the distance from each value to the true one
 
 
+def rounding_errors(operator: Operator, vectors: Floats) -> Floats:
+    """How far rounding may have moved each row's eigenvalue, unseen by its residual.
+
+    A diagonal entry is a sum, which may be off by half an `EPSILON` for each of its terms.
+    """
+    slack = np.diff(operator.matrix.indptr) * operator.matrix.diagonal * (EPSILON / 2)
+    shifts: Floats = np.einsum("ij,ij,j->i", vectors, vectors, slack)
+    return shifts + ROUNDING_FLOOR
+
+
 def faint_level(root: Floats) -> float:
     """The root of a degree below which dividing by it leaves too few digits."""
     return FAINT * float(np.median(root)) if root.min() < FAINT * root.max() else 0.0

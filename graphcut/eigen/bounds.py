@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats
-from graphcut.eigen.accuracy import THREE_DIGITS
+from graphcut.eigen.accuracy import EPSILON, ROUNDING_FLOOR, THREE_DIGITS
 from graphcut.eigen.solver import node_masses, smallest_eigenpairs
 
 # For each objective that a Laplacian relaxes: whether that Laplacian is normalised.
@@ -14,4 +14,6 @@ def cut_lower_bounds(graph: CSR, k: int, objective: str, rng: np.random.Generato
     """The sums of the 1 to k smallest eigenvalues, each lowered by the bound on its error."""
     mass = node_masses(graph, IS_NORMALIZED[objective])
     pairs = smallest_eigenpairs(graph, k, mass, rng, THREE_DIGITS._replace(guarded=True))
-    return np.cumsum(np.maximum(pairs.values - pairs.errors, 0))
+    # Each value, and each score that is held against the bound, is a rounded sum over the edges.
+    rounding = ROUNDING_FLOOR + EPSILON * (graph.n_nodes + len(graph.indices))
+    return np.cumsum(np.maximum(pairs.values * (1 - rounding) - pairs.errors, 0))

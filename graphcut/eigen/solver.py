@@ -11,6 +11,7 @@ from graphcut.eigen.accuracy import (
     THREE_DIGITS,
     Accuracy,
     Eigenpairs,
+    rounding_errors,
     walk_ratios,
 )
 from graphcut.eigen.descent import descend
@@ -137,9 +138,11 @@ def _solve_plainly(
         pairs = pairs or iterate(operator, count, accuracy, rng)
     if pairs is None:
         return None
-    if operator.nullity and accuracy.is_below_rounding(pairs.values, pairs.errors):
+    rounding = rounding_errors(operator, pairs.vectors)
+    noise = np.maximum(pairs.errors, rounding)
+    if operator.nullity and accuracy.is_below_rounding(pairs.values, noise):
         return None
-    return pairs._replace(errors=pairs.errors + ROUNDING_FLOOR)
+    return pairs._replace(errors=pairs.errors + rounding)
 
 
 def _solve_dense(operator: Operator, count: int, walk: bool) -> Eigenpairs:
