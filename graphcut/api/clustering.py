@@ -111,6 +111,7 @@ def from_points(
         cloud=cloud,
         core=core,
         is_default=is_default,
+        frame_index=table.frame_index,
     )
 
 

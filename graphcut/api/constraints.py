@@ -13,7 +13,9 @@ from graphcut.coarsen import FREE
 from graphcut.errors import GraphcutError, require_number
 from graphcut.graph import Graph
 from graphcut.inputs import read_labels
+from graphcut.inputs.graphs import is_a
 from graphcut.inputs.parts import is_labels_file, match_labels
+from graphcut.inputs.series import series_by_node
 
 NodeWeight: TypeAlias = str | PathLike[str] | Mapping[Any, float] | ArrayLike
 
@@ -25,9 +27,11 @@ def as_node_weights(graph: Graph, node_weight: NodeWeight) -> Floats:
         values = read_labels(values, graph, weights=True)
     if hasattr(values, "columns"):
         raise GraphcutError("node_weight takes no data frame; pass dict(zip(nodes, weights))")
+    if is_a(values, "pandas", "Series"):
+        values = series_by_node(graph, values)
     if isinstance(values, str):
         values = graph.attribute(values)
-    elif hasattr(values, "keys"):  # a dict, or a pandas column with the nodes as its index
+    elif hasattr(values, "keys"):
         values = [values.get(node) for node in graph.nodes]
     if not hasattr(values, "__len__") or len(values) != graph.n_nodes:
         raise GraphcutError(

@@ -13,10 +13,15 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Indices
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs.graphs import read_labels
+from graphcut.inputs.graphs import is_a, read_labels
+from graphcut.inputs.series import series_by_node
 
 UNLABELLED = -1
 _UNHASHABLE = "the parts hold a list or set, which cannot be a node"
+_COLLECTION = (
+    "a node's label must be a number, a name or a set that its group shares, not a collection of "
+    "its own; pass a dict from node to label, or a list of node sets"
+)
 
 
 class Labelled(Protocol):
@@ -60,6 +65,8 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
     """Match `parts` with the graph, where some nodes may have no label or be unknown."""
     if getattr(parts, "graph", None) is graph:
         return _from_array(graph, parts.labels)
+    if is_a(parts, "pandas", "Series"):
+        parts = series_by_node(graph, parts)
     if isinstance(parts, list) or (isinstance(parts, np.ndarray) and parts.ndim):
         return _from_sequence(graph, parts)
     if is_labels_file(graph, parts):
@@ -72,7 +79,7 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
         return _from_mapping(graph, parts)
     if isinstance(parts, ItemsView) or type(parts).__name__ == "NodeDataView":
         return _from_mapping(graph, dict(parts))
-    if hasattr(parts, "to_dict") and not _is_positional_series(graph, parts):
+    if hasattr(parts, "to_dict"):
         return _from_mapping(graph, parts.to_dict())
     if isinstance(parts, bytes) or not np.iterable(parts):
         raise GraphcutError(
@@ -96,20 +103,16 @@ def _from_sequence(graph: Graph, parts: Any) -> Assignment:
     if isinstance(parts, np.ndarray) and parts.ndim == 1 and parts.dtype.kind in "biu":
         return _from_array(graph, parts)
     items = parts.tolist() if hasattr(parts, "tolist") else list(parts)
-    if set(map(type, items)) == {set}:
-        return _from_groups(graph, items)
+    if items and set(map(type, items)) <= {set, frozenset}:
+        # As many sets as nodes are their labels, unless each is a part of one node.
+        are_labels = len(items) == graph.n_nodes and len(set(_frozen(items))) < len(items)
+        return _from_values(items) if are_labels and all(items) else _from_groups(graph, items)
     if items and all(np.iterable(item) and not isinstance(item, str | bytes) for item in items):
         return _from_groups(graph, list(map(list, items)))
     if isinstance(parts, set | frozenset):
         raise GraphcutError("one set of nodes is no partition; pass [nodes, all the other nodes]")
     _require_one_per_node(graph, len(items))
     return _from_values(items)
-
-
-def _is_positional_series(graph: Graph, parts: Any) -> bool:
-    """Whether this is a pandas column whose index only counts rows, and names no nodes."""
-    counts_rows = type(getattr(parts, "index", None)).__name__ == "RangeIndex"
-    return counts_rows and not set(parts.index) <= graph.positions.keys()
 
 
 def _from_array(graph: Graph, labels: NDArray[np.integer[Any]]) -> Assignment:
@@ -169,15 +172,37 @@ def _from_values(labels: list[Any]) -> Assignment:
     try:
         values = [value for value in dict.fromkeys(labels) if not _is_missing(value)]
     except TypeError:
-        raise GraphcutError(
-            "a node's label must be one number or name, not a collection; "
-            "pass a dict from node to label, or a list of node sets"
-        ) from None
+        if any(isinstance(label, set) for label in labels):
+            return _from_sets(labels)
+        raise GraphcutError(_COLLECTION) from None
     with suppress(TypeError):  # labels of mixed types keep the order in which they came
         values = sorted(values)
     code_of = {value: code for code, value in enumerate(values)}
     codes = np.fromiter(map(code_of.get, labels, repeat(UNLABELLED)), np.int64, len(labels))
     return Assignment(codes, values)
+
+
+def _from_sets(labels: list[Any]) -> Assignment:
+    """Equal sets are one label, as where each node holds the set of its community's members."""
+    assignment = _from_values(_frozen(labels))
+    sets = [value for value in assignment.values if isinstance(value, frozenset)]
+    for member, count in Counter(chain.from_iterable(sets)).most_common(1):
+        if count > 1:
+            raise GraphcutError(
+                f"the labels are sets that overlap: {count:,} different ones hold {member!r}; "
+                "give each node one group, or make each set a frozenset to count it as one label"
+            )
+    is_shared = np.count_nonzero(assignment.codes != UNLABELLED) > len(assignment.values)
+    if not is_shared and any(len(members) > 1 for members in sets):  # {part: members}, by mistake
+        raise GraphcutError(_COLLECTION)
+    return assignment
+
+
+def _frozen(labels: list[Any]) -> list[Any]:
+    """Each set as a frozenset, or `None` if it is empty. One that nodes share is copied once."""
+    sets = {id(label): label for label in labels if isinstance(label, set)}
+    frozen = {key: frozenset(members) or None for key, members in sets.items()}
+    return [frozen.get(id(label), label) for label in labels]
 
 
 def _is_missing(label: object) -> bool:

@@ -49,10 +49,12 @@ def frame_points(frame: Any, choice: Choice, decimal: str | None) -> Points:
         frame = frame.rename(columns=str)
     table = replace(frame_table(frame), decimal=TableOptions(decimal=decimal).decimal)
     points = _table_points(table, choice)
-    has_index = is_a(frame, "pandas", "DataFrame") and frame.index.is_unique
-    if has_index and choice.id is None and not np.array_equal(frame.index, range(len(frame))):
-        return replace(points, names=frame.index.to_numpy())
-    return points
+    if not is_a(frame, "pandas", "DataFrame"):
+        return points
+    index = frame.index
+    if index.is_unique and choice.id is None and not np.array_equal(index, range(len(frame))):
+        points = replace(points, names=index.to_numpy())
+    return replace(points, frame_index=index)
 
 
 def _without_footer(table: Table) -> Table:

@@ -34,7 +34,7 @@ class Points:
     """`numbers` has a column per name in `numeric`, with NaN in its gaps; it may be sparse.
 
     `categories` has the text of the other features, with "" in their gaps. The columns that are
-    no features become `attributes`.
+    no features become `attributes`. A pandas frame leaves its `frame_index`.
     """
 
     numbers: Any
@@ -44,6 +44,7 @@ class Points:
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     path: str | None = None
+    frame_index: Any = None
 
 
 def as_points(source: PointsLike, choice: Choice, reading: Mapping[str, Any]) -> Points:

@@ -76,12 +76,14 @@ class Cloud:
 class PointGraph(Graph):
     """A similarity graph with a node per row. `core` joins the distinct points of its `cloud`.
 
-    A graph that `is_default` may be swapped for a better one of the same points.
+    A graph that `is_default` may be swapped for a better one of the same points. `frame_index`
+    is that of the pandas frame that held them.
     """
 
     cloud: Cloud
     core: CSR
     is_default: bool
+    frame_index: Any = None
 
     @property
     def has_points(self) -> bool:
@@ -90,7 +92,7 @@ class PointGraph(Graph):
     def distinct(self) -> "PointGraph":
         """The graph that methods work on, in which duplicates cannot pass for a cluster."""
         names = self.names[self.cloud.first_row]
-        return replace(self, csr=self.core, names=names, attributes={}, notes=())
+        return replace(self, csr=self.core, names=names, attributes={}, notes=(), frame_index=None)
 
     def subgraph(self, keep: Flags, *notes: str) -> Graph:
         plain = Graph(self.csr, self.names, self.notes, self.attributes, path=self.path)
