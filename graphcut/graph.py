@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut import adjacency
+from graphcut._frozen import Frozen, FrozenDict, ListCopies
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
 from graphcut._kernels.exports import list_edges
 from graphcut._summary import first_names
@@ -29,35 +30,46 @@ class Listing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Graph:
+class Graph(Frozen):
     """An undirected graph with named nodes. Get one from `as_graph` or `read_graph`.
 
     `notes` say how the input was understood and what was merged. `attributes` holds an array
     per node attribute, in the order of `nodes`, with `None` where a node lacks it. `path`
-    is the file that it was read from.
+    is the file that it was read from, `weight_name` the column or attribute that gave the weights,
+    and `repeats` what became of repeated rows. Its arrays and dicts are read-only.
     """
 
     csr: CSR
     names: NDArray[Any]
     notes: tuple[str, ...] = ()
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    listing: Listing | None = None
+    _listing: Listing | None = None
     path: str | None = None
+    weight_name: Hashable = None
+    repeats: str = "merge"
     on_dask: ClassVar[bool] = False  # whether the edges lie on a cluster, and there is no `csr`
 
     def __post_init__(self) -> None:
-        for array in self.csr:
+        super().__post_init__()
+        for array in () if self.on_dask else self.csr:  # in place, since these are large
             array.setflags(write=False)
 
-    @cached_property
+    @property
     def nodes(self) -> list[Hashable]:
-        """The node names, in the order of every array that graphcut returns."""
-        return self.names.tolist()  # type: ignore[no-any-return]
+        """The node names, in the order of every array that graphcut returns.
+
+        The list is the caller's own: sorting it does not change the graph.
+        """
+        return self._node_lists.take()
+
+    @cached_property
+    def _node_lists(self) -> ListCopies:
+        return ListCopies(self.names)
 
     @cached_property
     def positions(self) -> Mapping[Hashable, int]:
         """Each node's position in `nodes`."""
-        return dict(zip(self.nodes, range(self.n_nodes), strict=True))
+        return FrozenDict(zip(self.names.tolist(), range(self.n_nodes), strict=True))
 
     @property
     def n_nodes(self) -> int:
@@ -131,7 +143,8 @@ class Graph:
     def without_weights(self) -> "Graph":
         """The same edges, each of weight 1."""
         weights, loops = unit_weights(len(self.csr.indices)), (self.csr.loops != 0).astype(float)
-        return replace(self, csr=self.csr._replace(weights=weights, loops=loops))
+        csr = self.csr._replace(weights=weights, loops=loops)
+        return replace(self, csr=csr, weight_name=None)
 
     def edge_arrays(self) -> tuple[Indices, Indices, Floats]:
         """Each edge once, self-loops last: the positions of its two ends, and its weight."""
@@ -153,13 +166,13 @@ class Graph:
 
         An edge that was merged from several has the attributes of the first.
         """
-        if not self.listing:
+        if not self._listing:
             return None
-        records = list(self.listing.records)
+        records = list(self._listing.records)
         if set().union(*records) <= {"weight"}:
             return None
-        names, *listed = self.listing[:3]
-        if names is not self.names:
+        names, *listed = self._listing[:3]
+        if not np.array_equal(names, self.names):
             position = np.array([self.positions.get(name, -1) for name in names.tolist()], int)
             listed = [position[end] for end in listed]
         keys, rows = np.unique(_pair_keys(*listed), return_index=True)

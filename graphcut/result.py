@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut import adjacency, metrics, objectives
+from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
 from graphcut._random import DEFAULT_SEED
@@ -24,12 +25,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Partition:
+class Partition(Frozen):
     """A graph's nodes split into k non-empty parts: `labels[i]` is the part of `nodes[i]`.
 
     Scores are computed on first use. Those that rest on cuts are `None` for a signed graph.
+    Whatever it hands out is read-only, as `labels` is, or else a copy.
 
-    - `sizes`: the number of nodes in each part. Like `labels`, it is a read-only array.
+    - `sizes`: the number of nodes in each part.
     - `notes`: what was done to the input, and what to know before trusting the result.
     - `agreement`: AMI, NMI, ARI, purity and accuracy, where true labels were given.
     - `details`: what some methods find besides, such as soft memberships.
@@ -56,6 +58,10 @@ class Partition:
     agreement: metrics.Agreement | None = None
     settings: Mapping[str, Any] | None = None  # the registry's method, and its k and controls
     details: Details = NO_DETAILS
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["details"] = Details._make(map(frozen, self.details))
 
     @classmethod
     def from_labels(
@@ -220,7 +226,7 @@ class Partition:
 
     def to_dict(self) -> dict[Hashable, int]:
         """Each node's part, as python-louvain returns it."""
-        return dict(zip(self.nodes, self.labels.tolist(), strict=True))
+        return dict(zip(self.graph.names.tolist(), self.labels.tolist(), strict=True))
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with the columns `node` and `part`."""

@@ -83,6 +83,8 @@ def from_points(
     """
     how = Similarity(graph, kernel, neighbors, epsilon, sigma, gamma, coef0, degree)
     require_choice("metric", metric, METRICS)
+    if metric == "precomputed" and scale not in (None, "none"):
+        raise GraphcutError("precomputed distances have no columns to scale; leave scale out")
     if scale is None:
         scale = "none" if how.needs_raw_units or metric == "cosine" else "auto"
     require_choice("scale", scale, SCALES)

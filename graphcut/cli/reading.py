@@ -1,6 +1,7 @@
 """The FILE argument of a command, with the flags that say how to read it."""
 
 import os
+import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import wraps
 from typing import Any
@@ -10,7 +11,7 @@ import click
 import graphcut
 from graphcut._progress import announce
 from graphcut.cli import options
-from graphcut.cli.paths import INPUT_PATH, check_paths
+from graphcut.cli.paths import INPUT_PATH, check_paths, paths_of
 from graphcut.cli.point_flags import TABLE_FLAGS, given_point_flags, read_points
 from graphcut.cli.printing import note
 
@@ -61,8 +62,7 @@ def graph_input(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(file: str, largest_component: bool, dask: str | None = None, **rest: Any) -> None:
-        check_paths(click.get_current_context())
-        flags = options.given({name: rest.pop(name) for name in READING_FLAGS})
+        flags = _checked_flags(file, {name: rest.pop(name) for name in READING_FLAGS})
         if flags.get("weight", "").lower() == "none":
             flags["weight"] = None
         if options.shared("points"):
@@ -86,11 +86,36 @@ def points_input(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(file: str, **rest: Any) -> None:
-        check_paths(click.get_current_context())
-        flags = options.given({name: rest.pop(name) for name in TABLE_FLAGS})
+        flags = _checked_flags(file, {name: rest.pop(name) for name in TABLE_FLAGS})
         command(read_points(file, flags, rest["truth"]), **rest)
 
     return _with_parameters(run, [_FILE, *map(READING_FLAGS.get, TABLE_FLAGS), options.threads])
+
+
+def _checked_flags(file: str, flags: dict[str, Any]) -> dict[str, Any]:
+    """The reading flags for FILE, once those for other files are known to have such a file."""
+    context = click.get_current_context()
+    check_paths(context)
+    inputs, truth = paths_of(context, INPUT_PATH), context.params.get("truth")
+    inputs.remove(file)
+    for name, paths in ("label_column", inputs), ("truth_column", [truth] if truth else []):
+        if options.shared(name) and not any(map(_is_file, paths)):
+            raise graphcut.GraphcutError(
+                f"--{name.replace('_', '-')} names a column in a file of labels, but none is "
+                "given; for a node attribute or a column of FILE, pass its name in place of a file"
+            )
+    return options.given(flags | {"sheet": _sheet_for(file)})
+
+
+def _is_file(source: str) -> bool:
+    return source == "-" or os.path.exists(source)  # noqa: PTH110 (never raises)
+
+
+def _sheet_for(path: str) -> str | None:
+    """--sheet speaks of the command's workbooks or, if no name shows one, of FILE."""
+    context = click.get_current_context()
+    books = [name for name in paths_of(context, INPUT_PATH) if re.search(r"(?i)\.(xls|ods)", name)]
+    return context.params["sheet"] if path in (books or [context.params["file"]]) else None
 
 
 def _with_parameters(run: Callable[..., None], parameters: Sequence[Any]) -> Callable[..., None]:
@@ -155,7 +180,7 @@ def _labels_in(path: str, graph: "graphcut.Graph", role: str = "") -> dict[Hasha
         column=column,
         weights=role == "node_weight",
         encoding=flags["encoding"],
-        sheet=flags["sheet"],
+        sheet=_sheet_for(path),
     )
     if flags.get("largest_component"):  # the file may well cover the nodes that were dropped
         return {node: label for node, label in labels.items() if node in graph.positions}
@@ -168,7 +193,7 @@ def labels_or_attribute(
     """The name of a node attribute as it is, or else the labels in that file."""
     if source in graph.attributes:
         return source
-    if source != "-" and not os.path.exists(source):  # noqa: PTH110 (never raises)
+    if not _is_file(source):
         found = ", ".join(map(repr, graph.attributes)) or "none"
         raise graphcut.GraphcutError(
             f"{source!r} is neither a file nor a node attribute; the nodes have: {found}"

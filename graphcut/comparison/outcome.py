@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from graphcut._frozen import Frozen, FrozenDict, frozen
 from graphcut._kernels.csr import Floats
 from graphcut.comparison import findings
 from graphcut.comparison.rows import MEASURES, Row, best_marks, leaders
@@ -28,7 +29,7 @@ _LARGE = 200_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Frozen):
     """A `Row` for each method and setting. It prints as a table, and `result[name]` is a partition.
 
     `bounds["ncut"][k - 1]` is a score that no k parts can beat. `arguments` repeat the call.
@@ -56,12 +57,10 @@ class Comparison:
     @cached_property
     def partitions(self) -> dict[str, Partition]:
         """Each method's partition with the first seed. In a profile, at its best setting."""
-        return {
-            method: leaders([row for row in self if row.method == method], self.criterion)[0].runs[
-                0
-            ]
-            for method in dict.fromkeys(row.method for row in self if row.runs)
-        }
+        methods = dict.fromkeys(row.method for row in self if row.runs)
+        profiles = ([row for row in self if row.method == method] for method in methods)
+        best = (leaders(rows, self.criterion)[0] for rows in profiles)
+        return FrozenDict((row.method, row.runs[0]) for row in best)
 
     @cached_property
     def agreement(self) -> Floats:
@@ -69,7 +68,7 @@ class Comparison:
         matrix = np.eye(len(self.partitions))
         for (i, first), (j, second) in combinations(enumerate(self.partitions.values()), 2):
             matrix[i, j] = matrix[j, i] = adjusted_rand(first.labels, second.labels)
-        return matrix
+        return frozen(matrix)
 
     @cached_property
     def significance(self) -> Significance:

@@ -8,6 +8,7 @@ from math import isclose
 from statistics import mean, stdev
 from typing import NamedTuple
 
+from graphcut._frozen import Frozen, frozen
 from graphcut._summary import SCORE_NAMES
 from graphcut.result import Partition
 
@@ -44,7 +45,7 @@ MEASURES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class Row(Frozen):
     """A run for each seed, or else the `failure` that says why there is none.
 
     `asked_k` is `None` where the method chose the number of parts, or the parts were `given`.
@@ -69,12 +70,12 @@ class Row:
 
     @cached_property
     def means(self) -> dict[str, float]:
-        return {name: mean(values) for name, values in self._samples.items()}
+        return frozen({name: mean(values) for name, values in self._samples.items()})
 
     @cached_property
     def spreads(self) -> dict[str, float]:
         """The standard deviations over the seeds, if there are several."""
-        return {name: stdev(values) for name, values in self._samples.items() if len(values) > 1}
+        return frozen({name: stdev(at) for name, at in self._samples.items() if len(at) > 1})
 
     @cached_property
     def _samples(self) -> dict[str, list[float]]:

@@ -28,6 +28,8 @@ class ShardedGraph(Graph):
 
     def __init__(self, blocks: Blocks, loops: Floats, weighting: Weighting, **fields: Any) -> None:
         vars(self).update(fields, attributes={}, blocks=blocks, _loops=loops, _weighting=weighting)
+        self.__post_init__()
+        loops.setflags(write=False)
 
     @property
     def csr(self) -> CSR:
@@ -42,7 +44,7 @@ class ShardedGraph(Graph):
 
     @property
     def row_lengths(self) -> NDArray[np.int64]:
-        return self.blocks.row_lengths
+        return self.blocks.row_lengths.copy()
 
     @property
     def n_arcs(self) -> int:

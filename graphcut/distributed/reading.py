@@ -77,6 +77,7 @@ def _graph(
     notes += merging_notes(listing, counts, repeats)
     weighting = Weighting(bool((extremes != 1).any()), bool((extremes < 0).any()))
     fields = {"names": listing.names, "notes": tuple(notes), "path": path}
+    fields |= {"weight_name": columns.weight, "repeats": repeats}
     return ShardedGraph(Blocks.receive(sorted_block, senders, bounds), loops, weighting, **fields)
 
 

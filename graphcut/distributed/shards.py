@@ -15,7 +15,13 @@ from graphcut.inputs.files import shard_table
 from graphcut.inputs.formats.adjacency import is_matrix
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Table, open_sources
-from graphcut.inputs.tables.reading import conformed, frame_table, joined, parquet_rows
+from graphcut.inputs.tables.reading import (
+    conformed,
+    frame_table,
+    joined,
+    parquet_rows,
+    refuse_for_parquet,
+)
 from graphcut.inputs.tables.sources import data_names, files_in, reading, shard_notes
 from graphcut.inputs.weight_column import choose_weight
 
@@ -38,11 +44,12 @@ class Shard(NamedTuple):
         if self.rows is None:
             table = shard_table(open_sources(self.name, options.encoding), options)
             return quirks.without_size_line(table) if self.alone else table
+        refuse_for_parquet(self.name, options)
         start, stop = self.rows.start, self.rows.stop
         with reading(self.name, pl.exceptions.PolarsError, pl.exceptions.PanicException):
             piece = pl.scan_parquet(self.name, glob=False)[start:stop].collect()
         places = [(f"{self.name}, row", range(start + 1, stop + 1))]
-        return replace(frame_table(piece, self.name), places=list(places))
+        return replace(frame_table(piece, self.name), places=list(places), decimal=options.decimal)
 
 
 class Columns(NamedTuple):

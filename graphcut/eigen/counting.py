@@ -6,6 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from graphcut import adjacency
+from graphcut._frozen import Frozen
 from graphcut._kernels.csr import CSR, Flags, Floats
 from graphcut.eigen.accuracy import ROUNDING_FLOOR, Accuracy
 from graphcut.eigen.solver import node_masses, smallest_eigenpairs
@@ -23,7 +24,7 @@ _SMALL_GRAPH, _PLAIN_GAP = 300, 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimate(Frozen):
     """A number of groups, with the evidence for it. It can be passed as a `k`.
 
     `eigenvalues` are the smallest of the normalised Bethe Hessian, which has about k below 0, or

@@ -1,6 +1,6 @@
 """The one way from rows of edges to a `Graph`, with the rules for direction and repeats."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
 from typing import Any, NamedTuple
@@ -39,6 +39,7 @@ class Edges:
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     records: Iterable[Mapping[Any, Any]] | None = None  # the attributes of each row
     notes: list[str] = field(default_factory=list)
+    weight_name: Hashable = None  # the column or attribute that gave the weights
     # The adjacency's row pointer, where each edge is listed once, by its smaller end, in order.
     indptr: Offsets | None = None
 
@@ -92,7 +93,8 @@ def build_graph(edges: Edges, repeats: str = "merge") -> Graph:
         csr, notes = _as_listed(edges, edges.indptr), []
     rows = edges.names, edges.sources, edges.targets
     listing = Listing(*rows, edges.records) if edges.records else None
-    return Graph(csr, edges.names, (*edges.notes, *notes), edges.attributes, listing)
+    known = csr, edges.names, (*edges.notes, *notes), edges.attributes, listing
+    return Graph(*known, weight_name=edges.weight_name, repeats=repeats)
 
 
 def _merged(edges: Edges, repeats: str) -> tuple[CSR, list[str]]:

@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import Any
 
 from graphcut._forks import uses_polars
-from graphcut.errors import require_choice
+from graphcut.errors import GraphcutError, require_choice
 from graphcut.inputs.edges import Edges, object_array
 from graphcut.inputs.formats import FORMATS, READERS, adjacency
 from graphcut.inputs.formats.numbered import is_metis, read_metis
 from graphcut.inputs.frames import table_edges
-from graphcut.inputs.matrices import matrix_edges
+from graphcut.inputs.matrices import matrix_edges, refuse_weight_name
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 from graphcut.inputs.tables import Source, Table, open_sources, read_table
 from graphcut.inputs.tables.delimited import delimited_table
@@ -34,6 +34,16 @@ _SUFFIXES = {
     **dict.fromkeys((".graph", ".chaco"), "metis"),
     **dict.fromkeys((".jsonl", ".ndjson", ".cyjs"), "json"),
     ".xml": "graphml",
+}
+_TEXT_OPTIONS = "separator", "header", "sheet"
+# The options that mean something in each format. An edge list uses all.
+_USED_OPTIONS = {
+    **dict.fromkeys(("adjlist", "sif"), _TEXT_OPTIONS),
+    **dict.fromkeys(("metis", "dimacs", "pajek"), ()),
+    **dict.fromkeys(("gml", "graphml", "gexf"), ("weight",)),
+    "json": ("weight", "source", "target"),
+    "matrix": (*_TEXT_OPTIONS, "decimal"),
+    "mtx": ("decimal",),
 }
 _FOREIGN_SUFFIX = re.compile(
     r"\.(dot|gv|dl|gdf|tgf|lgl|g?pickle|pkl|np[yz]|mat|rds|rdata|gephi|g6)"
@@ -71,9 +81,16 @@ def _parsed(sources: list[Source], options: ReadOptions) -> Edges | Table:
     module, function = READERS[kind].split(":")
     reader = import_module(f"graphcut.inputs.formats.{module}")
     read: Callable[[Source, ReadOptions], Edges] = getattr(reader, function)
-    if module in ("numbered", "pajek") and options.weight not in (AUTOMATIC, None):
-        raise sources[0].error(f"{kind} files have no named weights; --weight takes only none")
+    _refuse_unused(sources[0].name, kind, options)
     return read(sources[0], options)
+
+
+def _refuse_unused(name: str, kind: str, options: ReadOptions) -> None:
+    used = _USED_OPTIONS[kind]
+    if "weight" not in used and options.weight not in (AUTOMATIC, None):
+        raise GraphcutError(f"{name}: {kind} files have no named weights; --weight takes only none")
+    others = ("source", "target", "decimal", *_TEXT_OPTIONS)
+    options.refuse(name, f"{kind} files", *(option for option in others if option not in used))
 
 
 @uses_polars
@@ -82,6 +99,7 @@ def frame_edges(frame: Any, weight: str | None) -> Edges:
     index = getattr(frame, "index", None)
     is_square = index is not None and index.is_unique and index.equals(frame.columns)
     if is_square and (len(frame) > 3 or list(frame) != list(range(len(frame)))):
+        refuse_weight_name(weight)
         edges = matrix_edges(frame.to_numpy(), weighted=weight is not None)
         return replace(edges, names=object_array(list(frame)))
     return _cell_edges(frame_table(frame), ReadOptions(weight=weight))
@@ -105,14 +123,18 @@ def _format_of(source: Source) -> str | None:
 
 def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edges | Table:
     if is_parquet(source):
+        if kind in ("adjlist", "sif"):
+            raise source.error(f"a Parquet file is no {kind} file; leave out --format")
         return read_table([source], options, names_edge_columns)
-    source, options = as_text(source, options)
+    source, for_text = as_text(source, options)
     text = source.text()
-    layout = find_layout(source, text, options, names_edge_columns)
+    layout = find_layout(source, text, for_text, names_edge_columns)
     is_open = kind is None and options.source is None and options.target is None
     if is_open and len(set(map(len, layout.rows))) > 1 and is_metis(text):
+        _refuse_unused(source.name, "metis", options)
         return read_metis(source, options)
     if kind in ("adjlist", "sif") or (is_open and adjacency.is_adjacency_list(layout)):
+        _refuse_unused(source.name, kind or "adjlist", options)
         return adjacency.adjacency_list_edges(source, text, layout, skip=kind == "sif")
     return delimited_table(source, text, layout, options.decimal)
 
@@ -120,6 +142,9 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
 def _cell_edges(table: Table, options: ReadOptions) -> Edges:
     is_open = options.format is None and options.source is None and options.target is None
     if options.format == "matrix" or (is_open and adjacency.is_matrix(table)):
+        _refuse_unused(table.name, "matrix", options)
         return adjacency.matrix_table_edges(table, options)
-    packed = adjacency.packed_list_edges(table) if is_open else None
-    return packed or table_edges(table, options)
+    if is_open and (packed := adjacency.packed_list_edges(table)):
+        _refuse_unused(table.name, "adjlist", options)
+        return packed
+    return table_edges(table, options)

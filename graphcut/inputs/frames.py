@@ -41,9 +41,10 @@ def table_edges(table: Table, options: ReadOptions) -> Edges:
     weight = choose_weight(table, ends, options)
     edges = Edges(names, sources, targets, notes=column_notes(table, ends, weight))
     if weight:
-        edges.weights = column_weights(table, weight)
+        edges.weights, edges.weight_name = column_weights(table, weight), weight
     if unused := [name for name in table.frame.columns if name not in (*ends, weight)]:
-        edges.records = _Records(table.frame.select(unused))
+        rest = table.frame.select(unused)  # which may share its memory with the caller's frame
+        edges.records = _Records(rest if is_text else rest[np.arange(len(rest))])
     structure = konect_kind(table)[0]
     edges.directed = structure == "asym"
     numbered = is_text and names.dtype.kind == "i"

@@ -15,7 +15,7 @@ from graphcut._progress import announce, notebook_progress
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph
 from graphcut.inputs.edges import REPEATS, build_graph, counted
-from graphcut.inputs.matrices import matrix_edges, ready_graph
+from graphcut.inputs.matrices import matrix_edges, ready_graph, refuse_weight_name
 from graphcut.inputs.networks import network_edges
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def as_graph(graph: GraphLike, *, weight: str | None = "weight", repeats: str = 
     """Convert a NetworkX graph, a square matrix, a data frame of edges or a path to a `Graph`.
 
     `weight` names the edge attribute or column that holds the weights; `None` ignores weights.
+    A matrix has no such names, and a `Graph` only the one that it was read with.
     Edges lose their direction. Without weights an edge is present or not, unless `repeats` is
     "sum", which counts its rows. With weights rows add up, except that input which mirrors every
     edge with an equal weight is one undirected listing. The input is never changed. The edges of
@@ -46,6 +47,7 @@ def as_graph(graph: GraphLike, *, weight: str | None = "weight", repeats: str = 
     """
     require_choice("repeats", repeats, REPEATS)
     if isinstance(graph, Graph):
+        _require_read_with(graph, weight, repeats)
         return graph.without_weights() if weight is None else graph
     if isinstance(graph, str | os.PathLike):
         return read_graph(graph, weight=weight, repeats=repeats)
@@ -55,8 +57,10 @@ def as_graph(graph: GraphLike, *, weight: str | None = "weight", repeats: str = 
         on_dask = resolve_name("graphcut.distributed.reading:frame_graph")
         return cast(Graph, on_dask(graph, weight, repeats))
     is_sparse = is_a(graph, "scipy.sparse", "sparray", "spmatrix")
+    if is_sparse or isinstance(graph, np.ndarray):
+        refuse_weight_name(weight)
     if is_sparse and (ready := ready_graph(graph, weighted=weight is not None)) is not None:
-        return ready
+        return ready if repeats == ready.repeats else replace(ready, repeats=repeats)
     if isinstance(graph, np.ndarray) or is_sparse:
         edges = matrix_edges(graph, weighted=weight is not None)
     elif is_a(graph, "pandas", "DataFrame") or is_a(graph, "polars", "DataFrame"):
@@ -69,6 +73,24 @@ def as_graph(graph: GraphLike, *, weight: str | None = "weight", repeats: str = 
             "NumPy or SciPy matrix, a data frame of edges or the path of a file"
         )
     return build_graph(edges, repeats)
+
+
+def _require_read_with(graph: Graph, weight: str | None, repeats: str) -> None:
+    """A `Graph` has one weight per edge, which was chosen when it was read."""
+    if (
+        weight not in ("weight", None)
+        and str(weight).lower() != str(graph.weight_name or "").lower()
+    ):
+        keyword = f"weight={weight!r}"
+    elif repeats not in ("merge", graph.repeats):
+        keyword = f"repeats={repeats!r}"
+    else:
+        return
+    origin = f" from {graph.weight_name!r}" if graph.weight_name and graph.is_weighted else ""
+    raise GraphcutError(
+        f"this Graph has its weights already{origin}; pass {keyword} where you make it, as in "
+        f"read_graph(path, {keyword}) or as_graph(edges, {keyword})"
+    )
 
 
 def bare_graph(graph: GraphLike, weight: str | None) -> Graph:

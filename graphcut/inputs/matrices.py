@@ -12,6 +12,14 @@ from graphcut.inputs import limits
 from graphcut.inputs.edges import Edges
 
 
+def refuse_weight_name(weight: object) -> None:
+    if weight not in ("weight", None):
+        raise GraphcutError(
+            f"a matrix has no weights called {weight!r}, since its entries are the weights; "
+            "leave weight out, or pass weight=None to ignore them"
+        )
+
+
 def ready_graph(matrix: Any, *, weighted: bool) -> Graph | None:
     """A copy of a sparse matrix whose rows need no sorting, merging or mirroring, as is usual."""
     n_nodes = matrix.shape[0]

@@ -49,9 +49,11 @@ def network_edges(network: Any, weight: str | None, *, bare: bool = False) -> Ed
     has_attributes = any(records)
     if not bare:
         edges.attributes = attribute_columns(_in_order(network._node, list(network)))
-        edges.records = records if has_attributes else None
+        if has_attributes and set(chain.from_iterable(records)) != {"weight"}:
+            edges.records = list(map(dict, records))  # the caller may change theirs
     if weight is None:
         return edges
+    edges.weight_name = weight
     if has_attributes and any(map(contains, records, repeat(weight))):
         edges.weights = record_weights(records, weight, edges)
     elif weight != "weight" and records:

@@ -85,6 +85,11 @@ class PointGraph(Graph):
     is_default: bool
     frame_index: Any = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for array in self.core:
+            array.setflags(write=False)
+
     @property
     def has_points(self) -> bool:
         return True

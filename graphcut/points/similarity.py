@@ -57,6 +57,11 @@ class Similarity:
             raise GraphcutError(
                 f"the kernel {self.kernel!r} needs a knn graph; choose 'local' instead"
             )
+        if self.neighbors is not None and not self._uses_neighbors:
+            raise GraphcutError(
+                f"neither the graph {self.construction!r} nor the kernel {self.weighting!r} takes "
+                "neighbors here; leave it out, or choose a knn graph"
+            )
         for name in ("neighbors", "degree"):
             if (value := getattr(self, name)) is not None:
                 require_integer(name, value, 1)
@@ -72,6 +77,13 @@ class Similarity:
     def weighting(self) -> str:
         usual = {"epsilon": "binary", "full": "local"}.get(self.construction, "density")
         return self.kernel or (usual if self.sigma is None else "gaussian")
+
+    @property
+    def _uses_neighbors(self) -> bool:
+        """They also set a radius or a width that is not given."""
+        has_edges = self.construction == "full" or self.epsilon is not None
+        has_widths = self.weighting not in ("local", "gaussian") or self.sigma is not None
+        return not (has_edges and has_widths)
 
     @property
     def needs_raw_units(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from graphcut._frozen import Frozen
 from graphcut._kernels.csr import Floats
 from graphcut._parallel import limit_threads, parallel_map
 from graphcut._progress import announce, notebook_progress
@@ -23,7 +24,7 @@ _MIN_LEAD = 0.02
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Significance:
+class Significance(Frozen):
     """The `score` called `name`, and in `null` what the method reached on each random graph."""
 
     name: str

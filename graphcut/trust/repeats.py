@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from graphcut._frozen import Frozen
 from graphcut._kernels.csr import Floats
 from graphcut._parallel import limit_threads, parallel_map
 from graphcut._progress import announce, notebook_progress
@@ -24,7 +25,7 @@ _MAX_VOTES = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Stability:
+class Stability(Frozen):
     """The mean adjusted Rand index of further runs with `partition`: 1 if all repeat it.
 
     There were `runs` with other seeds, and as many without a `share` of the edges. `per_node[i]`

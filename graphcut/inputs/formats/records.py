@@ -69,7 +69,7 @@ class Document:
             edges.notes.append(f"added {counted(undeclared, 'node')} that only edges name")
 
         if weight := self._weight_key(options):
-            edges.weights = record_weights(self.links, weight, edges)
+            edges.weights, edges.weight_name = record_weights(self.links, weight, edges), weight
             edges.notes.append(f"weights from {weight!r}")
             return edges
         if self.multigraph:

@@ -52,6 +52,12 @@ class TableOptions:
         if mark not in (None, *_SEPARATOR_NAMES) and not re.fullmatch(r"[\t !#-~]", str(mark)):
             raise GraphcutError(f"--separator takes one character, tab or space, not {mark!r}")
 
+    def refuse(self, name: str, kind: str, *options: str) -> None:
+        """Raise if any of these `options` was given, since a file of this `kind` has none."""
+        for option in options:
+            if getattr(self, option) is not None:
+                raise GraphcutError(f"{name}: --{option} does not apply to {kind}; leave it out")
+
 
 @dataclass
 class Layout:

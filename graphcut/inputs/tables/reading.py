@@ -35,8 +35,10 @@ def is_text(source: Source) -> bool:
 def as_text(source: Source, options: Options) -> tuple[Source, Options]:
     """A workbook's sheet as CSV, with the options that read it; any other file as it is."""
     if not source.data.startswith(_WORKBOOK):
+        options.refuse(source.name, "a file that is no workbook", "sheet")
         return source, options
-    return _sheet_as_text(source, options.sheet), replace(options, separator=",")
+    options.refuse(source.name, "a workbook", "separator")
+    return _sheet_as_text(source, options.sheet), replace(options, separator=",", sheet=None)
 
 
 def read_table(sources: list[Source], options: TableOptions, named: HeaderTest) -> Table:
@@ -93,10 +95,15 @@ def _from_pandas(column: Any) -> pl.Series:
 
 def _one_table(source: Source, options: TableOptions, named: HeaderTest) -> Table:
     if is_parquet(source):
-        return _parquet(source)
+        refuse_for_parquet(source.name, options)
+        return replace(_parquet(source), decimal=options.decimal)
     source, options = as_text(source, options)
     text = source.text()
     return delimited_table(source, text, find_layout(source, text, options, named), options.decimal)
+
+
+def refuse_for_parquet(name: str, options: TableOptions) -> None:
+    options.refuse(name, "a Parquet file", "separator", "header", "sheet")
 
 
 def parquet_rows(file: bytes | Path, name: str) -> int:
