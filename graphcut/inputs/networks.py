@@ -49,7 +49,7 @@ def network_edges(network: Any, weight: str | None, *, bare: bool = False) -> Ed
     has_attributes = any(records)
     if not bare:
         edges.attributes = attribute_columns(_in_order(network._node, list(network)))
-        if has_attributes and set(chain.from_iterable(records)) != {"weight"}:
+        if has_attributes and set().union(*records) != {"weight"}:
             edges.records = list(map(dict, records))  # the caller may change theirs
     if weight is None:
         return edges
