@@ -21,13 +21,16 @@ def part_columns(result: Partition) -> Columns:
     graph, labels = result.graph.csr, result.labels.astype(np.uint32)
     degrees, leaving = adjacency.tally(graph, labels)
     inside, sizes = degrees - leaving, result.sizes
+    neighbours, outside = adjacency.tally(result.graph.without_weights().csr, labels)
+    links, pairs = neighbours - outside - 2 * (graph.loops != 0), sizes * (sizes - 1)
     columns: Columns = {
         "part": np.arange(result.k),
         "size": sizes,
         "inner_weight": adjacency.totals(labels, inside / 2, result.k),
         "outer_weight": adjacency.totals(labels, leaving, result.k),
-        "density": quotients(
-            adjacency.totals(labels, inside - 2 * graph.loops, result.k), sizes * (sizes - 1)
+        "density": quotients(adjacency.totals(labels, links, result.k), pairs),
+        "weight_per_pair": quotients(
+            adjacency.totals(labels, inside - 2 * graph.loops, result.k), pairs
         ),
     }
     if result.conductances is not None:

@@ -33,7 +33,8 @@ def test_the_community_table_matches_networkx(novel):
         assert tops == sorted(strength.values(), reverse=True)[:3]
         if len(group) > 1:
             pairs = len(group) * (len(group) - 1) / 2
-            assert row["density"] == pytest.approx(inside.size("weight") / pairs)
+            assert row["density"] == pytest.approx(nx.density(inside))
+            assert row["weight_per_pair"] == pytest.approx(inside.size("weight") / pairs)
             assert row["conductance"] == pytest.approx(
                 nx.conductance(graph, group, weight="weight")
             )
@@ -85,7 +86,7 @@ def test_the_command_writes_every_table(run):
     tables = "--community-table c.csv --node-table n.csv --hierarchy h.csv"
     outcome = run(f"communities g.csv --json -o p.csv {tables} --community-graph c.graphml")
     assert json.loads(outcome.stdout)["modularity"] == pytest.approx(5 / 14)
-    assert pl.read_csv("c.csv").row(0) == (0, 3, 3, 1, 1, pytest.approx(1 / 7), "'=a; b; c")
+    assert pl.read_csv("c.csv").row(0) == (0, 3, 3, 1, 1, 1, pytest.approx(1 / 7), "'=a; b; c")
     assert pl.read_csv("n.csv").row(2) == pytest.approx(("c", 0, 3, 2 / 3, 4 / 9))
     assert pl.read_csv("h.csv")[:, -1].to_list() == pl.read_csv("p.csv")["part"].to_list()
     assert nx.read_graphml("c.graphml").nodes["1"]["size"] == 3

@@ -16,12 +16,13 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
     """A polars frame with a row per community.
 
     `inner_weight` and `outer_weight` are of the edges within it and of those that leave it.
-    `density` is the inner weight, self-loops aside, per pair of members. `top_members` are the
-    `top` with the most weight to the others. A signed graph has no `conductance`.
+    `density` is the share of the pairs of members that an edge joins, and `weight_per_pair` their
+    mean weight. `top_members` are the `top` with the most weight to the others. A signed graph has
+    no `conductance`.
 
     >>> import graphcut, networkx as nx
     >>> community_table(graphcut.communities(nx.barbell_graph(3, 0)), top=2).row(0)
-    (0, 3, 3.0, 1.0, 1.0, 0.14285714285714285, [0, 1])
+    (0, 3, 3.0, 1.0, 1.0, 1.0, 0.14285714285714285, [0, 1])
     """
     import polars as pl
 
