@@ -339,3 +339,14 @@ def test_no_leaf_is_left_as_a_community_of_its_own(shared_data, method):
     graph = graphcut.read_graph(shared_data / "graphs" / "lastfm-asia.edges.gz")
     for seed in range(4):
         assert graphcut.communities(graph, method=method, seed=seed).sizes.min() > 1
+
+
+@pytest.mark.parametrize("resolution", [0.2, 0.5, 3])
+def test_python_louvain_does_not_stop_early_at_other_resolutions(resolution):
+    graph = nx.powerlaw_cluster_graph(400, 3, 0.3, seed=0)
+    ours = communities(graph, method="python-louvain", resolution=resolution)
+    peer = nx.community.louvain_communities(graph, resolution=resolution, seed=0)
+    found, expected = (
+        nx.community.modularity(graph, p, resolution=resolution) for p in (ours, peer)
+    )
+    assert found == pytest.approx(expected, abs=0.02)

@@ -11,12 +11,20 @@ from graphcut.methods import Solution
 
 
 def python_louvain(graph: Graph, *, rng: np.random.Generator, resolution: float = 1.0) -> Solution:
-    """`community.best_partition`."""
+    """`community.best_partition`, run again on its own communities until it merges none.
+
+    Its stopping test puts the resolution on the wrong term, so away from 1 it stops levels early.
+    """
     graph, resolution = _numbered(graph, "python-louvain"), _checked(resolution)
-    parts = community_louvain.best_partition(
-        graph.to_networkx(), resolution=resolution, random_state=_seed(rng)
-    )
-    return Solution(as_labels(graph, parts))
+    network, labels = graph.to_networkx(), graph.nodes
+    while True:
+        parts = community_louvain.best_partition(
+            network, resolution=resolution, random_state=_seed(rng)
+        )
+        labels = [parts[label] for label in labels]
+        if resolution == 1 or len(set(parts.values())) == len(network):
+            return Solution(np.array(labels, np.uint32))
+        network = community_louvain.induced_graph(parts, network)
 
 
 def networkx_louvain(
