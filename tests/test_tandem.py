@@ -53,3 +53,15 @@ def test_margins_never_exceed_what_a_move_costs(objective):
             labels = split.labels.copy()
             labels[node] = part
             assert net.cost(Split(labels, split.count + 1)) - cost >= margins[node] - 1e-9
+
+
+@pytest.mark.parametrize("name", ["hubs", "grid", "signed"])
+@pytest.mark.parametrize(
+    "options", [{}, {"objective": "cpm"}, {"k": 5}, {"method": "label-propagation"}], ids=str
+)
+def test_no_search_depends_on_the_unit_of_the_weights(vast, name, options):
+    matrix = nx.to_scipy_sparse_array(GRAPHS[name], dtype=float)
+    for prepare in lambda: None, vast:
+        prepare()
+        first, *others = (graphcut.communities(matrix * unit, **options) for unit in (1, 1e3, 1e-7))
+        assert all(np.array_equal(first.labels, other.labels) for other in others)

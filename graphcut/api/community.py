@@ -43,7 +43,8 @@ def communities(
     """The natural groups of a graph, by the Leiden method (Traag, Waltman and van Eck 2019).
 
     It maximises modularity, Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))², or with
-    `objective="cpm"` the sum of each group's inner weight less resolution · density · its pairs.
+    `objective="cpm"` the sum of each group's inner weight less resolution · its pairs · the
+    graph's weight per pair.
     Negative weights repel. Each community is connected, unless `k` or a size bound forbids it.
 
     - `k`: exactly this many communities. They divide the large components; tiny ones are spread.

@@ -1,5 +1,6 @@
 """A graph with the objective that its communities should minimise: cut + ½·penalty·Σ mass²."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from graphcut._kernels.rules import Quadratic, Rule, Signed
 from graphcut.graph import Graph
 
 VAST_ARCS = 4_000_000
+_NOISY_BITS = 20  # of a weight's 53
 
 
 class Split(NamedTuple):
@@ -72,7 +74,7 @@ class Network:
     @classmethod
     def of(cls, graph: Graph, objective: str) -> "Network":
         """The network for "modularity" or "cpm" at resolution 1."""
-        csr, n, signed = graph.csr, graph.n_nodes, graph.is_signed
+        csr, n, signed = _without_unit(graph.csr), graph.n_nodes, graph.is_signed
         sides = [adjacency.one_sign(csr, sign) for sign in (1, -1)] if signed else [csr]
         if objective == "cpm":
             density = sides[0].weights.sum() / max(n * (n - 1), 1)
@@ -92,6 +94,11 @@ class Network:
     @property
     def n_arcs(self) -> int:
         return len(self.graph.indices)
+
+    @property
+    def total_weight(self) -> float:
+        """The weight of all edges, a negative one by its size."""
+        return float(np.abs(self.graph.weights).sum() / 2 + np.abs(self.graph.loops).sum())
 
     @property
     def is_vast(self) -> bool:
@@ -163,3 +170,21 @@ class Network:
         limits = np.full(capacity, float(lower)), np.full(capacity, float(upper))
         pinned = np.zeros(len(labels), np.bool_)
         return Parts(labels, pinned, sizes, load, *limits, members, int(held))
+
+
+def _without_unit(graph: CSR) -> CSR:
+    """Weights that are the same in any unit, up to a power of two, and so break ties alike.
+
+    In floats 0.1 + 0.2 exceeds 0.3, where 1 + 2 ties with 3.
+    """
+    if adjacency.is_unweighted(graph) or not len(graph.weights):
+        return graph
+    unit = 2 * math.frexp(np.abs(graph.weights).min())[0]  # without the exponent nothing overflows
+
+    def rounded(weights: Floats) -> Floats:
+        bits = (weights / unit).view(np.int64)
+        bits += 1 << _NOISY_BITS - 1
+        bits &= -1 << _NOISY_BITS
+        return bits.view(np.float64)
+
+    return graph._replace(weights=rounded(graph.weights), loops=rounded(graph.loops))

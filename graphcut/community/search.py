@@ -106,7 +106,7 @@ def _trunk_run(network: Network, plan: Plan, rng: np.random.Generator, depth: in
     if depth or plan.runs == 1 or not plan.leiden:
         return split
     gain = network.cost(rough) - network.cost(split)
-    in_doubt = gain * 2 * network.penalties[0] > _DOUBT
+    in_doubt = gain > _DOUBT * network.total_weight
     return leiden_cycle(network, split, rng) if in_doubt else split
 
 

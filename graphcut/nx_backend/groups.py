@@ -9,7 +9,6 @@ import numpy as np
 
 import graphcut
 from graphcut.community import majority
-from graphcut.community.network import Network
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph
 from graphcut.nx_backend.conversion import (
@@ -132,9 +131,9 @@ def _propagate(graph: Graph, seed: Random, *, loyal: bool) -> Iterator[set[Hasha
 
 
 def _aim(graph: Graph, metric: str, resolution: float) -> dict[str, Any]:
-    """NetworkX's resolution for CPM is absolute, and ours is relative to the graph's density."""
+    """NetworkX's resolution for CPM is absolute, and ours is relative to the weight per pair."""
     if require_choice("metric", metric, ("modularity", "cpm")) == "cpm":
-        resolution /= Network.of(graph, metric).penalties[0] or 1
+        resolution *= graph.n_nodes * (graph.n_nodes - 1) / (float(graph.csr.weights.sum()) or 1)
     return {"method": "leiden", "objective": metric, "resolution": resolution}
 
 
