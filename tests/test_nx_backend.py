@@ -236,3 +236,22 @@ def test_networkx_s_own_tests_pass(tmp_path):
     )
     assert run.returncode == 0, run.stdout
     assert "xfailed" in run.stdout  # which shows that the backend was in use
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [lambda G: G.nodes(), lambda G: G.subgraph(range(9)).nodes(), lambda G: G.adj, np.array],
+)
+def test_a_view_of_the_nodes_is_no_weight_function(nodes):
+    graph = nx.karate_club_graph()
+    chosen = nodes(graph)
+    for function in nx.laplacian_matrix, nx.normalized_laplacian_matrix:
+        found = function(graph, chosen, backend="graphcut")
+        np.testing.assert_allclose(found.toarray(), function(graph, chosen).toarray(), atol=1e-12)
+    others = graph.subgraph(range(20, 30)).nodes
+    for function in nx.cut_size, nx.conductance, nx.normalized_cut_size:
+        found = function(graph, chosen, others, "weight", backend="graphcut")
+        assert found == pytest.approx(function(graph, chosen, others, "weight"))
+    assert nx.volume(graph, chosen, backend="graphcut") == nx.volume(graph, chosen)
+    with pytest.raises(NotImplementedError):
+        community.kernighan_lin_bisection(graph, None, 10, lambda *edge: 1, backend="graphcut")

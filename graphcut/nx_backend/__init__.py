@@ -6,6 +6,7 @@ Every `import networkx` loads this file, so it imports nothing heavy.
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from inspect import signature
 from itertools import accumulate
 from math import inf
 from typing import Any
@@ -51,7 +52,10 @@ def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | 
     """`True`, or the reason why the call is left to NetworkX."""
     if _graph(args, kwargs).is_directed():
         return "graphcut's definitions are for undirected graphs"
-    if any(map(callable, (*args[1:], kwargs.get("weight")))):
+    # Views such as `G.nodes()` are callable too, so a positional argument must be named first.
+    if any(map(callable, args[1:])):
+        kwargs = dict(zip(signature(_original(name)).parameters, args, strict=False)) | kwargs
+    if callable(kwargs.get("weight")):
         return "graphcut reads weights from an attribute, not from a function"
     return True
 
@@ -100,15 +104,19 @@ def __getattr__(name: str) -> Callable[..., Any]:
 
 def _serve(name: str, /, *args: Any, **kwargs: Any) -> Any:
     """What graphcut refuses goes to NetworkX, which gives its own answer or its own exception."""
-    import networkx as nx
-
     try:
         return getattr(import_module(f"{__name__}.{SERVED[name][0]}"), name)(*args, **kwargs)
     except GraphcutError:
-        original = getattr(nx.community, name, None) or getattr(nx, name)
+        original = _original(name)
         if "networkx" not in original.backends:
             raise
     return original(*args, **kwargs, backend="networkx")
+
+
+def _original(name: str) -> Any:
+    import networkx as nx
+
+    return getattr(nx.community, name, None) or getattr(nx, name)
 
 
 def _graph(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
