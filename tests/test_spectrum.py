@@ -186,6 +186,29 @@ def test_embed_solves_the_generalised_problem():
     assert graphcut.as_graph(graph).degrees @ points == pytest.approx(0, abs=1e-9)
 
 
+@pytest.mark.parametrize("kind", ["random_walk", "symmetric", "unnormalized"])
+def test_small_components_use_up_no_columns_of_an_embedding(kind):
+    ring = nx.ring_of_cliques(4, 10)
+    graph = nx.disjoint_union_all([nx.empty_graph(3), ring, nx.path_graph(3)])
+    points = graphcut.embed(graph, kind=kind)
+    assert points[3:43] == pytest.approx(graphcut.embed(ring, kind=kind))
+    assert not np.delete(points, range(3, 43), axis=0).any()
+    assert not graphcut.embed(nx.empty_graph(5), kind=kind).any()
+
+
+@pytest.mark.parametrize("dimensions", [2, 3, 12])
+def test_an_embedding_shows_large_components_apart_and_the_groups_in_each(dimensions):
+    graph = nx.disjoint_union_all([nx.ring_of_cliques(3, size) for size in (4, 9, 9, 6, 7)])
+    points = graphcut.embed(graph, dimensions)
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    component = graphcut.as_graph(graph).components()[0]
+    together = component[:, None] == component
+    assert distances[together].max() < distances[~together].min()
+    own = points[component == 0, :2]
+    within, between = (np.linalg.norm(own[2] - own[other]) for other in (3, 6))
+    assert 10 * within < between
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.csr import Floats
+from graphcut._kernels.csr import Flags, Floats
 from graphcut._parallel import limit_threads
 from graphcut._progress import notebook_progress
 from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
 from graphcut.eigen import THREE_DIGITS, choose_accuracy, counting, node_masses, smallest_eigenpairs
 from graphcut.eigen.bounds import IS_NORMALIZED, cut_lower_bounds
+from graphcut.eigen.embedding import embed_components
 from graphcut.errors import GraphcutError, require_choice, require_integer
 from graphcut.graph import Graph
 from graphcut.inputs import GraphLike, as_graph
@@ -128,7 +129,8 @@ def embed(
     """Coordinates that keep neighbours close: Laplacian eigenmaps (Belkin and Niyogi 2003).
 
     The columns are the unit eigenvectors that follow the first, which is the same at every node.
-    With several components, the leading columns only tell the components apart.
+    A component with under a tenth of the nodes of the largest lies at the origin. If several are
+    larger, each is embedded by itself, and they are set side by side.
 
     >>> import networkx as nx
     >>> embed(nx.path_graph(3), 1).round(2).tolist()
@@ -136,7 +138,13 @@ def embed(
     """
     count = require_integer("dimensions", dimensions, 1) + 1
     graph = _checked_graph(graph, weight, f"an embedding with dimensions={dimensions}", count)
-    return spectrum(graph, count, kind, tol=tol, seed=seed, threads=threads).vectors[:, 1:]
+    require_choice("kind", kind, KINDS)
+
+    def eigenmap(keep: Flags, columns: int) -> Floats:
+        part = graph if keep.all() else graph.subgraph(keep)
+        return spectrum(part, columns + 1, kind, tol=tol, seed=seed, threads=threads).vectors[:, 1:]
+
+    return embed_components(graph.components()[0], count - 1, eigenmap)
 
 
 @notebook_progress()

@@ -30,7 +30,10 @@ def command(
     graph: "graphcut.Graph", output: str | None, as_json: bool, plot: str | None, **controls: Any
 ) -> None:
     """Give the nodes in FILE coordinates that keep neighbours close (Laplacian eigenmaps)."""
-    from graphcut.adjacency import components
+    import numpy as np
+
+    from graphcut.eigen.embedding import is_large
+    from graphcut.inputs.edges import counted
 
     points = graphcut.embed(graph, **options.given(controls))
     if output is not None or not as_json:
@@ -46,8 +49,8 @@ def command(
             figures |= {"names": graph.nodes, "coordinates": points.tolist()}
         show_json(figures)
     save_plot(plot, "embedding", graph)
-    if (count := components(graph.csr)[1]) > 1:
-        note(
-            f"note: the first coordinates only tell the {count:,} components apart; "
-            "--largest-component embeds the largest alone"
-        )
+    large = is_large(sizes := np.bincount(graph.components()[0]))
+    if large.sum() > 1:
+        note(f"note: {large.sum():,} components are embedded one by one, and set side by side")
+    if not large.all():
+        note(f"note: the origin holds {counted(sizes[~large].sum(), 'node')} of small components")
