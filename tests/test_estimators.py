@@ -121,6 +121,59 @@ def test_new_points_come_as_rows_of_a_precomputed_matrix(affinity, relate):
     assert ari([*TRUTH, *NEW_TRUTH], found) > 0.98
 
 
+def neighbour_links(rows, others):
+    return csr_matrix(rbf_kernel(rows, others) * (cdist(rows, others) < 1.5))
+
+
+@pytest.mark.parametrize("relate", [rbf_kernel, neighbour_links])
+def test_training_rows_keep_their_coordinates_and_new_rows_their_scale(relate):
+    line = np.linspace(0, 6, 121)[:, None]
+    model = LaplacianEigenmaps(affinity="precomputed")
+    fitted = model.fit_transform(relate(line, line))
+    assert np.array_equal(model.transform(relate(line[::7], line) * (1 + 1e-13)), fitted[::7])
+    nearby = model.transform(relate(line + 1e-4, line))
+    assert np.abs(nearby - fitted).max() < 0.03 * np.abs(fitted).max()
+
+
+@pytest.mark.parametrize("kind", [np.array, csr_matrix])
+def test_a_new_point_without_links_belongs_nowhere(kind):
+    links = rbf_kernel(POINTS)
+    rows = kind(np.vstack([np.zeros(450), links[-1]]))
+    model = SpectralClustering(3, affinity="precomputed", random_state=0).fit(kind(links))
+    assert model.predict(rows).tolist() == [-1, model.labels_[-1]]
+    assert model.transform(rows)[0] == pytest.approx([1 / 3] * 3)
+    assert not LaplacianEigenmaps(affinity="precomputed").fit(kind(links)).transform(rows)[0].any()
+    with pytest.raises(GraphcutError, match="negative"):
+        model.predict(-rows)
+
+
+@pytest.mark.parametrize("kind", [np.array, csr_matrix])
+def test_small_components_use_up_no_columns_of_the_eigenmap(kind):
+    links = rbf_kernel(np.append(np.linspace(0, 6, 40), [100, 200, 201])[:, None])
+    model = LaplacianEigenmaps(affinity="precomputed")
+    points = model.fit_transform(kind(links))
+    assert np.array_equal(model.transform(kind(links)), points)
+    assert np.abs(points[:40]) == pytest.approx(
+        np.abs(model.fit_transform(links[:40, :40])), abs=1e-3
+    )
+    assert not points[40:].any()
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [
+        (SpectralClustering(3, method="leiden", assign_labels="discretize"), "assign_labels"),
+        (SpectralClustering(3, method="self-tuning", affinity="laplacian"), "affinity"),
+        (SpectralClustering(3, affinity="auto", gamma=9), "gamma"),
+        (LaplacianEigenmaps(gamma=9), "gamma"),
+        (LaplacianEigenmaps(affinity="rbf", n_neighbors=5), "n_neighbors"),
+    ],
+)
+def test_a_parameter_without_effect_is_an_error(model, name):
+    with pytest.raises(GraphcutError, match=f"no use for {name}"):
+        model.fit(POINTS)
+
+
 def test_noisy_moons_part_at_the_valley_on_a_graph_of_neighbours():
     points, truth = make_moons(3000, noise=0.1, random_state=0)
     model = SpectralClustering(2, affinity="nearest_neighbors", random_state=0)

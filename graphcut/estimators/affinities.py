@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 from graphcut import adjacency
 from graphcut._blas import serial_blas
-from graphcut._kernels.csr import Floats
+from graphcut._kernels.csr import Floats, Indices
 from graphcut._parallel import parallel_map
 from graphcut.eigen import node_masses, smallest_eigenpairs
 from graphcut.eigen.accuracy import Accuracy
@@ -85,6 +85,33 @@ def eigenmap(matrix: Matrix, count: int, rng: np.random.Generator, accuracy: Acc
     mass = node_masses(csr, True)
     vectors = smallest_eigenpairs(csr, count, mass, rng, accuracy).vectors
     return np.asarray(vectors / np.sqrt(mass)).T
+
+
+def affinity_components(matrix: Matrix) -> Indices:
+    """The components of the `affinity_graph`, which for a full matrix is too large to build."""
+    if issparse(matrix):
+        return affinity_graph(matrix).components()[0]
+    component, unseen = np.zeros(len(matrix), np.uint32), np.ones(len(matrix), bool)
+    with _without_diagonal(matrix):
+        degrees, number = matrix.sum(axis=1), 0
+        while unseen.any():
+            stack = [int(unseen.argmax())]
+            component[stack], unseen[stack] = number, False
+            while stack and unseen.any():
+                row = stack.pop()
+                found = np.flatnonzero(_matters(matrix, degrees, slice(row, row + 1))[0] & unseen)
+                component[found], unseen[found] = number, False
+                stack += found.tolist()
+            number += 1
+    return component
+
+
+def neighbour_sums(matrix: Matrix, values: Floats) -> Floats:
+    """For each point, the `values` of the others, weighted by their affinity and summed."""
+    if issparse(matrix):
+        return np.asarray(affinity_graph(matrix).to_scipy() @ values)
+    with _without_diagonal(matrix), serial_blas:
+        return np.asarray(matrix @ values)
 
 
 def _matters(matrix: Floats, degrees: Floats, rows: slice) -> Any:

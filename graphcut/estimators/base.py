@@ -1,6 +1,7 @@
 """What the estimators share: checking input, building the affinity, and placing new points."""
 
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,11 @@ import graphcut
 from graphcut._random import resolve_seed
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
 from graphcut.estimators.affinities import Matrix, kernel_matrix, neighbour_matrix
+from graphcut.estimators.precomputed import TrainingRows, by_affinity, by_distance
 from graphcut.points.neighbours import Space
 
 PRECOMPUTED = "precomputed", "precomputed_nearest_neighbors"
+NEIGHBOURS = "nearest_neighbors", "precomputed_nearest_neighbors"
 AFFINITIES = "auto", "nearest_neighbors", *PRECOMPUTED, *kernel_metrics()
 _VOTERS = 10
 
@@ -59,12 +62,14 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             graph = graphcut.from_points(X, neighbors=count)
             self._locate: Any = graph.cloud.locate
             return graph.to_scipy()
+        if self.affinity in PRECOMPUTED:
+            self._training_rows = TrainingRows.of(X)
         if self.affinity == "precomputed_nearest_neighbors":
             search = NearestNeighbors(n_neighbors=count, metric="precomputed").fit(X)
-            self._locate = partial(_by_distance, search)
+            self._locate = partial(by_distance, search)
             return neighbour_matrix(search.kneighbors(X, return_distance=False))
         if self.affinity == "precomputed":
-            self._locate, matrix = _by_affinity, (X + X.T) / 2
+            self._locate, matrix = by_affinity, (X + X.T) / 2
         else:
             self._locate = Space(X).nearest
             if self.affinity == "nearest_neighbors":
@@ -79,28 +84,21 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return matrix
 
     def _blend(self, X: Any) -> csr_array:
-        """A row per new point, with the share of each training point in it."""
+        """A row per new point, with the share of each training point in it; none without links."""
         check_is_fitted(self)
-        indices, distances = self._locate(self._checked(X, fitting=False), _VOTERS)
+        X = self._checked(X, fitting=False)
+        indices, distances = self._locate(X, _VOTERS)
+        if self.affinity in PRECOMPUTED:
+            own = self._training_rows.find(X)
+            indices[own >= 0], distances[own >= 0] = own[own >= 0, None], 0
         least = distances.min(axis=1, keepdims=True)
         shares = np.divide(least, distances, np.ones(distances.shape), where=distances > least) ** 2
-        shares /= shares.sum(axis=1, keepdims=True)
+        shares *= np.isfinite(least) / shares.sum(axis=1, keepdims=True)
         starts = np.arange(len(indices) + 1) * indices.shape[1]
         return csr_array((shares.ravel(), indices.ravel(), starts), (len(indices), self._n_samples))
 
-
-def _by_distance(search: NearestNeighbors, distances: Matrix, count: int) -> Any:
-    return search.kneighbors(distances, min(count, search.n_neighbors))[::-1]
-
-
-def _by_affinity(affinities: Matrix, count: int) -> tuple[Any, Any]:
-    """The strongest links of each row, and distances that weigh them by their strength."""
-    links = csr_array(affinities)
-    lengths = np.diff(links.indptr)
-    order = np.lexsort((-links.data, np.arange(len(lengths)).repeat(lengths)))
-    present = np.arange(count) < lengths[:, None]
-    slots = order[(links.indptr[:-1, None] + np.arange(count))[present]]
-    indices, strengths = np.zeros(present.shape, np.intp), np.zeros(present.shape)
-    indices[present], strengths[present] = links.indices[slots], links.data[slots]
-    with np.errstate(divide="ignore"):
-        return indices, strengths.clip(0) ** -0.5
+    def _refuse_unused(self, reason: str, *names: str) -> None:
+        """Raise if any of these parameters is not at its default."""
+        for name in names:
+            if getattr(self, name) != signature(type(self).__init__).parameters[name].default:
+                raise GraphcutError(f"{reason} has no use for {name}; leave it at its default")

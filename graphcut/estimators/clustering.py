@@ -16,13 +16,15 @@ from graphcut._random import DEFAULT_SEED, Seed
 from graphcut.eigen import ROUGH, choose_accuracy
 from graphcut.errors import GraphcutError, require_choice, require_integer
 from graphcut.estimators.affinities import Matrix, affinity_graph, eigenmap
-from graphcut.estimators.base import PRECOMPUTED, PointEstimator
+from graphcut.estimators.base import NEIGHBOURS, PRECOMPUTED, PointEstimator
+from graphcut.points.similarity import DEFAULT_NEIGHBORS
 from graphcut.registry import Method, named_method
 from graphcut.result import Partition
 from graphcut.rounding import round_embedding
 
 _ROUNDINGS = {"kmeans": "kmeans", "discretize": "discretize", "cluster_qr": "qr"}
-_NEIGHBOURS = "nearest_neighbors", "precomputed_nearest_neighbors"
+_OF_EIGENMAPS = "n_components", "assign_labels", "eigen_tol", "eigen_solver", "n_init"
+_OF_KERNELS = "gamma", "degree", "coef0", "kernel_params"
 _MAX_CHOSEN_K = 40
 
 
@@ -30,13 +32,21 @@ class PointClusterer(ClusterMixin, PointEstimator):  # type: ignore[misc]
     """Fitting sets `labels_` and `n_clusters_`."""
 
     def predict(self, X: Any) -> NDArray[np.int64]:
-        """The cluster of each new point: the one that weighs most among its nearest."""
-        strongest = self._memberships(X).argmax(axis=1)  # a column, in SciPy 1.13
-        return np.asarray(strongest, np.int64).ravel()
+        """The cluster of each new point: the one that weighs most among its nearest.
+
+        A row of affinities without any link gets −1.
+        """
+        shares = self._memberships(X)
+        strongest = np.asarray(shares.argmax(axis=1), np.int64).ravel()  # a column, in SciPy 1.13
+        return np.where(shares.sum(axis=1) > 0, strongest, -1)
 
     def transform(self, X: Any) -> Floats:
-        """For each new point, the share of each cluster among its nearest. Each row sums to 1."""
-        return np.asarray(self._memberships(X).toarray())
+        """For each new point, the share of each cluster among its nearest. Each row sums to 1.
+
+        A row of affinities without any link gets equal shares.
+        """
+        shares = self._memberships(X).toarray()
+        return np.where(shares.any(axis=1, keepdims=True), shares, 1 / self.n_clusters_)
 
     def _memberships(self, X: Any) -> csr_array:
         blend, n = self._blend(X), len(self.labels_)
@@ -69,10 +79,11 @@ class SpectralClustering(PointClusterer):
     - `n_clusters`: `None` or "auto" chooses the number, which `n_clusters_` then has.
     - `affinity`: "auto" is the graph of `from_points`, which needs no `gamma` or scaled columns.
     - `method`: any method of `partition` or `communities`, which splits the affinity graph, or of
-      `cluster`, such as "self-tuning", which builds its own and ignores `affinity`. "auto" is
+      `cluster`, such as "self-tuning", which builds its own from `n_neighbors`. "auto" is
       "spectral", but "multilevel" on nearest neighbours, unless `n_components`, `assign_labels`
       or `eigen_tol` asks for eigenvectors.
 
+    A parameter that such a `method` or affinity has no use for is an error.
     Every `eigen_solver` gets graphcut's. `n_init` is the most starts that k-means makes.
 
     >>> points = [[0, 0], [0, 1], [1, 0], [4, 4], [4, 5], [5, 4]]
@@ -130,12 +141,19 @@ class SpectralClustering(PointClusterer):
             return self._keep(self._labels(X, method))
 
     def _labels(self, X: Matrix, method: Method) -> NDArray[Any]:
+        if self.method not in ("auto", "spectral"):
+            self._refuse_unused(f"method {method.name!r}", *_OF_EIGENMAPS)
+        if method.needs_points or self.affinity == "auto":
+            self._refuse_unused("the graph of from_points", *_OF_KERNELS)
         if method.needs_points:
             if self.affinity in PRECOMPUTED:
                 raise GraphcutError(
                     f"method {method.name!r} needs points, not a precomputed matrix"
                 )
-            found = self._cluster(X, method.name)
+            if self.affinity != "auto":
+                self._refuse_unused(f"method {method.name!r}", "affinity")
+            neighbors = None if self.n_neighbors == DEFAULT_NEIGHBORS else self.n_neighbors
+            found = self._cluster(X, method.name, neighbors=neighbors)
             self.affinity_matrix_ = found.graph.to_scipy()
             return found.labels
         k, seed = self._asked_k(X), self._seed()
@@ -152,7 +170,7 @@ class SpectralClustering(PointClusterer):
     def _usual_method(self) -> str:
         """On a graph of neighbours, minimising Ncut itself is faster and finds truer clusters."""
         tuned = (self.n_components, self.assign_labels, self.eigen_tol) != (None, "kmeans", "auto")
-        return "multilevel" if self.affinity in _NEIGHBOURS and not tuned else "spectral"
+        return "multilevel" if self.affinity in NEIGHBOURS and not tuned else "spectral"
 
     def _choose_k(self, X: Matrix, seed: int) -> int:
         if self.affinity not in PRECOMPUTED:

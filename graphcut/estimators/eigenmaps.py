@@ -3,15 +3,22 @@
 from typing import Any, Self
 
 import numpy as np
+from sklearn.metrics.pairwise import KERNEL_PARAMS
 from sklearn.utils.extmath import svd_flip
+from sklearn.utils.validation import check_is_fitted
 
-from graphcut._kernels.csr import Floats
+from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._progress import notebook_progress
 from graphcut._random import DEFAULT_SEED, Seed
 from graphcut.eigen import THREE_DIGITS
-from graphcut.errors import require_integer
-from graphcut.estimators.affinities import eigenmap
-from graphcut.estimators.base import PointEstimator
+from graphcut.eigen.embedding import embed_components
+from graphcut.errors import GraphcutError, require_integer
+from graphcut.estimators.affinities import Matrix, affinity_components, eigenmap, neighbour_sums
+from graphcut.estimators.base import NEIGHBOURS, PointEstimator
+from graphcut.estimators.precomputed import link_shares
+from graphcut.objectives import quotients
+
+_LEAST_KEPT = 1e-3  # nearer 0, the solver's three digits of λ leave none of 1 − λ
 
 
 class LaplacianEigenmaps(PointEstimator):
@@ -19,6 +26,7 @@ class LaplacianEigenmaps(PointEstimator):
 
     `affinity`, `gamma` and `n_neighbors` are as in `SpectralClustering`. Fitting sets
     `embedding_` and `affinity_matrix_`; `transform` places new points among their neighbours.
+    Components are treated as in `embed`.
 
     >>> line = np.arange(50.0)[:, None]
     >>> ends = LaplacianEigenmaps(1).fit(line).transform([[0.5], [48.5]])
@@ -45,10 +53,23 @@ class LaplacianEigenmaps(PointEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Embed the rows of `X`."""
         X, rng = self._checked(X, fitting=True), np.random.default_rng(self._seed())
-        count = require_integer("n_components", self.n_components, 1) + 1
-        self.affinity_matrix_ = self._fit_affinity(X, gamma=self.gamma)
-        vectors = eigenmap(self.affinity_matrix_, count, rng, THREE_DIGITS)[:, 1:]
-        self.embedding_: Floats = svd_flip(vectors.copy(), None)[0]
+        if (dimensions := require_integer("n_components", self.n_components, 1)) >= X.shape[0]:
+            raise GraphcutError(f"{X.shape[0]} points span fewer dimensions; lower n_components")
+        matrix = self.affinity_matrix_ = self._fit_affinity(X, gamma=self.gamma)
+        if "gamma" not in KERNEL_PARAMS.get(self.affinity, ()):
+            self._refuse_unused(f"the affinity {self.affinity!r}", "gamma")
+        if self.affinity not in ("auto", *NEIGHBOURS):
+            self._refuse_unused(f"the affinity {self.affinity!r}", "n_neighbors")
+
+        def own_eigenmap(keep: Flags, count: int) -> Floats:
+            part = matrix if keep.all() else matrix[np.ix_(keep, keep)]
+            return eigenmap(part, count + 1, rng, THREE_DIGITS)[:, 1:]
+
+        component = affinity_components(matrix)
+        vectors = embed_components(component, dimensions, own_eigenmap)
+        self.embedding_: Floats = svd_flip(vectors, None)[0]
+        if self.affinity == "precomputed":
+            self._stretched = _stretched(matrix, component, self.embedding_)
         self._n_samples, self._n_features_out = self.embedding_.shape
         return self
 
@@ -57,5 +78,30 @@ class LaplacianEigenmaps(PointEstimator):
         return self.fit(X).embedding_.copy()
 
     def transform(self, X: Any) -> Floats:
-        """The coordinates of new points."""
-        return np.asarray(self._blend(X) @ self.embedding_)
+        """The coordinates of new points. A row of affinities without any link lies at 0."""
+        if self.affinity != "precomputed":
+            return np.asarray(self._blend(X) @ self.embedding_)
+        check_is_fitted(self)
+        rows = self._checked(X, fitting=False)
+        own = self._training_rows.find(rows)
+        extended = link_shares(rows) @ self._stretched
+        return np.where(own[:, None] >= 0, self.embedding_[own], extended)
+
+
+def _stretched(matrix: Matrix, component: Indices, points: Floats) -> Floats:
+    """Coordinates whose mean over a point's neighbours is that point's own (Nyström's formula).
+
+    The mean of an eigenvector over the neighbours is 1 − λ times the own entry.
+    """
+    degrees = neighbour_sums(matrix, np.ones((len(points), 1)))
+
+    def ratios(above: Floats, below: Floats) -> Floats:
+        """Of the sums over each point's component, column by column."""
+        pairs = zip(above.T, np.broadcast_to(below, above.shape).T, strict=True)
+        found = [quotients(np.bincount(component, a), np.bincount(component, b)) for a, b in pairs]
+        return np.column_stack(found)[component]
+
+    centres = ratios(degrees * points, degrees)
+    offsets = points - centres
+    kept = ratios(offsets * neighbour_sums(matrix, offsets), degrees * offsets**2)
+    return centres + offsets / np.where(np.abs(kept) > _LEAST_KEPT, kept, 1)
