@@ -118,10 +118,13 @@ def test_points_refuse_what_neither_graph_nor_kernel_uses(options, word):
         ("score g.xlsx parts.csv --sheet May --label-column side", None),
         ("score g.csv parts.csv --sheet May", "--sheet"),
         ("score g.csv parts.csv --truth-column side", "--truth-column"),
+        ("info g.csv --weight weight", None),
+        ("info parts.csv --weight weight", "--weight"),
+        ("compare g.csv -k 2 --method spectral --resolution 2", "resolution"),
         ("communities g.csv --label-column side", "--label-column"),
     ],
 )
-def test_a_flag_for_a_kind_of_file_needs_such_a_file(folder, command, error):
+def test_a_flag_needs_something_to_apply_to(folder, command, error):
     parts = pl.DataFrame({"node": range(4), "side": PARTS})
     parts.write_csv("parts.csv")
     parts.write_excel("parts.xlsx", worksheet="May")

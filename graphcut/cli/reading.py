@@ -72,6 +72,11 @@ def graph_input(command: Callable[..., None]) -> Callable[..., None]:
         for name in given_point_flags():
             raise graphcut.GraphcutError(f"--{name} speaks of a table of points; add --points")
         graph = graphcut.read_graph(file, **flags) if dask is None else _on_dask(dask, file, flags)
+        # To `read_graph` that name means "whichever column holds the weights".
+        if flags.get("weight") == "weight" and str(graph.weight_name).lower() != "weight":
+            raise graphcut.GraphcutError(
+                f"{file} has no weights called 'weight'; name others with --weight, or leave it out"
+            )
         if largest_component:
             graph = graphcut.largest_component(graph)
         note("; ".join([f"read {_counts(graph)}", *graph.notes]))

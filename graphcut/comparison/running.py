@@ -107,6 +107,8 @@ def compare(
     enlist(also, graph, source, team)
     if not team:
         raise GraphcutError("methods is empty; name some, or leave it out to run them all")
+    if resolutions and not any(contender.takes_resolution for contender in team.values()):
+        raise GraphcutError("none of these methods takes a resolution; leave it out, or add leiden")
     notes: list[str] = []
     rows: list[Row] = []
     with limit_threads(threads):

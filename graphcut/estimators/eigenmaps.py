@@ -97,9 +97,10 @@ def _stretched(matrix: Matrix, component: Indices, points: Floats) -> Floats:
 
     def ratios(above: Floats, below: Floats) -> Floats:
         """Of the sums over each point's component, column by column."""
-        pairs = zip(above.T, np.broadcast_to(below, above.shape).T, strict=True)
-        found = [quotients(np.bincount(component, a), np.bincount(component, b)) for a, b in pairs]
-        return np.column_stack(found)[component]
+        sums = np.zeros((2, component.max() + 1, above.shape[1]))
+        np.add.at(sums[0], component, above)
+        np.add.at(sums[1], component, below)
+        return quotients(*sums.reshape(2, -1)).reshape(sums.shape[1:])[component]
 
     centres = ratios(degrees * points, degrees)
     offsets = points - centres
