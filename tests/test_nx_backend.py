@@ -255,3 +255,8 @@ def test_a_view_of_the_nodes_is_no_weight_function(nodes):
     assert nx.volume(graph, chosen, backend="graphcut") == nx.volume(graph, chosen)
     with pytest.raises(NotImplementedError):
         community.kernighan_lin_bisection(graph, None, 10, lambda *edge: 1, backend="graphcut")
+
+
+def test_a_node_s_name_is_not_taken_for_a_set_of_its_letters():
+    with pytest.raises(TypeError):
+        nx.volume(nx.path_graph(["ab", "a", "b"]), "ab", backend="graphcut")

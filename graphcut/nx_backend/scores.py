@@ -31,6 +31,7 @@ def modularity(
 
 
 def volume(G: nx.Graph, S: Nodes, weight: Weight) -> float:
+    _require_sets(G, S)
     edges, weights = read_edges(G, weight)
     return _volume(edges, weights, _mentions(edges, S))
 
@@ -51,12 +52,18 @@ def conductance(G: nx.Graph, S: Nodes, T: Nodes | None, weight: Weight) -> float
 
 def _sums(G: nx.Graph, S: Nodes, T: Nodes | None, weight: Weight) -> tuple[float, float, float]:
     """The weight between S and T, and the volume of each."""
+    _require_sets(G, S, T)
     edges, weights = read_edges(G, weight)
     first = _mentions(edges, S)
     second = np.where(first, 0, 1) if T is None else _mentions(edges, T)
     u, v = edges.sources, edges.targets
     cut = weights[first[u] * second[v] + first[v] * second[u] > 0].sum().item()
     return cut, _volume(edges, weights, first), _volume(edges, weights, second)
+
+
+def _require_sets(G: nx.Graph, *sets: Nodes | None) -> None:
+    if any(nodes in G for nodes in sets):
+        raise GraphcutError("NetworkX takes a string or tuple that names a node for that node")
 
 
 def _mentions(edges: Edges, nodes: Nodes) -> NDArray[np.int64]:
