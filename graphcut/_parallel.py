@@ -4,11 +4,10 @@ Numba's own `parallel=True` aborts under concurrent callers and after a fork; a 
 neither. Callers keep results independent of how many threads share the work.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
@@ -17,6 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from graphcut._blas import serial_blas
 from graphcut._fork_hooks import at_fork
 from graphcut.errors import require_integer
 
@@ -35,8 +35,16 @@ _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
 def thread_count() -> int:
     """The cores that this process may use, under the caller's cap."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _limit.get() or cores or 1)
+    limit = _limit.get()
+    return 1 if limit == 1 else min(_cores(), limit or _cores())
+
+
+@cache
+def _cores() -> int:
+    """Those that the affinity and a container's quota allow."""
+    from joblib import cpu_count  # slow to import, and one thread needs no count
+
+    return int(cpu_count())
 
 
 @contextmanager
@@ -51,10 +59,11 @@ def limit_threads(threads: int | None) -> Iterator[None]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="graphcut")
+    return ThreadPoolExecutor(_cores(), thread_name_prefix="graphcut")
 
 
 at_fork(after_in_child=_pool.cache_clear)
+at_fork(after_in_child=_cores.cache_clear)
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -65,6 +74,7 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     if workers <= 1:
         return [function(item) for _, item in waiting]
     results: list[Any] = [None] * len(waiting)
+    blas = serial_blas if serial_blas.is_held else nullcontext()  # MKL's limit is per thread
 
     def take() -> tuple[int, Item] | None:
         with suppress(IndexError):
@@ -73,7 +83,7 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
 
     def work() -> None:
         try:
-            with limit_threads(threads // workers):
+            with limit_threads(threads // workers), blas:
                 for position, item in iter(take, None):
                     results[position] = function(item)
         finally:

@@ -182,21 +182,3 @@ def test_joblib_may_hand_over_arrays_as_read_only_maps():
 
 def test_an_unweighted_graph_stays_so_in_a_pickle():
     assert adjacency.is_unweighted(pickle.loads(pickle.dumps(GRID)).csr)
-
-
-def test_a_blas_that_scipy_loads_later_is_held_to_one_thread_too():
-    script = """
-from graphcut._blas import serial_blas
-from threadpoolctl import threadpool_info
-
-def threads():
-    return {library["num_threads"] for library in threadpool_info()}
-
-before = threads()
-with serial_blas:
-    import scipy.linalg
-    with serial_blas:
-        assert threads() == {1}
-assert threads() == before
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,7 +9,7 @@ import click
 from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
 
 # Libraries that size their thread pools when they are imported.
-_THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def examples(*commands: str) -> str:
@@ -78,10 +78,11 @@ def kind(default: str | None) -> Callable[[Any], Any]:
 
 def _cap_threads(context: click.Context, _: click.Parameter, count: int | None) -> None:
     if count is not None:
-        os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(min(count, os.cpu_count() or 1))))
-        from graphcut._parallel import limit_threads
+        os.environ.update(dict.fromkeys(_BLAS_VARIABLES, str(min(count, os.cpu_count() or 1))))
+        from graphcut._parallel import limit_threads, thread_count
 
         context.with_resource(limit_threads(count))
+        os.environ["POLARS_MAX_THREADS"] = str(thread_count())
 
 
 def _check_picture(context: click.Context, _: click.Parameter, path: str | None) -> str | None:

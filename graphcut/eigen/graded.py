@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from graphcut._blas import serial_blas
 from graphcut._kernels.csr import CSR, Floats
 from graphcut._kernels.differences import add_product, net_flows, solve_grounded
 from graphcut._parallel import even_ranges, parallel_map
@@ -136,7 +137,8 @@ class _Pencil:
         scales = np.sqrt(energy.diagonal())
         squares, axes = np.linalg.eigh(energy / scales / scales[:, None])
         half = np.sqrt(np.maximum(squares, 1e-14))[:, None] * axes.T * scales
-        singular, _, right, (up, down, *_), _, _ = dgejsv(half @ orthonormal, 2, 0, 0, 0)
+        with serial_blas:  # SciPy's own BLAS may have loaded only now
+            singular, _, right, (up, down, *_), _, _ = dgejsv(half @ orthonormal, 2, 0, 0, 0)
         lowest = np.argsort(singular)[:width]
         roots, shares = singular[lowest] * (up / down), orthonormal @ right[:, lowest]
         # The flows of a needless trace of a far higher vector would drown a low one's in rounding.

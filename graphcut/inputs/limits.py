@@ -1,7 +1,6 @@
 """The sizes past which input is refused. docs/limits.md states them for users."""
 
-import os
-
+from graphcut._memory import total_memory
 from graphcut.errors import GraphcutError
 
 MAX_NODES = 2**31 - 1
@@ -20,9 +19,7 @@ MAX_EXPANSION, ALWAYS_UNPACKED = 100, 2**29
 
 def max_bytes() -> int:
     """The most that a file may hold. Reading takes three to five times its size in memory."""
-    if not hasattr(os, "sysconf"):
-        return 2**33
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+    return total_memory() // 4
 
 
 def max_unpacked(packed: int) -> int:
