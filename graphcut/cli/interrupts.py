@@ -1,4 +1,7 @@
-"""Ctrl-C ends the command at once, even inside a long call into compiled code."""
+"""Ctrl-C ends the command at once, even inside a long call into compiled code.
+
+So do the signals that end a process, which are caught only while a file is written.
+"""
 
 import os
 import signal
@@ -9,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from graphcut._drafts import ENDING_SIGNALS, remove_drafts
 from graphcut.cli.progress import status_line
 
 GRACE_SECONDS = 0.4
@@ -21,25 +25,31 @@ def prompt_interrupts() -> Iterator[None]:
     sender.setblocking(False)
     # KeyboardInterrupt waits until the main thread is back in Python; this byte does not.
     previous = signal.set_wakeup_fd(sender.fileno())
-    threading.Thread(target=_watch, args=[receiver], daemon=True).start()
+    watcher = threading.Thread(target=_watch, args=[receiver], daemon=True)
+    watcher.start()
     try:
         yield
     except KeyboardInterrupt:
-        _exit_now()
+        _exit_now(signal.SIGINT)
     finally:
         signal.set_wakeup_fd(previous)
-        sender.close()
+        with sender:
+            sender.shutdown(socket.SHUT_WR)
+        watcher.join()  # a library may have turned the KeyboardInterrupt into an error of its own
 
 
 def _watch(signals: socket.socket) -> None:
     with signals:
         while received := signals.recv(1):
-            if received[0] == signal.SIGINT:
+            if received[0] in (signal.SIGINT, *ENDING_SIGNALS):
                 time.sleep(GRACE_SECONDS)
-                _exit_now()
+                _exit_now(received[0])
 
 
-def _exit_now() -> NoReturn:
+def _exit_now(number: int) -> NoReturn:
     """An ordinary exit would wait for the threads that are still in a kernel."""
-    status_line.erase()
-    os._exit(128 + signal.SIGINT)
+    try:
+        remove_drafts()
+        status_line.erase()
+    finally:  # the terminal may be gone
+        os._exit(128 + number)

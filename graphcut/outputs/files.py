@@ -5,10 +5,11 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from graphcut._drafts import removed_afterwards
 from graphcut.errors import GraphcutError
 
 PathLike = str | os.PathLike[str]
@@ -41,21 +42,17 @@ def written_whole(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Ite
     in_place = target.exists() and not target.is_file()  # a pipe or a device
     final = target.resolve()
     draft = target if in_place else final.with_name(f".graphcut-{os.urandom(6).hex()}.tmp")
-    with _writing(path):
-        try:
-            with draft.open("wb") as stream:
-                if target.suffix.lower() == ".gz":
-                    with gzip.GzipFile("", "wb", 3, stream, mtime=0) as packed:
-                        yield cast(BinaryIO, packed)
-                else:
-                    yield stream
-            if not in_place:
-                if final.exists():
-                    shutil.copymode(final, draft)
-                draft.replace(final)
-        finally:
-            if not in_place:
-                draft.unlink(missing_ok=True)
+    with _writing(path), nullcontext() if in_place else removed_afterwards(draft):
+        with draft.open("wb") as stream:
+            if target.suffix.lower() == ".gz":
+                with gzip.GzipFile("", "wb", 3, stream, mtime=0) as packed:
+                    yield cast(BinaryIO, packed)
+            else:
+                yield stream
+        if not in_place:
+            if final.exists():
+                shutil.copymode(final, draft)
+            draft.replace(final)
 
 
 def _overwrites(target: Path, source: PathLike) -> bool:
