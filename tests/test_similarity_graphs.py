@@ -13,7 +13,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import graphcut
 from graphcut import GraphcutError, from_points
-from graphcut.points import cells, similarity
+from graphcut.points import cells, size
 from graphcut.points.neighbours import Space
 
 POINTS = np.random.default_rng(0).random((60, 3))
@@ -187,6 +187,30 @@ def test_bad_input_names_its_cause(points, options, message):
 def test_graphs_past_their_limits_are_refused(monkeypatch):
     with pytest.raises(GraphcutError, match="nearest neighbours"):
         from_points(np.arange(10_001), graph="full")
-    monkeypatch.setattr(similarity, "MAX_PAIRS", 1000)
+    monkeypatch.setattr(size, "MAX_PAIRS", 1000)
     with pytest.raises(GraphcutError, match="lower epsilon"):
         from_points(POINTS, epsilon=5)
+
+
+def test_a_wide_radius_is_refused_before_any_search(monkeypatch):
+    monkeypatch.delattr(Space, "nearest")
+    with pytest.raises(GraphcutError, match=r"lower epsilon, which gives each point about 49,\d+"):
+        from_points(np.random.default_rng(0).normal(size=(50_000, 2)), epsilon=5)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "precomputed"])
+@pytest.mark.parametrize("sparse", [False, True])
+def test_the_sample_refuses_no_graph_within_the_limit(monkeypatch, metric, sparse):
+    points = np.random.default_rng(0).random((400, 3))
+    distances = cdist(
+        points, points, {"manhattan": "cityblock", "cosine": metric}.get(metric, "eu")
+    )
+    given = distances if metric == "precomputed" else csr_array(points) if sparse else points
+    epsilon = np.quantile(distances, 0.3) * (1 + 1e-9)
+    arcs = np.count_nonzero(distances <= epsilon) - len(points)
+    monkeypatch.setattr(size, "MAX_PAIRS", arcs)
+    assert from_points(given, metric=metric, epsilon=epsilon).n_arcs == arcs
+    for limit, message in (arcs - 1, "lower epsilon$"), (arcs // 2, "each point about 1[12].$"):
+        monkeypatch.setattr(size, "MAX_PAIRS", limit)
+        with pytest.raises(GraphcutError, match=message):
+            from_points(given, metric=metric, epsilon=epsilon)

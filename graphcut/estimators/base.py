@@ -18,6 +18,7 @@ from graphcut.errors import GraphcutError, require_choice, require_integer, requ
 from graphcut.estimators.affinities import Matrix, kernel_matrix, neighbour_matrix
 from graphcut.estimators.precomputed import TrainingRows, by_affinity, by_distance
 from graphcut.points.neighbours import Space
+from graphcut.points.size import require_few_pairs
 
 PRECOMPUTED = "precomputed", "precomputed_nearest_neighbors"
 NEIGHBOURS = "nearest_neighbors", "precomputed_nearest_neighbors"
@@ -58,6 +59,8 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if named.get("gamma") is not None:
             require_number("gamma", named["gamma"], 0)
         count = min(require_integer("n_neighbors", self.n_neighbors, 1), X.shape[0])
+        if str(self.affinity).endswith("nearest_neighbors"):
+            require_few_pairs(X.shape[0] * count, "lower n_neighbors")
         if self.affinity == "auto":
             graph = graphcut.from_points(X, neighbors=count)
             self._locate: Any = graph.cloud.locate

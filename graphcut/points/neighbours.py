@@ -108,6 +108,13 @@ class Space:
             pairs = pairs[np.argsort(pairs["i"], kind="stable")]
             yield pairs["i"] + block.start, pairs["j"], self._from_lengths(pairs["v"])
 
+    def between(self, first: Any, second: Any) -> Floats:
+        """The distance from each point in `first` to the one at the same place in `second`."""
+        if self.metric == "precomputed":
+            return np.asarray(self.rows[first, second])
+        offsets = abs(self.rows[first].astype(float) - self.rows[second])
+        return self._from_lengths((offsets**self._power).sum(axis=1) ** (1 / self._power))
+
     def _blocks(self, count: int) -> list[slice]:
         """`count` queries in runs whose `distances` take little memory."""
         return runs(count, max(_BLOCK_ENTRIES // len(self), 1))

@@ -11,6 +11,7 @@ from graphcut._kernels.csr import CSR, Floats
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
 from graphcut.inputs.edges import counted
 from graphcut.points.cloud import Cloud
+from graphcut.points.size import refuse_wide_radius, require_few_pairs
 from graphcut.points.weights import FLOOR, Pairs, distance_weights, overlap_weights, product_weights
 
 GRAPHS = ("knn", "mutual-knn", "epsilon", "full")
@@ -26,7 +27,7 @@ KERNELS = {
     "sigmoid": ("gamma", "coef0"),
 }
 DEFAULT_NEIGHBORS = 10
-MAX_FULL, MAX_PAIRS = 10_000, 100_000_000
+MAX_FULL = 10_000
 
 _PRODUCTS = ("cosine", "polynomial", "sigmoid")
 _OVERLAPS = ("density", "shared")
@@ -97,7 +98,9 @@ def join_points(cloud: Cloud, how: Similarity) -> tuple[CSR, str]:
     count = min(how.neighbors or DEFAULT_NEIGHBORS, n - 1)
     if not count:
         return adjacency.from_scipy(csr_array((1, 1))), "all rows are equal"
-    _require_few_pairs(n * count, "lower neighbors")
+    require_few_pairs(n * count, "lower neighbors")
+    if how.epsilon is not None:
+        refuse_wide_radius(cloud.space, how.epsilon)
     if how.construction == "full" and n > MAX_FULL:
         raise GraphcutError(
             f"a full graph of {n:,} points is past the limit of {MAX_FULL:,}; "
@@ -141,7 +144,9 @@ def _choose_pairs(cloud: Cloud, how: Similarity, count: int) -> tuple[Pairs, str
     if how.construction == "full":
         return _pairs_within(cloud, np.inf), "full graph"
     if how.construction == "epsilon":
-        radius = float(np.quantile(lengths[:, -1], 0.95)) if how.epsilon is None else how.epsilon
+        if (radius := how.epsilon) is None:
+            radius = float(np.quantile(lengths[:, -1], 0.95))
+            refuse_wide_radius(cloud.space, radius)
         return _pairs_within(cloud, radius), f"epsilon graph of radius {radius:.4g}"
     sources = np.repeat(np.arange(len(cloud), dtype=np.uint32), count)
     name = f"{how.construction} graph of {counted(count, 'neighbour')}"
@@ -156,13 +161,8 @@ def _pairs_within(cloud: Cloud, radius: float) -> Pairs:
         found.append(
             (sources[once].astype(np.uint32), targets[once].astype(np.uint32), lengths[once])
         )
-        _require_few_pairs(total := total + 2 * int(once.sum()), "lower epsilon")
+        require_few_pairs(total := total + 2 * int(once.sum()), "lower epsilon")
     return Pairs(*map(np.concatenate, zip(*found, strict=True)))
-
-
-def _require_few_pairs(count: int, remedy: str) -> None:
-    if count > MAX_PAIRS:
-        raise GraphcutError(f"the graph is past the limit of {MAX_PAIRS:,} neighbours; {remedy}")
 
 
 def _connected(cloud: Cloud, matrix: Any, widths: Floats) -> Any:
