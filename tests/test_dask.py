@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import networkx as nx
 import numpy as np
@@ -14,6 +15,8 @@ import pytest
 from click.testing import CliRunner
 
 import graphcut
+from graphcut._memory import total_memory
+from graphcut._parallel import limit_threads
 from graphcut._progress import listening
 from graphcut.cli import cli
 from graphcut.inputs import limits
@@ -23,10 +26,10 @@ pytest.importorskip("distributed")
 import dask
 import dask.dataframe as dd
 import psutil
-from distributed import Client
+from distributed import Client, LocalCluster
 
 from graphcut.distributed import shards
-from graphcut.distributed.cluster import local_cluster
+from graphcut.distributed.cluster import connected, local_cluster
 from graphcut.distributed.reading import read_shards
 
 
@@ -88,6 +91,11 @@ def test_a_local_cluster_listens_on_the_loopback_interface_only(cluster):
     pids = [os.getpid(), *(nanny.pid for nanny in cluster.workers.values())]
     sockets = [socket for pid in pids for socket in psutil.Process(pid).net_connections()]
     assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_local_workers_share_the_memory(cluster):
+    limits = [worker["memory_limit"] for worker in cluster.scheduler_info["workers"].values()]
+    assert sum(limits) == pytest.approx(total_memory())
 
 
 def test_local_workers_leave_ctrl_c_to_the_client(cluster):
@@ -272,3 +280,56 @@ def test_dask_local_starts_a_cluster_of_its_own(tmp_path):
     done = subprocess.run([sys.executable, "-m", "graphcut", *command], capture_output=True)
     assert json.loads(done.stdout)["sizes"] == [3, 3]
     assert done.stderr == b"read 6 nodes and 7 edges; read 2 files\n"
+
+
+def test_an_adaptive_cluster_needs_no_worker_at_first(tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, protocol="tcp", **options) as cluster:
+        command = "info", folder_of(tmp_path, "a b\nb c\n"), "--dask", cluster.scheduler_address
+        with dask.config.set({"graphcut.worker-timeout": "1s"}):
+            result = run(*command)
+        assert (result.exit_code, "for 1 s the Dask cluster has had no" in result.stderr) == (
+            2,
+            True,
+        )
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=1000)
+        assert json.loads(run(*command, "--json").stdout)["edges"] == 2
+
+
+def lose_workers(client):
+    client.cluster.scale(0)
+    client.cluster.sync(client.cluster._correct_state)
+
+
+def pause_workers(client):
+    client.run(lambda dask_worker: setattr(dask_worker.memory_manager, "memory_limit", 1))
+    while any(at["status"] != "paused" for at in client.scheduler_info()["workers"].values()):
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    ("mishap", "cause"), [(lose_workers, "no worker"), (pause_workers, "lack of memory")]
+)
+def test_workers_that_are_lost_or_paused_are_an_error(tmp_path, mishap, cause):
+    def strike(activity):
+        if activity == "merging repeated edges":
+            dask.config.set({"graphcut.worker-timeout": "1s"})
+            mishap(Client.current())
+
+    failure = pytest.raises(graphcut.GraphcutError, match=cause)
+    with limit_threads(1), connected("local"), listening(strike), failure:
+        read_shards(folder_of(tmp_path, "a b\nb c\n"))
+
+
+def test_ctrl_c_while_the_workers_start_prints_nothing(tmp_path):
+    command = [sys.executable, "-m", "graphcut", "info", folder_of(tmp_path, "a b\n")]
+    with subprocess.Popen(
+        [*command, "--dask", "local", "--threads", "1"], stderr=subprocess.PIPE, process_group=0
+    ) as process:
+        while not any(sum(at.cpu_times()) > 0.15 for at in psutil.Process(process.pid).children()):
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 130

@@ -14,6 +14,7 @@ from graphcut.cli import options
 from graphcut.cli.paths import INPUT_PATH, check_paths, paths_of
 from graphcut.cli.point_flags import TABLE_FLAGS, given_point_flags, read_points
 from graphcut.cli.printing import note
+from graphcut.cli.streams import silent_children
 
 # Keywords of `read_graph`, each with its flag.
 READING_FLAGS = {
@@ -169,7 +170,8 @@ def _on_dask(address: str, file: str, flags: dict[str, Any]) -> "graphcut.Graph"
     from graphcut.distributed.cluster import connected
     from graphcut.distributed.reading import read_shards
 
-    click.get_current_context().with_resource(connected(address))
+    with silent_children():
+        click.get_current_context().with_resource(connected(address))
     return read_shards(file, **flags)
 
 

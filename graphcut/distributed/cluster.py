@@ -1,18 +1,21 @@
 """Start a cluster or join one, for the command line."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import dask
 from distributed import Client, LocalCluster
 
+from graphcut._memory import total_memory
 from graphcut._parallel import thread_count
 from graphcut._progress import announce
+from graphcut.distributed.waiting import WORKER_TIMEOUT
 from graphcut.errors import GraphcutError
 
-_CONNECT_TIMEOUT = "distributed.comm.timeouts.connect"
+# No local worker waits in a queue: one that is not back by then will never be.
+_LOCAL_WORKER_TIMEOUT = "30s"
+_START_TIMEOUT = "120s"
 _ENVIRON = "distributed.nanny.pre-spawn-environ"
 # Dask has glibc map every array afresh, which is slow. From 4 MiB on it is cheap enough,
 # since NumPy then asks for huge pages.
@@ -35,28 +38,40 @@ def connected(address: str) -> Iterator[None]:
     """Work on the scheduler at `address`, or for "local" on a worker process per core."""
     announce("starting workers" if address == "local" else "connecting")
     logging.disable(logging.ERROR)  # failures reach us as errors
-    # After Ctrl-C the command exits at once, and Python tidies up the workers' locks.
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     with ExitStack() as stack:
         stack.callback(logging.disable, logging.NOTSET)
         try:
-            client = Client(stack.enter_context(local_cluster()) if address == "local" else address)
-            stack.enter_context(client).wait_for_workers(1, dask.config.get(_CONNECT_TIMEOUT))
+            stack.enter_context(Client(_start_local(stack) if address == "local" else address))
+        except GraphcutError:
+            raise
         except (OSError, ValueError) as error:
             raise GraphcutError(
-                f"found no Dask scheduler with workers at {address} ({error}); "
-                "start one, or pass --dask local"
+                f"found no Dask scheduler at {address} ({error}); start one, or pass --dask local"
             ) from None
         yield
 
 
-def local_cluster(workers: int | None = None, memory: str = "auto") -> LocalCluster:
-    """Worker processes that listen on the loopback interface only."""
+def _start_local(stack: ExitStack) -> LocalCluster:
+    patience = dask.config.get(WORKER_TIMEOUT, _LOCAL_WORKER_TIMEOUT)
+    stack.enter_context(dask.config.set({WORKER_TIMEOUT: patience}))
+    try:
+        return stack.enter_context(local_cluster())
+    except (OSError, RuntimeError) as error:
+        raise GraphcutError(
+            f"the Dask workers did not start ({error.__cause__ or error}); "
+            "ask for fewer with --threads, or leave out --dask"
+        ) from None
+
+
+def local_cluster(workers: int | None = None, memory: str | None = None) -> LocalCluster:
+    """Worker processes that share the memory evenly, and listen on the loopback interface only."""
+    workers = workers or thread_count()
     with dask.config.set({_ENVIRON: dask.config.get(_ENVIRON) | _MALLOC}):
         return LocalCluster(
-            n_workers=workers or thread_count(),
+            n_workers=workers,
             threads_per_worker=1,
-            memory_limit=memory,
+            memory_limit=memory or total_memory() // workers,
+            death_timeout=_START_TIMEOUT,
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},

@@ -13,8 +13,10 @@ import pandas as pd
 from dask.utils import funcname
 from distributed import Client, KilledWorker, get_client
 from distributed.client import ClosedClientError
+from distributed.scheduler import NoWorkerError
 
 from graphcut._parallel import limit_threads
+from graphcut.distributed.waiting import gather
 from graphcut.errors import GraphcutError
 
 # A value that the cluster holds, or can compute.
@@ -50,7 +52,7 @@ def keep(values: Sequence[Remote]) -> list[Remote]:
 def fetch(values: Sequence[Remote]) -> list[Any]:
     """Compute these, and bring them to the client."""
     with _client() as client:
-        return list(client.compute(list(values), sync=True))
+        return gather(client, client.compute(list(values)))
 
 
 def fold(combine: Callable[[list[Any]], Any], values: Sequence[Remote], width: int = 2) -> Any:
@@ -108,7 +110,7 @@ def _client() -> Iterator[Client]:
             "one task ended several Dask workers in a row, most likely for lack of memory; "
             "give each worker more, or split the input into smaller shards"
         ) from None
-    except (CancelledError, ClosedClientError, OSError) as error:
+    except (CancelledError, ClosedClientError, NoWorkerError, OSError) as error:
         cause = (
             f"Dask failed ({error})" if client.status == "running" else "lost the Dask scheduler"
         )
