@@ -6,12 +6,13 @@ import networkx as nx
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import graphcut
 from graphcut import GraphcutError, plot
 from graphcut.cli import cli
-from graphcut.plot import network
+from graphcut.plot import network, style
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,6 +23,10 @@ POINT_METHODS = {
     "decision_graph": "density-peaks",
     "similarity_graph": "self-tuning",
 }
+
+
+def writing(ax):
+    return " ".join(text.get_text() for text in ax.texts)
 
 
 @pytest.fixture
@@ -47,25 +52,6 @@ def test_each_picture_uses_its_axes_and_nothing_else(name, ax, comparison):
     assert (dict.copy(matplotlib.rcParams), plt.get_fignums()) == (settings, figures)
 
 
-@pytest.mark.parametrize("size", [15, 150])
-def test_the_layout_sets_parts_apart(size):
-    graph = nx.planted_partition_graph(5, size, 8 / size, 1 / size, seed=0)
-    blocks = np.repeat(range(5), size)
-    points = plot.layout(graph, blocks)
-    centres = points.reshape(5, size, 2).mean(axis=1)
-    nearest = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
-    assert (nearest == blocks).mean() > 0.95
-    assert np.array_equal(points, plot.layout(graph, blocks))
-
-
-@pytest.mark.parametrize("n", [1, 2, 3, 300])
-@pytest.mark.parametrize("make", [nx.empty_graph, nx.star_graph, nx.complete_graph, nx.path_graph])
-def test_every_node_gets_a_place_of_its_own(make, n):
-    points = plot.layout(make(n))
-    assert np.isfinite(points).all()
-    assert len(np.unique(points.round(6), axis=0)) == len(points)
-
-
 def test_matching_parts_keep_their_colour():
     model = graphcut.communities(RING)
     first = plot.graph(model, ax=Figure().subplots())
@@ -75,10 +61,63 @@ def test_matching_parts_keep_their_colour():
     assert len(np.unique(colours[0], axis=0)) == 4
 
 
-def test_cut_edges_are_drawn_apart(ax):
-    pos = {node: (node, node**2) for node in range(6)}
-    plot.graph(nx.barbell_graph(3, 0), pos=pos, ax=ax)
-    assert ax.collections[0].get_segments()[0].tolist() == [[2, 4], [3, 9]]
+def test_the_largest_parts_get_the_colours_whatever_their_numbers():
+    labels = np.append(np.arange(30), np.repeat([30, 31], 20))
+    colours = style.part_colours(graphcut.score(nx.path_graph(70), labels))
+    assert np.array_equal(colours[30:], style.PALETTE[:2])
+    assert np.array_equal(colours[29], style.PALETTE[-1])
+
+
+def test_many_parts_of_like_size_all_get_a_colour(ax):
+    plot.graph(nx.path_graph(128), np.arange(128) // 2, ax=ax)
+    assert not (ax.collections[-1].get_facecolors() == style.PALETTE[-1]).all(axis=1).any()
+    assert "share a colour" in writing(ax)
+
+
+def test_cut_edges_are_grey_negative_ones_red_and_all_equally_strong(ax):
+    graph = nx.barbell_graph(3, 0)
+    graph.add_edge(0, 5, weight=-1)
+    plot.graph(graph, [0, 0, 0, 1, 1, 1], pos={node: (node, node**2) for node in graph}, ax=ax)
+    lines = ax.collections[0]
+    colour = {
+        tuple(sorted(line[:2, 0])): rgba
+        for line, rgba in zip(lines.get_segments(), lines.get_colors(), strict=True)
+    }
+    assert to_hex(colour[0, 1]) == to_hex(style.PALETTE[0])
+    assert to_hex(colour[0, 5]) == style.NEGATIVE
+    assert len(set(colour[2, 3][:3])) == 1
+    assert len({rgba[3] for rgba in colour.values()}) == 1
+
+
+def test_no_colour_is_painted_over_the_others(ax):
+    graph = nx.gnm_random_graph(1000, 4000, seed=0)
+    plot.graph(graph, np.arange(1000) // 500, ax=ax)
+    for colours in ax.collections[0].get_colors(), ax.collections[1].get_facecolors():
+        first = (colours[:, :3] == style.PALETTE[0, :3]).all(axis=1)
+        assert np.flatnonzero(first).mean() / len(first) == pytest.approx(0.5, abs=0.05)
+
+
+def test_only_parts_that_have_a_place_are_numbered():
+    graph, rng = nx.planted_partition_graph(3, 60, 0.2, 0.005, seed=0), np.random.default_rng(0)
+    for labels, numbers in ("block", "0 1 2"), (rng.integers(3, size=180), ""):
+        assert writing(plot.graph(graph, labels, ax=Figure().subplots())) == numbers
+
+
+def test_a_picture_says_if_the_groups_were_pulled_apart():
+    pos = plot.layout(RING, apart=True)
+    for options in {"apart": True}, {"pos": 3 * pos}, {"pos": dict(zip(RING, pos, strict=True))}:
+        assert "pulled apart" in writing(plot.graph(RING, ax=Figure().subplots(), **options))
+    for options in {}, {"pos": plot.layout(RING)}:
+        assert "pulled apart" not in writing(plot.graph(RING, ax=Figure().subplots(), **options))
+
+
+@pytest.mark.parametrize(
+    ("names", "written"),
+    [([3, 17], "3 17"), ({3: "three"}, "three"), (np.array([4]), "4"), ([], ""), (False, "")],
+)
+def test_the_names_asked_for_are_written(names, written, ax):
+    pos = np.zeros((20, 2))  # even where there is no room
+    assert writing(plot.graph(RING, pos=pos, names=names, ax=ax)) == written
 
 
 def test_names_stay_text(ax):
@@ -89,10 +128,34 @@ def test_names_stay_text(ax):
     assert b"<script>" not in svg.getvalue()
 
 
-def test_a_large_graph_is_drawn_as_its_parts(ax, monkeypatch):
+def test_a_large_graph_becomes_discs_only_when_pulled_apart(ax, monkeypatch):
     monkeypatch.setattr(network, "MAX_NODES", 10)
-    links, discs = plot.graph(RING, ax=ax).collections
+    links, discs = plot.graph(RING, apart=True, ax=ax).collections
     assert len(discs.get_offsets()) == len(links.get_segments()) == 4
+    assert "pulled apart" in writing(ax)
+    assert len(plot.graph(RING, ax=Figure().subplots()).collections[-1].get_offsets()) == 20
+    with pytest.raises(GraphcutError, match="draws discs"):
+        plot.graph(RING, apart=True, names=[0], ax=ax)
+
+
+def test_a_sample_is_called_one(ax, monkeypatch):
+    monkeypatch.setattr(network, "_MAX_LINES", 10)
+    assert "A random 10 of the 44 edges" in writing(plot.graph(RING, ax=ax))
+
+
+def test_the_matrix_gives_parts_no_ink_of_their_own():
+    graph = nx.gnm_random_graph(40, 200, seed=0)
+    image = plot.adjacency(graph, np.arange(40) % 2, ax=Figure().subplots()).images[0].get_array()
+    inked = image[image[..., 3] > 0]
+    assert len(inked) == 400
+    assert len(np.unique(inked, axis=0)) == 1
+
+
+def test_k_shortens_a_given_spectrum(ax):
+    values = graphcut.spectrum(RING, 6)
+    assert len(plot.spectrum(values, 3, ax=ax).lines[0].get_xdata()) == 3
+    with pytest.raises(GraphcutError, match="only 6 values"):
+        plot.spectrum(values, 7, ax=ax)
 
 
 def test_the_matrix_is_ordered_by_part(ax):
@@ -106,9 +169,24 @@ def test_the_spectrum_marks_its_gap_and_the_sweep_its_best_cut(ax):
     assert best.get_xydata()[0] == pytest.approx([3, 2 / 7])
 
 
+@pytest.mark.parametrize(
+    ("options", "says"),
+    [
+        ({"pos": {0: (0, 0)}}, "x and y for every node"),
+        ({"pos": np.full((20, 2), np.nan)}, "x and y for every node"),
+        ({"pos": "spring"}, "x and y for every node"),
+        ({"pos": np.zeros((20, 2)), "seed": 1}, "pass them to layout"),
+        ({"pos": np.zeros((20, 2)), "apart": True}, "pass them to layout"),
+        ({"names": ["nobody"]}, "no node"),
+        ({"names": "club"}, "a list of nodes"),
+    ],
+)
+def test_a_keyword_that_cannot_be_honoured_is_refused(options, says, ax):
+    with pytest.raises(GraphcutError, match=says):
+        plot.graph(RING, ax=ax, **options)
+
+
 def test_mistakes(ax):
-    with pytest.raises(GraphcutError, match="x and y for every node"):
-        plot.graph(RING, pos={0: (0, 0)}, ax=ax)
     with pytest.raises(GraphcutError, match="several values"):
         plot.profile(graphcut.compare(RING, methods="leiden"), ax=ax)
     with pytest.raises(GraphcutError, match="result of compare"):
@@ -133,3 +211,12 @@ def test_commands_draw(command, name, start, tmp_path):
     )
     assert run.exit_code == 0, run.output
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize("command", ["partition", "communities", "score data/karate-clubs.csv"])
+def test_commands_pull_apart_on_request(command, tmp_path):
+    verb, *options = command.split()
+    arguments, path = [verb, "data/karate.csv", *options, "--apart"], tmp_path / "p.svg"
+    assert "add --plot" in CliRunner().invoke(cli, arguments).output
+    assert CliRunner().invoke(cli, [*arguments, "--plot", str(path)]).exit_code == 0
+    assert "pulled apart" in path.read_text()

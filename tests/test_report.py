@@ -115,6 +115,18 @@ def test_commands_write_reports(command, tmp_path, without_drawing):
     assert all(text in path.read_text() for text in ("than chance", "Stability", "karate.csv"))
 
 
+@pytest.mark.parametrize("flags", [[], ["--apart"]])
+def test_a_report_pulls_groups_apart_only_on_request(flags, tmp_path, monkeypatch):
+    texts = []
+    monkeypatch.setattr(
+        "matplotlib.figure.Figure.savefig",
+        lambda figure, *arguments, **options: texts.extend(figure.axes[0].texts),
+    )
+    command = ["communities", "data/karate.csv", *flags, "--report", str(tmp_path / "r.html")]
+    assert CliRunner().invoke(cli, command).exit_code == 0
+    assert any("pulled apart" in text.get_text() for text in texts) == bool(flags)
+
+
 def test_a_report_never_replaces_its_input(save):
     path = save("a b\nb c\n")
     with pytest.raises(graphcut.GraphcutError, match="would change an input"):

@@ -31,6 +31,7 @@ def _file_option(flag: str, content: str, text: str) -> Callable[[Command], Comm
 @options.output
 @options.as_json
 @options.plot("the graph, coloured by community")
+@options.apart
 @options.report
 @click.option(
     "--objective",

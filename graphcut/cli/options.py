@@ -90,6 +90,8 @@ def _check_picture(context: click.Context, _: click.Parameter, path: str | None)
         from graphcut.plot.files import picture_format
 
         picture_format(path)
+    elif shared("apart") and not context.params.get("report"):  # given options are read first
+        raise click.UsageError("--apart says how the graph is drawn; add --plot FILE")
     return path
 
 
@@ -171,6 +173,9 @@ label_column = shared_option(
 )
 truth_column = shared_option(
     "--truth-column", metavar="COLUMN", help="The same for the file of --truth alone."
+)
+apart = shared_option(
+    "--apart", is_flag=True, help="Pull the parts apart in the picture, be they real or not."
 )
 report = click.option("--report", type=OUTPUT_PATH, help="Write a self-contained HTML report.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -23,6 +23,7 @@ from graphcut.cli.reading import given_controls, sharded_graph_input
 @options.output
 @options.as_json
 @options.plot("the graph, coloured by part")
+@options.apart
 @options.report
 @click.option(
     "--objective",

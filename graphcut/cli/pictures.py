@@ -7,6 +7,7 @@ from typing import Any
 
 import graphcut
 from graphcut._progress import announce
+from graphcut.cli import options
 
 
 def save_plot(path: str | None, picture: str, *arguments: Any) -> None:
@@ -16,11 +17,16 @@ def save_plot(path: str | None, picture: str, *arguments: Any) -> None:
         from graphcut.outputs import written_whole
         from graphcut.plot.files import picture_format, rendered
 
-        draw = partial(getattr(graphcut.plot, picture), *arguments)
+        draw = partial(getattr(graphcut.plot, picture), *arguments, **_layout())
         with written_whole(path) as stream:
             stream.write(rendered(draw, (8, 6), picture_format(path)))
 
 
 def save_report(path: str | None, result: "graphcut.Partition | graphcut.Comparison") -> None:
     if path is not None:
-        graphcut.write_report(result, path, command=shlex.join(["graphcut", *sys.argv[1:]]))
+        command = shlex.join(["graphcut", *sys.argv[1:]])
+        graphcut.write_report(result, path, command=command, **_layout())
+
+
+def _layout() -> dict[str, Any]:
+    return {"apart": True} if options.shared("apart") else {}

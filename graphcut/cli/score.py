@@ -15,6 +15,7 @@ from graphcut.cli.reading import given_controls, labels_or_attribute, sharded_gr
 @click.command("score", epilog=options.examples("graphcut score friends.csv parts.csv"))
 @options.as_json
 @options.plot("the graph, coloured by part")
+@options.apart
 @options.truth
 @options.node_weight
 @options.label_column

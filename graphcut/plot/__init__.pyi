@@ -1,7 +1,7 @@
 from .charts import agreement as agreement
 from .charts import profile as profile
 from .charts import quality_time as quality_time
-from .network import adjacency as adjacency
+from .matrix import adjacency as adjacency
 from .network import graph as graph
 from .network import layout as layout
 from .points import clusters as clusters

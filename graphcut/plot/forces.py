@@ -1,150 +1,124 @@
-"""A force-directed layout that keeps parts together.
+"""A force layout of each component of a graph.
 
-Edges pull like springs and nodes repel like charges, as in ForceAtlas2 (Jacomy et al. 2014). It
-starts on a coarsened graph and sums the repulsion on a grid, so each step takes linear time.
-A point is the complex number x + iy.
+As in ForceAtlas2 (Jacomy et al. 2014), edges pull, nodes repel in proportion to their degrees, and
+each node has a speed of its own. Long edges pull less than in proportion, which is a step towards
+LinLog (Noack 2009) and lets real groups part. The layout starts on a coarsened graph, and is
+relaxed on each finer one. A point is the complex number x + iy.
 """
 
-from functools import cache
-from math import sqrt
-from typing import Any
+from math import pi, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import fft
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
 from graphcut import adjacency
 from graphcut._blas import serial_blas
-from graphcut._kernels.csr import CSR, Floats, Indices
-from graphcut._random import DEFAULT_SEED
+from graphcut._kernels.csr import CSR, Floats
+from graphcut._kernels.forces import Points, add_springs
+from graphcut._parallel import thread_count
 from graphcut.coarsen import Level, coarsen, lift
+from graphcut.plot.repulsion import Components, repulsion
 
-Points = NDArray[np.complex128]
-
-_COARSEST = 60
-_EXACT_NODES = 250
-_GRID = 64
-# Cut edges are weakened until they hold about this share of the pull.
-_CUT_PULL = 0.03
-
-
-def place(graph: CSR, labels: Indices) -> Points:
-    """A point for each node, roughly within the unit circle."""
-    if graph.n_nodes == 1:
-        return np.zeros(1, complex)
-    rng, springs = np.random.default_rng(DEFAULT_SEED), _springs(graph, labels)
-    degrees = adjacency.degrees(springs)
-    mass = degrees + (degrees.mean() or 1) / 2
-    level, finer = Level(springs, mass, mass), []
-    for coarse, clusters in coarsen(level, _COARSEST, rng, labels):
-        finer.append((level, labels, clusters))
-        level, labels = coarse, lift(labels, clusters, coarse.n_nodes)
-    points = _relax(level, labels, _unfolded(level.graph) + _jitter(level.n_nodes, rng))
-    for level, labels, clusters in reversed(finer):
-        points = _relax(level, labels, points[clusters] + _jitter(level.n_nodes, rng))
-    # Nodes with the same neighbours end up at the same point.
-    return _spread(points + _jitter(len(points), rng) / 2)
+# Coarser than this, faint groups are blurred and a long mesh comes back twisted.
+_COARSEST = 5000
+_PIVOTS = 16
+# A level gets as many steps as visit about this many nodes, within limits.
+_VISITS = 1_500_000
+_MOMENTUM = 0.85
+# The share of the repulsion that gravity offsets. It keeps loose ends in the picture.
+_GRAVITY = 0.4
+# The least area of all nodes together, in a component whose root-mean-square radius is 1.
+_ROOM = 1.7
 
 
-def _springs(graph: CSR, labels: Indices) -> CSR:
-    """Weights as stiffnesses: evened out, without the negative ones, and weaker where cut."""
-    graph = adjacency.edge_subgraph(graph, graph.weights > 0)
-    crossing = labels[adjacency.edge_sources(graph)] != labels[graph.indices]
-    weights = np.log1p(graph.weights / np.median(graph.weights)) if len(crossing) else graph.weights
-    if crossing.any() and not crossing.all():
-        share = weights[crossing].sum() / weights[~crossing].sum()
-        weights[crossing] *= min(0.5, _CUT_PULL / share)
-    return graph._replace(weights=weights, loops=np.zeros(graph.n_nodes))
+def lay_out(
+    springs: CSR, struts: CSR, mass: Floats, components: Components, rng: np.random.Generator
+) -> Points:
+    """A point for each node. `springs` pull, and connect each component; `struts` push."""
+    charges = mass / components.sums(mass)
+    level, finer = Level(springs, charges, charges), []
+    for coarse, clusters in coarsen(level, _COARSEST * len(components), rng, components.of):
+        finer.append((level, struts, components, clusters))
+        level, struts = coarse, adjacency.contract(struts, clusters, coarse.n_nodes)
+        components = Components(lift(components.of, clusters, coarse.n_nodes))
+    start = _pivot_mds(level.graph, components) + _jitter(components, rng)
+    points = _relax(level, struts, components, start)
+    for level, struts, components, clusters in reversed(finer):
+        points = _relax(level, struts, components, points[clusters] + _jitter(components, rng))
+    # Nodes with the same neighbours can end on the same point.
+    return _open_crowds(points + _jitter(components, rng) / 100, components)
 
 
-def _unfolded(graph: CSR) -> Points:
-    """A start without twists, by classical scaling of the hops between nodes, if they are few."""
-    if graph.n_nodes > _EXACT_NODES:
-        return np.zeros(graph.n_nodes, complex)
-    hops = shortest_path(adjacency.to_scipy(graph), unweighted=True)
-    squares = np.minimum(hops, hops[hops < np.inf].max() + 1) ** 2
+def _pivot_mds(graph: CSR, components: Components) -> Points:
+    """A start without folds, by scaling the hops from far-flung nodes (Brandes and Pich 2006)."""
+    matrix, sizes = adjacency.to_scipy(graph), components.sizes[:, None]
+    slots = np.arange(sizes.max())
+    # A row per component. A short one is padded with its last node.
+    members, real = components.starts[:, None] + np.minimum(slots, sizes - 1), slots < sizes
+    pivots, hops, nearest = components.starts, [], np.full(members.shape, np.inf)
+    for _ in range(min(_PIVOTS, len(slots))):
+        hops.append(dijkstra(matrix, indices=pivots, unweighted=True, min_only=True)[members])
+        nearest = np.minimum(nearest, hops[-1])
+        pivots = components.starts + nearest.argmax(axis=1)
+    squares = np.square(hops) * real
     squares -= squares.mean(axis=0)
+    squares -= squares.sum(axis=2, keepdims=True) / sizes * real
     with serial_blas:
-        vectors = np.linalg.eigh(squares - squares.mean(axis=1, keepdims=True))[1]
-    return np.asarray((vectors[:, 0] + 1j * vectors[:, 1]) * sqrt(graph.n_nodes) / 2)
+        axes = np.linalg.svd(squares.swapaxes(0, 1), full_matrices=False)[2]
+    return np.asarray(((axes[:, 0] + 1j * axes[:, 1]) * np.sqrt(sizes))[real])
 
 
-def _relax(level: Level, labels: Indices, points: Points) -> Points:
-    """Follow the forces with momentum, in ever shorter steps. Gravity holds each part together."""
-    matrix, degrees = adjacency.to_scipy(level.graph), adjacency.degrees(level.graph)
-    charges = level.mass / level.mass.sum()
-    part_charges, velocity = np.bincount(labels, charges), np.zeros_like(points)
-    inertia = degrees + 0.1 * level.mass
-    steps = 150 if level.n_nodes <= _EXACT_NODES else 40
+def _relax(level: Level, struts: CSR, components: Components, points: Points) -> Points:
+    """Follow the forces with momentum, in ever shorter steps."""
+    charges, spacing = level.mass, 1 / sqrt(components.sizes.max())
+    sources, foes = adjacency.edge_sources(level.graph), adjacency.to_scipy(struts)
+    once = sources < level.graph.indices
+    edges = sources[once], level.graph.indices[once], level.graph.weights[once]
+    pairs, rigidity = 1 - components.sums(charges**2), adjacency.degrees(struts)
+    steps = int(np.clip(_VISITS / (level.n_nodes + level.n_arcs / 40), 12, 200))
+    velocity = np.zeros_like(points)
     for step in range(steps):
-        centres = (_sums(labels, charges * points) / part_charges)[labels]
-        pull = matrix @ points - degrees * points
-        # Scaled to the springs' tension, the other forces keep the drawing at its size.
-        strength = -(pull * points.conj()).real.sum() / (level.mass * abs(points) ** 2).sum() + 1e-6
-        repulsion, gravity = 2 * _field(points, charges), (centres - points) - 0.7 * points
-        force = pull + strength * level.mass * (repulsion + gravity)
-        velocity = 0.7 * velocity + 0.6 * force / inertia
-        limit = 0.3 * (1 - step / steps) + 0.01
-        points = points + velocity * limit / np.maximum(abs(velocity), limit)
-        points -= (charges * points).sum()
-        points /= np.sqrt(2 * (charges * abs(points) ** 2).sum()) or 1
+        points = points - components.sums(charges * points)
+        points /= np.sqrt(components.sums(charges * (points.real**2 + points.imag**2)))
+        force, stiffness = np.zeros_like(points), rigidity.copy()
+        add_springs(points, *edges, 2 * spacing, force, stiffness)
+        tension = -components.sums((force * points.conj()).real)
+        if foes.nnz:
+            # Away from the foes' side, but only so far. A push from the foes themselves would
+            # drive all nodes to the rim.
+            force -= foes @ (points / np.hypot(abs(points), 1)) + rigidity * points / 3
+            tension = np.maximum(-components.sums((force * points.conj()).real), tension / 4)
+        # By the virial theorem, this much repulsion holds the springs at their present size.
+        strength = 2 * tension / (pairs * (1 - _GRAVITY)) * charges
+        force += strength * (repulsion(points, charges, components) - _GRAVITY / 2 * pairs * points)
+        # Force over stiffness is the way to a node's rest, were the others to stand still.
+        velocity = _MOMENTUM * velocity + force * (0.7 / (stiffness + strength / 5))
+        limit = (0.3 + 2 * spacing) * (1 - step / steps) ** 2
+        velocity *= limit / np.maximum(abs(velocity), limit)
+        points += velocity
     return points
 
 
-def _spread(points: Points) -> Points:
-    """Draw in the outliers and open up the crowds, so that single nodes can be seen."""
-    n, radii = len(points), abs(points)
-    rim = np.quantile(radii, 0.9) or 1
-    beyond = np.maximum(radii / rim, 1)
-    points = np.asarray(points / (rim * beyond) * (1 + np.tanh(3 * (beyond - 1)) / 4))
-    if n <= _EXACT_NODES:
-        return separated(points, np.full(n, min(0.65 / n**0.5, 0.15)), 30)
-    for _ in range(30):
-        points = points + _field(points, np.full(n, 1 / n), crowd=0.9)
+def _open_crowds(points: Points, components: Components) -> Points:
+    """Let crowded places swell until single nodes can be seen.
+
+    The crowded nodes are the sources of an incompressible flow. So all else moves aside and keeps
+    its density: no gap opens and none closes.
+    """
+    room = _ROOM / components.each(components.sizes)
+    for _ in range(min(_VISITS // (3 * len(points)), 24)):
+        spots = np.column_stack([points.real + 100.0 * components.of, points.imag])
+        tree = KDTree(spots, compact_nodes=False, balanced_tree=False)
+        first, third = tree.query(spots, [2, 4], workers=thread_count())[0].T
+        # A node's own area is the square to its nearest neighbour, or its share of a crowd's disc.
+        area = np.minimum(np.minimum(first**2, pi * third**2 / 3), room)
+        growth = area * np.clip(np.log(room / area), 1e-9, 1) / 2
+        points = points + repulsion(points, growth / (2 * pi), components)
     return points
 
 
-def separated(points: Points, radii: Floats, steps: int) -> Points:
-    """The centres of discs, pushed apart where the discs overlap."""
-    for _ in range(steps):
-        gaps = points[:, None] - points
-        overlaps = np.maximum(radii[:, None] + radii - abs(gaps), 0)
-        points = points + 0.3 * (np.sign(gaps) * overlaps).sum(axis=1)
-    return points
-
-
-def _field(points: Points, charges: Floats, crowd: float = 0.0) -> Points:
-    """Σ charge / distance, pointing away from the charges. Only density above `crowd` counts."""
-    if len(points) <= _EXACT_NODES:
-        gaps = points[:, None] - points
-        return np.asarray((gaps * (charges / (gaps.real**2 + gaps.imag**2 + 1e-6))).sum(axis=1))
-    across, up = points.real - points.real.min(), points.imag - points.imag.min()
-    cell = max(across.max(), up.max()) / (_GRID - 1.001)
-    # Each charge is shared among the four grid points around it, and feels the field at those.
-    (dx, x), (dy, y) = np.modf(across / cell), np.modf(up / cell)
-    cells = (x * _GRID + y).astype(np.intp) + np.array([[0], [1], [_GRID], [_GRID + 1]])
-    shares = np.array([(1 - dx) * (1 - dy), (1 - dx) * dy, dx * (1 - dy), dx * dy])
-    density: Any = np.bincount(cells.ravel(), (shares * charges).ravel(), _GRID**2)
-    if crowd:
-        density = 0.15 * np.log(np.maximum(density / (crowd * cell**2), 1)) * cell**2
-    waves = fft.fft2(density.reshape(_GRID, _GRID).astype(np.float32), (2 * _GRID, 2 * _GRID))
-    field = fft.ifft2(waves * _unit_field())[:_GRID, :_GRID].ravel()
-    return np.asarray((field[cells] * shares).sum(axis=0) / cell)
-
-
-@cache
-def _unit_field() -> Any:
-    """The Fourier transform of one charge's field."""
-    offsets = fft.fftfreq(2 * _GRID, 1 / (2 * _GRID))
-    gaps = offsets[:, None] + 1j * offsets
-    return fft.fft2(gaps / (abs(gaps) ** 2 + 0.25)).astype(np.complex64)
-
-
-def _sums(labels: Indices, values: Points) -> Points:
-    return np.bincount(labels, values.real) + 1j * np.bincount(labels, values.imag)
-
-
-def _jitter(count: int, rng: np.random.Generator) -> Points:
-    """Random shifts, each a fraction of the distance between `count` evenly spread points."""
-    return rng.normal(0, 0.3 / sqrt(count), 2 * count).view(np.complex128)
+def _jitter(components: Components, rng: np.random.Generator) -> Points:
+    """Random shifts, each a fraction of the distance between evenly spread points."""
+    shifts = rng.normal(0, 0.3, 2 * len(components.of)).view(complex)
+    return np.asarray(shifts / np.sqrt(components.each(components.sizes)))

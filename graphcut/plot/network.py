@@ -1,40 +1,61 @@
-"""The graph itself, and its adjacency matrix, coloured by part."""
+"""The graph itself, coloured by part."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
 
-from graphcut._kernels.csr import Flags, Floats
-from graphcut.adjacency import contract, edge_sources, induced_subgraph
+from graphcut._kernels.csr import Floats
+from graphcut._progress import announce
+from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
 from graphcut.errors import GraphcutError
+from graphcut.graph import Graph
+from graphcut.inputs import as_graph
 from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import PartsLike
 from graphcut.plot import style
-from graphcut.plot.forces import place, separated
+from graphcut.plot.discs import draw_discs
+from graphcut.plot.placement import place
 from graphcut.result import Partition
 from graphcut.trust.subjects import Parts, Source, subject
 
-MAX_NODES = 40_000  # a larger graph is drawn as its graph of parts
-_MAX_EDGES = 20_000  # of more edges than this, an even sample is drawn
+MAX_NODES = 40_000  # the parts of a larger graph are pulled apart into discs
+# Of more nodes or edges than these, an even sample is drawn.
+_MAX_DOTS, _MAX_LINES = 100_000, 30_000
 _MAX_NAMED = 120
-_MAX_BUBBLES = 60
-_MATRIX_PIXELS = 400
+_CUT_COLOUR = "#808080"
+_PULLED_APART = "The groups were pulled apart, so the gaps between them are no evidence."
 
 Positions = Floats | Mapping[Hashable, Any]
+Names = bool | Iterable[Hashable] | Mapping[Hashable, object] | None
 
 
-def layout(source: Source, parts: Parts = None) -> Floats:
-    """x and y for each node, such that neighbours are near and the parts stand apart.
+class PulledApart(np.ndarray[Any, Any]):
+    """Positions that knew the parts. Their rows and multiples keep this type, and so the caption."""
+
+
+def layout(
+    source: Source, parts: Parts = None, *, apart: bool = False, seed: Seed = DEFAULT_SEED
+) -> Floats:
+    """x and y for each node, between −1 and 1, from a force layout of the edges alone.
+
+    So real groups stand apart, and false ones do not. The parts count only with `apart`, which
+    pulls them apart whether they are real or not.
 
     >>> import networkx as nx
     >>> layout(nx.karate_club_graph()).shape
     (34, 2)
     """
-    result = subject(source, parts)
-    return place(result.graph.csr, result.labels.astype(np.uint32)).view(float).reshape(-1, 2)
+    if apart or parts is not None:
+        source = subject(source, parts)
+    network = source.graph if isinstance(source, Partition) else as_graph(source)
+    labels = source.labels.astype(np.uint32) if apart and isinstance(source, Partition) else None
+    announce("laying out")
+    points = place(network.csr, resolve_seed(seed), labels).view(float).reshape(-1, 2)
+    return points.view(PulledApart) if apart else points
 
 
 def graph(
@@ -44,14 +65,20 @@ def graph(
     ax: Axes | None = None,
     like: PartsLike | None = None,
     pos: Positions | None = None,
-    names: bool | None = None,
+    names: Names = None,
+    apart: bool = False,
+    seed: Seed = DEFAULT_SEED,
 ) -> Axes:
-    """Draw the nodes coloured by part, with the cut edges in grey.
+    """Draw the nodes coloured by part, with cut edges in grey and negative ones in red.
 
-    Pass a `Partition`, a graph with its `parts`, or a graph alone for its communities. Parts take
-    the colours of their matches in `like`. `pos` is a `layout` or a dict from node to x and y.
-    `names` are shown by default on up to 120 nodes, where they fit. Without `pos`, over 40,000
-    nodes are drawn as one disc per part.
+    Pass a `Partition`, a graph with its `parts`, or a graph alone for its communities.
+
+    - `like`: parts take the colours of their matches in this partition.
+    - `pos`: a `layout`, or a dict from node to x and y. By default the edges alone place the nodes.
+    - `names`: the nodes to name, or a dict from node to text. `True` names the 120 best-linked
+      where they fit, as the default does in a graph of no more nodes. `False` writes nothing.
+    - `apart`, `seed`: as in `layout`. The picture says if groups were pulled apart. Above 40,000
+      nodes, `apart` draws one disc per part.
 
     >>> import networkx as nx
     >>> from matplotlib.figure import Figure
@@ -59,125 +86,130 @@ def graph(
     'leiden: 2 parts'
     """
     result = subject(source, parts)
-    ax = style.axes(ax, f"{result.method}: {counted(result.k, 'part')}")
     colours, n = style.part_colours(result, like), result.graph.n_nodes
+    chosen, discs = _chosen_names(result.graph, names), apart and n > MAX_NODES
+    if pos is not None and (apart or seed != DEFAULT_SEED):
+        raise GraphcutError("apart and seed cannot change a pos that is given; pass them to layout")
+    if discs and (chosen or names is True):
+        raise GraphcutError(f"above {MAX_NODES:,} nodes, apart draws discs; leave out it or names")
+    if pos is None and not discs:
+        pos = layout(result, apart=apart, seed=seed)
+    points = None if pos is None else _as_points(result.graph, pos)
+    ax = style.axes(ax, f"{result.method}: {counted(result.k, 'part')}")
     ax.set_axis_off()
     ax.set_aspect("equal", adjustable="datalim")
-    if pos is None and n > MAX_NODES:
-        _draw_parts(ax, result, colours)
+    if points is None:
+        style.caption(ax, _PULLED_APART, draw_discs(ax, result, colours, resolve_seed(seed)))
         return ax
-    points = layout(result) if pos is None else _as_points(result, pos)
     _draw_edges(ax, result, points, colours)
-    degrees = result.graph.row_lengths + 1.0
-    area = (min(ax.bbox.size) * 72 / ax.figure.dpi) ** 2 / n
-    sizes = min(0.11 * area + 1.2, 130) * np.minimum(degrees / degrees.mean(), 20) ** 0.6
-    rims: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.6 * (n < 300)}
-    x, y = points.T
-    ax.scatter(x, y, sizes, colours[result.labels], rasterized=n > style.VECTOR_ITEMS, **rims)
-    ax.margins(0.1 if n <= _MAX_NAMED else 0.03)
-    if names or (names is None and n <= _MAX_NAMED):
-        order = np.argsort(-degrees, kind="stable")[:_MAX_NAMED]
-        texts = result.graph.names[order].tolist()
-        style.label_apart(ax, texts, points[order], np.sqrt(sizes[order]) / 2, fontsize=8)
+    radii = _draw_nodes(ax, result, points, colours)
+    repeats = "Some parts share a colour." * _repeat(colours)
+    pulled = _PULLED_APART * isinstance(points, PulledApart)
+    style.caption(ax, pulled, _sampling(result.graph), repeats)
+    if chosen is not None:
+        nodes = list(chosen)
+        style.label_apart(ax, [*chosen.values()], points[nodes], radii[nodes], True, fontsize=8)
+    elif names or (names is None and n <= _MAX_NAMED):
+        hubs = np.argsort(-result.graph.row_lengths, kind="stable")[:_MAX_NAMED]
+        texts = result.graph.names[hubs].tolist()
+        style.label_apart(ax, texts, points[hubs], radii[hubs], fontsize=8)
     elif names is None and like is None:
-        shown = np.flatnonzero(result.sizes > n / 100)[: len(style.PALETTE) - 1]
-        middles = [np.median(points[result.labels == part], axis=0) for part in shown]
-        style.label_apart(
-            ax, shown.tolist(), middles, np.zeros(len(shown)), fontsize=10, fontweight="bold"
-        )
+        _number_parts(ax, result, points)
     return ax
 
 
-def adjacency(
-    source: Source, parts: Parts = None, *, ax: Axes | None = None, like: PartsLike | None = None
-) -> Axes:
-    """Draw the adjacency matrix, ordered by part and then by degree. Cut edges are grey."""
-    result = subject(source, parts)
-    ax = style.axes(ax, "Adjacency matrix, ordered by part", "node", "node")
-    csr, n, pixels = (
-        result.graph.csr,
-        result.graph.n_nodes,
-        min(result.graph.n_nodes, _MATRIX_PIXELS),
-    )
-    order = np.lexsort((-result.graph.degrees, result.labels))
-    pixel = np.empty(n, np.intp)
-    pixel[order] = np.arange(n) * pixels // n
-    cells = pixel[edge_sources(csr)] * pixels + pixel[csr.indices]
-    ink = np.bincount(cells, np.abs(csr.weights), pixels**2).reshape(pixels, pixels)
-    part = result.labels[order[-(np.arange(pixels) * -n // pixels)]]
-    inside = part[:, None] == part
-    image = np.where(inside[..., None], style.part_colours(result, like)[part], 0.25)
-    # In a sparse picture every edge must show; in a full one only the differences can.
-    faintest, full = (
-        0.6 * (ink == 0).mean() ** 4,
-        np.quantile(ink[ink > 0], 0.95) if ink.any() else 1,
-    )
-    image[..., 3] = np.where(ink > 0, np.clip(ink / full, faintest, 1), 0.1 * inside)
-    ax.imshow(image, extent=(0, n, n, 0), interpolation="nearest")
-    ax.locator_params(nbins=5, integer=True)
-    ax.spines[:].set(visible=True, color=style.MUTED)
-    return ax
+def _chosen_names(network: Graph, names: Names) -> dict[int, object] | None:
+    """The text for the position of each node that `names` lists, if it is no plain switch."""
+    if names is None or isinstance(names, bool | np.bool_):
+        return None
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise GraphcutError(f"names must be True, False, a list of nodes or a dict, not {names!r}")
+    texts = list(names.items() if isinstance(names, Mapping) else ((at, at) for at in names))
+    for node, _ in texts:
+        if not isinstance(node, Hashable) or node not in network.positions:
+            raise GraphcutError(
+                f"names holds {node!r}, which is no node; list the nodes to name, or pass a dict "
+                "from node to text"
+            )
+    return {network.positions[node]: text for node, text in texts}
 
 
-def _as_points(result: Partition, pos: Positions) -> Floats:
-    rows = [pos.get(node, ()) for node in result.nodes] if isinstance(pos, Mapping) else pos
-    if len(rows) != result.graph.n_nodes or any(np.shape(row) != (2,) for row in rows):
+def _as_points(network: Graph, pos: Positions) -> Floats:
+    rows: Any = [pos.get(node, ()) for node in network.nodes] if isinstance(pos, Mapping) else pos
+    try:
+        points = np.array(rows, float)
+    except (TypeError, ValueError):
+        points = np.empty(0)
+    if points.shape != (network.n_nodes, 2) or not np.isfinite(points).all():
         raise GraphcutError("pos needs x and y for every node, as a dict or in the nodes' order")
-    return np.array(rows, float)
+    return points.view(PulledApart) if isinstance(next(iter(rows)), PulledApart) else points
+
+
+def _draw_nodes(ax: Axes, result: Partition, points: Floats, colours: Floats) -> Floats:
+    """Returns each node's radius, in typographic points."""
+    shown, degrees = style.shuffled(len(points), _MAX_DOTS), result.graph.row_lengths + 1.0
+    n = len(shown)
+    area = (min(ax.bbox.size) * 72 / ax.figure.dpi) ** 2 / n
+    sizes: Floats = (
+        min(0.11 * area + 1.2, 0.4 * area, 130) * np.clip(degrees / degrees.mean(), 0.25, 20) ** 0.6
+    )
+    rims: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.6 * (n < 300)}
+    x, y = np.asarray(points)[shown].T
+    many = n > style.VECTOR_ITEMS
+    ax.scatter(x, y, sizes[shown], colours[result.labels[shown]], rasterized=many, **rims)
+    ax.margins(0.1 if n <= _MAX_NAMED else 0.03)
+    return np.sqrt(sizes) / 2
 
 
 def _draw_edges(ax: Axes, result: Partition, points: Floats, colours: Floats) -> None:
-    sources, targets, _ = result.graph.edge_arrays()
-    chosen = np.random.default_rng(0).permutation(len(sources))[:_MAX_EDGES]
-    ends = np.column_stack([sources[chosen], targets[chosen]])
+    """Cut or not, edges are equally strong and come in random order, so that no part stands out."""
+    sources, targets, weights = result.graph.edge_arrays()
+    shown = style.shuffled(len(sources), _MAX_LINES)
+    ends = np.column_stack([sources[shown], targets[shown]])
     first, second = result.labels[ends.T]
-    width = float(np.clip(18 / np.sqrt(len(ends) + 1), 0.25, 0.9))
-    cut_opacity = float(np.clip(5 / np.sqrt(np.count_nonzero(first != second) + 1), 0.08, 0.5))
     shades, shade_of = np.unique(colours, axis=0, return_inverse=True)
-    groups: list[tuple[Flags, Any]] = [(first != second, (0.2, 0.2, 0.2, cut_opacity))]
-    for number, shade in enumerate(shades):
-        groups.append(((first == second) & (shade_of[first] == number), (*shade[:3], 0.4)))
-    for members, colour in groups:
-        # Matplotlib draws a few broken lines far faster than many short ones.
-        strokes = np.insert(points[ends[members]], 2, np.nan, axis=1)
-        lines = [
-            bundle.reshape(-1, 2) for bundle in np.array_split(strokes, len(strokes) // 100 + 1)
-        ]
-        many = len(ends) > style.VECTOR_ITEMS
-        collection = LineCollection(
-            lines, colors=[colour], linewidths=width, zorder=0, rasterized=many
-        )
-        ax.add_collection(collection, autolim=False)
+    shade = np.where(first == second, shade_of.ravel()[first], -1)
+    shade[weights[shown] < 0] = -2
+    shades = np.vstack([shades, to_rgba(style.NEGATIVE), to_rgba(_CUT_COLOUR)])
+    # Matplotlib draws a few broken lines far faster than many short ones.
+    strokes = np.insert(np.asarray(points)[ends], 2, np.nan, axis=1)
+    bundles: list[Any] = []
+    for number in np.unique(shade):
+        members = np.flatnonzero(shade == number)
+        bundles += np.array_split(members, -(-len(members) // (1 + len(ends) // 1500)))
+    bundles = [bundles[at] for at in style.shuffled(len(bundles), len(bundles))]
+    width = float(np.clip(18 / np.sqrt(len(ends) + 1), 0.25, 0.9))
+    length = np.hypot(*(strokes[:, 0] - strokes[:, 1]).T).sum() / (np.ptp(points, 0).max() or 1)
+    collection = LineCollection(
+        [strokes[bundle].reshape(-1, 2) for bundle in bundles],
+        colors=shades[[shade[bundle[0]] for bundle in bundles]],
+        alpha=float(np.clip(4 / np.sqrt(width * length + 1), 0.06, 0.5)),
+        linewidths=width,
+        zorder=0,
+        rasterized=len(ends) > style.VECTOR_ITEMS,
+    )
+    ax.add_collection(collection, autolim=False)
 
 
-def _draw_parts(ax: Axes, result: Partition, colours: Floats) -> None:
-    """A disc per part, with an area in proportion to its size, and the heaviest links."""
-    shown = np.zeros(result.k, bool)
-    shown[np.argsort(-result.sizes, kind="stable")[:_MAX_BUBBLES]] = True
-    links = induced_subgraph(
-        contract(result.graph.csr, result.labels.astype(np.uint32), result.k), shown
-    )
-    sizes, sources = result.sizes[shown], edge_sources(links)
-    radii = np.maximum(0.55 * np.sqrt(sizes / sizes.sum()), 0.04)
-    centres = separated(place(links, np.zeros(len(sizes), np.uint32)), 1.25 * radii + 0.03, 200)
-    points = centres.view(float).reshape(-1, 2)
-    heaviest = np.argsort(-links.weights * (sources < links.indices))[
-        : min(len(sources) // 2, 3 * len(sizes))
-    ]
-    widths = 0.4 + 5 * np.abs(links.weights[heaviest]) / np.abs(links.weights).max(initial=0)
-    lines = points[np.column_stack([sources, links.indices])[heaviest]]
-    ax.add_collection(LineCollection(list(lines), colors="#00000040", linewidths=widths, zorder=0))
-    placement: dict[str, Any] = {"units": "xy", "offsets": points, "offset_transform": ax.transData}
-    ax.add_collection(
-        EllipseCollection(2 * radii, 2 * radii, 0, facecolors=colours[shown], **placement)
-    )
-    ax.update_datalim([*(points - radii[:, None]), *(points + radii[:, None])])
-    ax.autoscale_view()
-    for part, point in zip(np.flatnonzero(shown), points, strict=True):
-        style.label(ax, part, point, fontsize=8, fontweight="bold")
-    caption = "A disc per part, by size; lines are the heaviest links"
-    if not shown.all():
-        caption += (
-            f". The {len(sizes)} largest hold {sizes.sum() / result.graph.n_nodes:.0%} of the nodes"
-        )
-    ax.text(0, 0, caption, transform=ax.transAxes, va="top", fontsize=8, color="#666666")
+def _number_parts(ax: Axes, result: Partition, points: Floats) -> None:
+    """Write its number on the middle of each large part, if most nodes there belong to it."""
+    numbers, middles = [], []
+    for part in np.flatnonzero(result.sizes > len(points) / 100)[: len(style.PALETTE) - 1]:
+        middle = np.median(points[result.labels == part], axis=0)
+        count = result.sizes[part] // 2
+        around = np.argpartition(np.hypot(*(points - middle).T), count)[: count + 1]
+        if (result.labels[around] == part).mean() > (1 + result.sizes[part] / len(points)) / 2:
+            numbers.append(part)
+            middles.append(middle)
+    style.label_apart(ax, numbers, middles, np.zeros(len(numbers)), fontsize=10, fontweight="bold")
+
+
+def _repeat(colours: Floats) -> bool:
+    coloured = colours[(colours != style.PALETTE[-1]).any(axis=1)]
+    return len(np.unique(coloured, axis=0)) < len(coloured)
+
+
+def _sampling(network: Graph) -> str:
+    counts = (_MAX_DOTS, network.n_nodes, "nodes"), (_MAX_LINES, network.n_edges, "edges")
+    samples = [f"{most:,} of the {count:,} {kind}" for most, count, kind in counts if count > most]
+    return f"A random {' and '.join(samples)} are drawn." if samples else ""

@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from graphcut._kernels.csr import Floats
-from graphcut._random import DEFAULT_SEED
 from graphcut.errors import GraphcutError
 from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import PartsLike
@@ -73,7 +72,7 @@ def convergence(result: Partition, *, ax: Axes | None = None) -> Axes:
 
 
 def _scatter(ax: Axes, result: Partition, places: Floats, like: PartsLike | None = None) -> None:
-    shown = np.random.default_rng(DEFAULT_SEED).permutation(len(places))[:_MAX_POINTS]
+    shown = style.shuffled(len(places), _MAX_POINTS)
     size, colours = np.clip(8000 / len(shown), 1.5, 40), style.part_colours(result, like)
     many = len(shown) > style.VECTOR_ITEMS
     x, y = places[shown].T

@@ -52,15 +52,18 @@ class Modes(NamedTuple):
         return text if self.keep.all() else f"{text} (largest component)"
 
 
-def spectrum(source: "Source | Spectrum", k: int = 16, *, ax: Axes | None = None) -> Axes:
+def spectrum(source: "Source | Spectrum", k: int | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw the `k` smallest eigenvalues of the normalised Laplacian, and their widest gap.
 
-    A wide gap after the n-th speaks for n well-separated parts. The result of
-    `graphcut.spectrum` is drawn as it is.
+    A wide gap after the n-th speaks for n well-separated parts. By default they are 16, or all
+    in a result of `graphcut.spectrum`.
     """
+    count = None if k is None else require_integer("k", k, 2)
     if isinstance(source, Spectrum):
-        return draw_spectrum(source.values, "Spectrum", ax)
-    modes = Modes.of(source, require_integer("k", k, 2))
+        if count and count > (held := len(source.values)):
+            raise GraphcutError(f"this spectrum has only {held} values; lower k, or pass the graph")
+        return draw_spectrum(source.values[:count], "Spectrum", ax)
+    modes = Modes.of(source, count or 16)
     return draw_spectrum(modes.values, modes.title("Spectrum"), ax)
 
 
@@ -91,7 +94,7 @@ def draw_spectrum(values: Floats, title: str, ax: Axes | None) -> Axes:
 def draw_embedding(
     modes: Modes, result: Partition, ax: Axes | None, like: PartsLike | None = None
 ) -> Axes:
-    shown = np.random.default_rng(DEFAULT_SEED).permutation(modes.core.n_nodes)[:_MAX_POINTS]
+    shown = style.shuffled(modes.core.n_nodes, _MAX_POINTS)
     points, labels = modes.vectors[1:3, shown], result.labels[modes.keep][shown]
     # In social graphs a few loosely attached nodes lie so far out that the rest would be a dot.
     bulk = np.quantile(np.abs(points), 0.75, axis=1, keepdims=True)

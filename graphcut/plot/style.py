@@ -12,6 +12,7 @@ from matplotlib.patheffects import withStroke
 from scipy.sparse import csr_array
 
 from graphcut._kernels.csr import Floats
+from graphcut._random import DEFAULT_SEED
 from graphcut.inputs.parts import PartsLike, as_labels
 from graphcut.matching import best_match
 from graphcut.metrics import Integers, renamed_like
@@ -21,8 +22,8 @@ from graphcut.result import Partition
 _OKABE_ITO = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
 _TOL = "#332288", "#ddcc77", "#882255", "#44aa99", "#999933", "#aa4499"
 _HUES = to_rgba_array([*_OKABE_ITO, *_TOL])
-INK, MUTED, ACCENT = "#222222", "#9a9a9a", "#0072b2"
-# Then come their tints, and one grey for all further parts.
+INK, MUTED, ACCENT, NEGATIVE = "#222222", "#9a9a9a", "#0072b2", "#cc3311"
+# Then come their tints, and one grey. Further parts repeat the colours, or are grey if small.
 PALETTE = np.vstack([_HUES, 0.6 * _HUES + 0.4, to_rgba_array("#c4c4c4")])
 
 # Users' text is never read as mathematics or TeX.
@@ -33,18 +34,29 @@ _LEADING = 10
 _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
-def colours(parts: Integers) -> Floats:
-    """The RGBA colour of each of these part numbers."""
-    return PALETTE[np.minimum(parts, len(PALETTE) - 1)]
-
-
 def part_colours(result: Partition, like: PartsLike | None = None) -> Floats:
-    """The colour of each part: by its number, or by that of its match in `like`."""
-    numbers = np.arange(result.k)
+    """The RGBA colour of each part: its own, or that of its match in `like`."""
+    numbers = _palette_numbers(result.sizes)
     if like is not None:
-        model = as_labels(result.graph, like).astype(np.int64)
-        numbers[result.labels] = renamed_like(result.labels, model)
-    return colours(numbers)
+        model = as_labels(result.graph, like)
+        numbers[result.labels] = renamed_like(
+            result.labels, _palette_numbers(np.bincount(model))[model]
+        )
+    grey = len(PALETTE) - 1
+    small = (numbers >= grey) & (10 * result.sizes < result.sizes.max())
+    return PALETTE[np.where(small, grey, numbers % grey)]
+
+
+def _palette_numbers(sizes: Integers) -> Integers:
+    """The parts' own numbers, unless colours run short: then the largest parts come first."""
+    if len(sizes) < len(PALETTE):
+        return np.arange(len(sizes))
+    return np.argsort(np.argsort(-sizes, kind="stable"))
+
+
+def shuffled(count: int, most: int) -> Integers:
+    """An even sample in random order. In their own order, the last part would cover the others."""
+    return np.random.default_rng(DEFAULT_SEED).choice(count, min(count, most), replace=False)
 
 
 def axes(ax: Axes | None, title: str, x: str = "", y: str = "") -> Axes:
@@ -57,6 +69,13 @@ def axes(ax: Axes | None, title: str, x: str = "", y: str = "") -> Axes:
     ax.set(xlabel=x, ylabel=y)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def caption(ax: Axes, *sentences: str) -> None:
+    """Say under a picture what must be known to read it, a line for each sentence."""
+    if text := "\n".join(filter(None, sentences)):
+        place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        ax.annotate(text, (0, 0), (0, -4), va="top", fontsize=8, color="#555555", **place)
 
 
 def shortened(name: object, letters: int = _MAX_LETTERS) -> str:
@@ -73,10 +92,13 @@ def label(ax: Axes, text: object, point: Any, shift: Any = (0, 0), **font: Any) 
     note.set(ha="center", va="center", color=INK, path_effects=[rim], **font, **PLAIN)
 
 
-def label_apart(ax: Axes, texts: Sequence[object], points: Any, radii: Floats, **font: Any) -> None:
+def label_apart(
+    ax: Axes, texts: Sequence[object], points: Any, radii: Floats, every: bool = False, **font: Any
+) -> None:
     """Label points in turn, each on a free side of its marker. One without room goes unlabelled.
 
     A radius of 0 asks for the label on the point itself. Only the first few may cover markers.
+    With `every`, no label is left out.
     """
     ax.apply_aspect()
     spots = ax.transData.transform(np.reshape(points, (-1, 2))) * 72 / ax.figure.dpi
@@ -88,7 +110,7 @@ def label_apart(ax: Axes, texts: Sequence[object], points: Any, radii: Floats, *
         covered = hits[:, : len(spots)].sum(axis=1) + np.where(
             hits[:, len(spots) :].any(1), np.inf, 0
         )
-        if covered.min() < (np.inf if at < _LEADING or not radii[at] else 1):
+        if every or covered.min() < (np.inf if at < _LEADING or not radii[at] else 1):
             shift = shifts[covered.argmin()]
             boxes = np.vstack([boxes, [*(spots[at] + shift), *half]])
             label(ax, text, points[at], shift, **font)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from graphcut import tables
-from graphcut.plot.style import colours
+from graphcut.plot.style import part_colours
 from graphcut.result import Partition
 from graphcut.trust.repeats import Stability
 
@@ -32,7 +32,7 @@ def part_rows(result: Partition, stability: Stability | None) -> list[dict[str, 
     return [
         {name: values[part].item() for name, values in columns.items()}
         | {"colour": to_hex(tuple(colour)), "hubs": result.graph.names[hubs[part]].tolist()}
-        for part, colour in zip(shown, colours(shown), strict=True)
+        for part, colour in zip(shown, part_colours(result)[shown], strict=True)
     ]
 
 

@@ -35,11 +35,14 @@ Result = TypeVar("Result")
 
 
 @notebook_progress()
-def write_report(result: Partition | Comparison, path: PathLike, *, command: str = "") -> None:
+def write_report(
+    result: Partition | Comparison, path: PathLike, *, command: str = "", apart: bool = False
+) -> None:
     """Write one HTML file that needs no network: the finding, the scores, pictures and members.
 
     It tests the stability and significance of the partition, or of the comparison's best.
-    `command` is shown as the way to repeat the run.
+    `command` is shown as the way to repeat the run. `apart` pulls the parts apart in the picture
+    of the graph, as in `plot.graph`.
     """
     if not isinstance(result, Partition | Comparison):
         raise GraphcutError(
@@ -47,17 +50,20 @@ def write_report(result: Partition | Comparison, path: PathLike, *, command: str
             "get one from partition, communities, score or compare"
         )
     check_output(path, [result.graph.path])
-    story = _of_comparison(result) if isinstance(result, Comparison) else _of_partition(result)
+    if isinstance(result, Comparison):
+        story = _of_comparison(result, apart)
+    else:
+        story = _of_partition(result, apart)
     page = render("report.html", **story, **_provenance(result.graph), command=command)
     with written_whole(path) as stream:
         stream.write(page.encode(errors="xmlcharrefreplace"))
 
 
-def _of_comparison(comparison: Comparison) -> dict[str, Any]:
+def _of_comparison(comparison: Comparison, apart: bool) -> dict[str, Any]:
     best, notes = comparison.best, [*comparison.graph.notes, *comparison.notes]
     shown, criterion = best.runs[0], MEASURES[comparison.criterion].title
     among = "with the k asked for" if best.k in (comparison.arguments["k"] or ()) else "above"
-    story = _of_parts(shown, comparison, notes)
+    story = _of_parts(shown, comparison, notes, apart)
     if len(rivals := [run for run in comparison.partitions.values() if run.k == shown.k]) > 2:
         story["trust"]["Consensus"] = findings.on_consensus(consensus(rivals), shown, len(rivals))
     return story | {
@@ -70,9 +76,9 @@ def _of_comparison(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _of_partition(result: Partition) -> dict[str, Any]:
+def _of_partition(result: Partition, apart: bool) -> dict[str, Any]:
     notes, settings = list(result.notes), result.settings or {}
-    story = _of_parts(result, None, notes)
+    story = _of_parts(result, None, notes, apart)
     sentences = [findings.on_partition(result)]
     if test := _attempt(
         "the test against chance", partial(significance, _quick(result)), result, notes
@@ -90,7 +96,9 @@ def _of_partition(result: Partition) -> dict[str, Any]:
     }
 
 
-def _of_parts(result: Partition, comparison: Comparison | None, notes: list[str]) -> dict[str, Any]:
+def _of_parts(
+    result: Partition, comparison: Comparison | None, notes: list[str], apart: bool
+) -> dict[str, Any]:
     """All that concerns the one partition that the report shows in detail."""
     seed = DEFAULT_SEED if result.seed is None else result.seed
     steady = _attempt("stability", partial(stability, _quick(result), seed=seed), result, notes)
@@ -104,7 +112,7 @@ def _of_parts(result: Partition, comparison: Comparison | None, notes: list[str]
         "result": result,
         "notes": notes,
         "trust": trust,
-        "part_pictures": list(pictures.of_parts(result, comparison)),
+        "part_pictures": list(pictures.of_parts(result, comparison, apart)),
         "spectral_pictures": list(pictures.of_spectrum(modes, result)) if modes else [],
         "parts": members.part_rows(result, steady),
         "index": members.node_index(result, steady),

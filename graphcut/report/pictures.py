@@ -30,12 +30,15 @@ def _picture(
     return Picture(base64.b64encode(image).decode(), caption)
 
 
-def of_parts(result: Partition, comparison: Comparison | None) -> Iterator[Picture]:
+def of_parts(result: Partition, comparison: Comparison | None, apart: bool) -> Iterator[Picture]:
     """The graph and its matrix, and then the leaders in other scores where those differ."""
-    pos = plot.layout(result) if result.graph.n_nodes <= MAX_NODES else None
+    discs = apart and result.graph.n_nodes > MAX_NODES
+    pos = None if discs else plot.layout(result, apart=apart)
     caption = "Each part has its colour and number throughout. Grey edges are cut."
-    yield _picture(partial(plot.graph, result, pos=pos), caption, _LARGE)
-    caption = "Each mark is an edge. Dense blocks on the diagonal are good parts; grey is cut."
+    if not apart:
+        caption = f"The edges alone place the nodes, so real groups stand apart. {caption}"
+    yield _picture(partial(plot.graph, result, pos=pos, apart=discs), caption, _LARGE)
+    caption = "Each mark is an edge. The bars are the parts, and marks outside their boxes are cut."
     yield _picture(partial(plot.adjacency, result), caption, _LARGE)
     if comparison is not None and pos is not None:
         rivals = {
@@ -70,5 +73,5 @@ def of_spectrum(modes: spectral.Modes, result: Partition) -> Iterator[Picture]:
     )
     caption = "The nodes as spectral methods see them, in the colours of their parts."
     yield _picture(partial(spectral.draw_embedding, modes, result), caption, _SMALL)
-    caption = "Each split in two along the second eigenvector. A deep valley is a good cut."
+    caption = "Each split in two along the second eigenvector. A valley near 0 is a good cut."
     yield _picture(partial(spectral.draw_sweep, modes), caption, _SMALL)

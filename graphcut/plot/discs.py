@@ -1,0 +1,55 @@
+"""A large graph's parts, pulled apart so far that each is a disc."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection
+
+from graphcut._kernels.csr import Floats
+from graphcut._kernels.forces import Points
+from graphcut.adjacency import contract, edge_sources, induced_subgraph
+from graphcut.plot import style
+from graphcut.plot.placement import place
+from graphcut.result import Partition
+
+_MAX_DISCS = 60
+
+
+def draw_discs(ax: Axes, result: Partition, colours: Floats, seed: int) -> str:
+    """A disc per part, with an area in proportion to its size, and the heaviest links. Returns a caption."""
+    shown = np.zeros(result.k, bool)
+    shown[np.argsort(-result.sizes, kind="stable")[:_MAX_DISCS]] = True
+    links = induced_subgraph(
+        contract(result.graph.csr, result.labels.astype(np.uint32), result.k), shown
+    )
+    sizes, sources = result.sizes[shown], edge_sources(links)
+    radii = np.maximum(0.55 * np.sqrt(sizes / sizes.sum()), 0.04)
+    centres = _separated(place(links, seed), 1.25 * radii + 0.03, 200)
+    points = centres.view(float).reshape(-1, 2)
+    heaviest = np.argsort(-links.weights * (sources < links.indices))[
+        : min(len(sources) // 2, 3 * len(sizes))
+    ]
+    widths = 0.4 + 5 * np.abs(links.weights[heaviest]) / np.abs(links.weights).max(initial=0)
+    lines = points[np.column_stack([sources, links.indices])[heaviest]]
+    ax.add_collection(LineCollection(list(lines), colors="#00000040", linewidths=widths, zorder=0))
+    placement: dict[str, Any] = {"units": "xy", "offsets": points, "offset_transform": ax.transData}
+    ax.add_collection(
+        EllipseCollection(2 * radii, 2 * radii, 0, facecolors=colours[shown], **placement)
+    )
+    ax.update_datalim([*(points - radii[:, None]), *(points + radii[:, None])])
+    ax.autoscale_view()
+    for part, point in zip(np.flatnonzero(shown), points, strict=True):
+        style.label(ax, part, point, fontsize=8, fontweight="bold")
+    caption = "A disc per part, by size; lines are the heaviest links."
+    share = f" The {len(sizes)} largest hold {sizes.sum() / len(result.labels):.0%} of the nodes."
+    return caption if shown.all() else caption + share
+
+
+def _separated(points: Points, radii: Floats, steps: int) -> Points:
+    """The centres of discs, pushed apart where the discs overlap."""
+    for _ in range(steps):
+        gaps = points[:, None] - points
+        overlaps = np.maximum(radii[:, None] + radii - abs(gaps), 0)
+        points = points + 0.3 * (np.sign(gaps) * overlaps).sum(axis=1)
+    return points

@@ -1,0 +1,49 @@
+"""The adjacency matrix, ordered by part."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+
+from graphcut.adjacency import edge_sources
+from graphcut.inputs.parts import PartsLike
+from graphcut.plot import style
+from graphcut.trust.subjects import Parts, Source, subject
+
+_PIXELS = 400
+_CAVEAT = "Parts that a search found make blocks in a random graph too."
+
+
+def adjacency(
+    source: Source, parts: Parts = None, *, ax: Axes | None = None, like: PartsLike | None = None
+) -> Axes:
+    """Draw the adjacency matrix, ordered by part and then by degree, with a bar for each part.
+
+    Edges within and between parts have the same ink. Negative weights are red.
+    """
+    result = subject(source, parts)
+    ax = style.axes(ax, "Adjacency matrix, ordered by part")
+    csr, n = result.graph.csr, result.graph.n_nodes
+    pixels, pixel = min(n, _PIXELS), np.empty(n, np.intp)
+    pixel[np.lexsort((-result.graph.degrees, result.labels))] = np.arange(n) * pixels // n
+    cells = pixel[edge_sources(csr)] * pixels + pixel[csr.indices]
+    weight = np.bincount(cells, csr.weights, pixels**2).reshape(pixels, pixels)
+    # Some pixels hold one node more than others, which would show as a lattice.
+    ink = abs(weight) / np.outer(*[np.bincount(pixel)] * 2)
+    # In a sparse picture every edge must show; in a full one only the differences can.
+    faintest = 0.6 * (ink == 0).mean() ** 4
+    full = np.quantile(ink[ink > 0], 0.95) if ink.any() else 1
+    image = np.where(weight[..., None] < 0, to_rgba(style.NEGATIVE), to_rgba(style.INK))
+    image[..., 3] = np.where(ink > 0, np.clip(ink / full, faintest, 1), 0)
+    ax.imshow(image, extent=(0, n, n, 0), interpolation="nearest")
+
+    shown = np.flatnonzero(result.sizes * _PIXELS >= n)
+    colours, stops = style.part_colours(result, like)[shown], np.cumsum(result.sizes)[shown]
+    spans = np.column_stack([stops - result.sizes[shown], stops])
+    boxes = np.dstack([spans[:, [0, 1, 1, 0, 0]], spans[:, [0, 0, 1, 1, 0]]])
+    ax.add_collection(LineCollection(list(boxes), colors=colours, linewidths=0.6), autolim=False)
+    ax.vlines(np.full(len(shown), -0.02 * n), *spans.T, colours, linewidth=5, clip_on=False)
+    ax.set(xlim=(0, n), ylim=(n, 0), xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color=style.MUTED, linewidth=0.6, zorder=0)
+    style.caption(ax, _CAVEAT)
+    return ax
