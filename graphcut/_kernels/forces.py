@@ -66,7 +66,7 @@ def split_cells(points: Points, tree: Tree, roots: int) -> int:
                 points[slot], points[middle] = points[middle], points[slot]
                 order[slot], order[middle] = order[middle], order[slot]
                 middle += (offset.real if wide else offset.imag) < 0
-            if middle == low or middle == high:  # the points coincide
+            if not low < middle < high:  # the points coincide
                 middle = (low + high) // 2
             child[cell] = count
             start[count], stop[count], start[count + 1], stop[count + 1] = low, middle, middle, high
@@ -135,7 +135,7 @@ def add_repulsion(
             else:
                 if not child[a] or (child[b] and radius[b] > radius[a]):
                     a, b = b, a
-                half = np.intp(child[a])
+                half = int(np.intp(child[a]))
                 if a == b:
                     pairs.append((half, half))
                     b = half + 1

@@ -17,7 +17,7 @@ _MAX_DISCS = 60
 
 
 def draw_discs(ax: Axes, result: Partition, colours: Floats, seed: int) -> str:
-    """A disc per part, with an area in proportion to its size, and the heaviest links. Returns a caption."""
+    """A disc per part, with an area by its size, and the heaviest links. Returns a caption."""
     shown = np.zeros(result.k, bool)
     shown[np.argsort(-result.sizes, kind="stable")[:_MAX_DISCS]] = True
     links = induced_subgraph(

@@ -42,7 +42,7 @@ def adjacency(
     spans = np.column_stack([stops - result.sizes[shown], stops])
     boxes = np.dstack([spans[:, [0, 1, 1, 0, 0]], spans[:, [0, 0, 1, 1, 0]]])
     ax.add_collection(LineCollection(list(boxes), colors=colours, linewidths=0.6), autolim=False)
-    ax.vlines(np.full(len(shown), -0.02 * n), *spans.T, colours, linewidth=5, clip_on=False)
+    ax.vlines(-0.02 * n, spans[:, 0], spans[:, 1], colors=list(colours), linewidth=5, clip_on=False)
     ax.set(xlim=(0, n), ylim=(n, 0), xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color=style.MUTED, linewidth=0.6, zorder=0)
     style.caption(ax, _CAVEAT)

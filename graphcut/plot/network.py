@@ -34,7 +34,7 @@ Names = bool | Iterable[Hashable] | Mapping[Hashable, object] | None
 
 
 class PulledApart(np.ndarray[Any, Any]):
-    """Positions that knew the parts. Their rows and multiples keep this type, and so the caption."""
+    """Positions that knew the parts. Rows and multiples keep the type, and so the caption."""
 
 
 def layout(
