@@ -214,3 +214,12 @@ def test_the_sample_refuses_no_graph_within_the_limit(monkeypatch, metric, spars
         monkeypatch.setattr(size, "MAX_PAIRS", limit)
         with pytest.raises(GraphcutError, match=message):
             from_points(given, metric=metric, epsilon=epsilon)
+
+
+@pytest.mark.parametrize("labels", [np.arange(60) % 2, ["a", "b"] * 30])
+def test_a_column_of_labels_is_a_feature_only_on_request(labels):
+    frame = pl.DataFrame({"x": POINTS[:, 0], "Class": labels})
+    graph = from_points(frame)
+    assert (graph.to_scipy() != from_points(frame.drop("Class")).to_scipy()).nnz == 0
+    assert graph.attribute("Class").tolist() == list(labels)
+    assert (graph.to_scipy() != from_points(frame, columns=["x", "Class"]).to_scipy()).nnz

@@ -118,7 +118,7 @@ def _table_points(table: Table, choice: Choice) -> Points:
     attributes = {name: _values(table.frame[name]) for name in reasons}
     attributes |= {str(choice.truth): attributes[name] for name in truths}
     names = _row_names(table, ids, chosen=choice.id is not None)
-    notes = (*table.notes, *_column_notes(reasons, [] if wanted else features))
+    notes = (*table.notes, *_column_notes(reasons))
     return Points(numbers, numeric, names, texts, attributes, notes)
 
 
@@ -171,6 +171,8 @@ def _is_id(table: Table, name: str) -> bool:
 
 def _why_no_feature(table: Table, name: str) -> str | None:
     column = table.frame[name]
+    if _LABEL_NAME.fullmatch(name.lower()) and table.frame.width > 1:
+        return "named like the answer; see --truth and --columns"
     if table.is_numeric(name):
         return None
     filled = column.filter(~is_missing(column))
@@ -209,13 +211,8 @@ def _row_names(table: Table, ids: list[str], chosen: bool) -> NDArray[Any]:
     return np.arange(len(table.frame))
 
 
-def _column_notes(reasons: dict[str, str], features: list[str]) -> list[str]:
-    notes = [
+def _column_notes(reasons: dict[str, str]) -> list[str]:
+    return [
         f"left out ({reason}): {listed([name for name in reasons if reasons[name] == reason])}"
         for reason in dict.fromkeys(reasons.values())
-    ]
-    return notes + [
-        f"{name!r} counts as a feature; if it holds the answer, pass it as --truth"
-        for name in features
-        if _LABEL_NAME.fullmatch(name.lower())
     ]
