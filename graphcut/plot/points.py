@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from graphcut._blas import serial_blas
 from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError
 from graphcut.inputs.edges import counted
@@ -97,6 +98,7 @@ def _plane(result: Partition) -> tuple[Floats, list[str]]:
         places = np.column_stack([*columns, np.arange(len(cloud.point_of))][:2])
         return places, [*(treatment.numeric[at] for at in kept.tolist()), "row"]
     centred = rows - rows.mean(axis=0)
-    axes = np.linalg.svd(centred[:: len(rows) // 2000 + 1], full_matrices=False)[2]
-    places = centred @ np.resize(axes, (2, rows.shape[1])).T
+    with serial_blas:
+        axes = np.linalg.svd(centred[:: len(rows) // 2000 + 1], full_matrices=False)[2]
+        places = centred @ np.resize(axes, (2, rows.shape[1])).T
     return places[cloud.point_of], ["principal component 1", "principal component 2"]
