@@ -41,6 +41,7 @@ SUITES = {
     "writing": "files:writing",
     "report": "reports:report",
     "drawing": "reports:drawing",
+    "layout": "layouts:layouts",
     "leiden": "community:leiden",
     "label-propagation": "community:label_propagation",
     "from-networkx": "community:from_networkx",

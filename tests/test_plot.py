@@ -151,6 +151,12 @@ def test_the_matrix_gives_parts_no_ink_of_their_own():
     assert len(np.unique(inked, axis=0)) == 1
 
 
+@pytest.mark.parametrize("name", ["graph", "adjacency"])
+def test_isolated_nodes_alone_can_be_drawn(name, ax):
+    getattr(plot, name)(nx.empty_graph(500), ax=ax).figure.savefig(io.BytesIO(), dpi=30)
+    assert ax.has_data()
+
+
 def test_k_shortens_a_given_spectrum(ax):
     values = graphcut.spectrum(RING, 6)
     assert len(plot.spectrum(values, 3, ax=ax).lines[0].get_xdata()) == 3
@@ -187,6 +193,8 @@ def test_a_keyword_that_cannot_be_honoured_is_refused(options, says, ax):
 
 
 def test_mistakes(ax):
+    with pytest.raises(GraphcutError, match="no nodes"):
+        plot.layout(nx.Graph())
     with pytest.raises(GraphcutError, match="several values"):
         plot.profile(graphcut.compare(RING, methods="leiden"), ax=ax)
     with pytest.raises(GraphcutError, match="result of compare"):

@@ -41,8 +41,10 @@ def adjacency(
     colours, stops = style.part_colours(result, like)[shown], np.cumsum(result.sizes)[shown]
     spans = np.column_stack([stops - result.sizes[shown], stops])
     boxes = np.dstack([spans[:, [0, 1, 1, 0, 0]], spans[:, [0, 0, 1, 1, 0]]])
-    ax.add_collection(LineCollection(list(boxes), colors=colours, linewidths=0.6), autolim=False)
-    ax.vlines(-0.02 * n, spans[:, 0], spans[:, 1], colors=list(colours), linewidth=5, clip_on=False)
+    bars = np.dstack([np.full(spans.shape, -0.02 * n), spans])
+    for lines, width in (boxes, 0.6), (bars, 5):
+        marks = LineCollection(list(lines), colors=colours, linewidths=width, clip_on=False)
+        ax.add_collection(marks, autolim=False)
     ax.set(xlim=(0, n), ylim=(n, 0), xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color=style.MUTED, linewidth=0.6, zorder=0)
     style.caption(ax, _CAVEAT)

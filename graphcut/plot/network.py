@@ -53,6 +53,8 @@ def layout(
         source = subject(source, parts)
     network = source.graph if isinstance(source, Partition) else as_graph(source)
     labels = source.labels.astype(np.uint32) if apart and isinstance(source, Partition) else None
+    if not network.n_nodes:
+        raise GraphcutError("the graph has no nodes, and so no layout")
     announce("laying out")
     points = place(network.csr, resolve_seed(seed), labels).view(float).reshape(-1, 2)
     return points.view(PulledApart) if apart else points
@@ -151,7 +153,7 @@ def _draw_nodes(ax: Axes, result: Partition, points: Floats, colours: Floats) ->
     n = len(shown)
     area = (min(ax.bbox.size) * 72 / ax.figure.dpi) ** 2 / n
     sizes: Floats = (
-        min(0.11 * area + 1.2, 0.4 * area, 130) * np.clip(degrees / degrees.mean(), 0.25, 20) ** 0.6
+        min(0.11 * area + 1.2, 0.7 * area, 130) * np.clip(degrees / degrees.mean(), 0.25, 20) ** 0.6
     )
     rims: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.6 * (n < 300)}
     x, y = np.asarray(points)[shown].T

@@ -1,0 +1,22 @@
+"""Any graph can be split, but only real groups stand apart in a layout that does not know them."""
+
+from pathlib import Path
+from tempfile import mkdtemp
+
+import networkx as nx
+from matplotlib.figure import Figure
+
+import graphcut
+
+planted = graphcut.communities(nx.planted_partition_graph(6, 100, 0.08, 0.003, seed=0))
+chance = graphcut.communities(nx.gnm_random_graph(600, planted.graph.n_edges, seed=0))
+
+figure = Figure((12, 4.2), layout="constrained")
+left, middle, right = figure.subplots(1, 3)
+graphcut.plot.graph(planted, ax=left).set_title("Six planted groups", loc="left")
+graphcut.plot.graph(chance, ax=middle).set_title("A random graph's communities", loc="left")
+graphcut.plot.graph(chance, apart=True, ax=right).set_title("The same with apart=True", loc="left")
+figure.savefig(picture := Path(mkdtemp(), "evidence.png"))
+
+print(f"Modularity: {planted.modularity:.2f} planted, and {chance.modularity:.2f} by chance")
+print("Picture:", picture)
