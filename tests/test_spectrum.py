@@ -142,7 +142,7 @@ def test_a_heavy_edge_acts_as_one_node(heavy):
     scale = np.append(0.5**0.5, np.ones(299))
     exact = np.linalg.eigvalsh(scale[:, None] * merged * scale)[1]
     assert graphcut.algebraic_connectivity(graph) == pytest.approx(exact, rel=1e-3)
-    assert graphcut.lower_bound(graph, 2, "ratio_cut") <= exact
+    assert graphcut.lower_bound(graph, 2, "ratio_cut") <= exact + 1e-14  # `exact` is rounded too
 
 
 @pytest.mark.parametrize("kind", KINDS)
