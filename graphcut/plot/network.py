@@ -27,7 +27,7 @@ MAX_NODES = 40_000  # the parts of a larger graph are pulled apart into discs
 _MAX_DOTS, _MAX_LINES = 100_000, 30_000
 _MAX_NAMED = 120
 _CUT_COLOUR = "#808080"
-_PULLED_APART = "The groups were pulled apart, so the gaps between them are no evidence."
+_PULLED_APART = "The groups were pulled apart, so the gaps are no evidence."
 
 Positions = Floats | Mapping[Hashable, Any]
 Names = bool | Iterable[Hashable] | Mapping[Hashable, object] | None

@@ -76,7 +76,7 @@ def embedding(
 
 
 def sweep(source: Source, *, ax: Axes | None = None) -> Axes:
-    """Draw the Ncut of each split along the Fiedler vector. Every deep valley is a good cut."""
+    """Draw the Ncut of each split along the Fiedler vector. A valley near 0 is a good cut."""
     return draw_sweep(Modes.of(source, 2), ax)
 
 

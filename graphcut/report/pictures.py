@@ -53,7 +53,7 @@ def of_parts(result: Partition, comparison: Comparison | None, apart: bool) -> I
 
 def of_methods(comparison: Comparison) -> Iterator[Picture]:
     if comparison.is_profile:
-        caption = "A peak, or the start of a plateau, suggests a number of parts."
+        caption = "A peak or a plateau suggests a number of parts, if they beat chance."
         yield _picture(partial(plot.profile, comparison), caption)
         if comparison.bounds:
             caption = "Ncut rises with k. A steep step means that one more part is costly."
@@ -71,7 +71,7 @@ def of_spectrum(modes: spectral.Modes, result: Partition) -> Iterator[Picture]:
     yield _picture(
         partial(spectral.draw_spectrum, modes.values, modes.title("Spectrum")), caption, _SMALL
     )
-    caption = "The nodes as spectral methods see them, in the colours of their parts."
+    caption = "The nodes as spectral methods see them, by part. Real groups have gaps between them."
     yield _picture(partial(spectral.draw_embedding, modes, result), caption, _SMALL)
-    caption = "Each split in two along the second eigenvector. A valley near 0 is a good cut."
+    caption = "Splits along the second eigenvector. A valley near 0, at neither end, is a good cut."
     yield _picture(partial(spectral.draw_sweep, modes), caption, _SMALL)
