@@ -15,6 +15,7 @@ from benchmarks.suites.community import known_labels
 
 LABELLED = "football", "polblogs", "cora", "lastfm-asia", "fb100-cornell", "github-musae"
 NEIGHBOURS = 10
+MOST_DENSE_NODES = 5000
 
 
 def layouts(settings: Settings) -> Iterator[str]:
@@ -42,6 +43,8 @@ def purity(case: Case, points: object) -> float:
 
 
 def _forceatlas2(case: Case) -> Callable[[], object]:
+    if case.graph.n_nodes > MOST_DENSE_NODES:
+        raise MemoryError("it holds several arrays of all pairs")
     graph = case.graph.to_networkx()
     return lambda: list(nx.forceatlas2_layout(graph, seed=0).values())
 
