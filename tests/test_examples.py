@@ -21,6 +21,7 @@ CLAIMS = {
     "image_segmentation": lambda photo, segments, mean_colours, **_: (
         (photo - mean_colours[segments]).var() < photo.var() / 2
     ),
+    "real_groups_or_not": lambda planted, chance, **_: planted.k == 6 and chance.modularity > 0.25,
     "shapes_that_defeat_k_means": lambda accuracy, shapes, **_: all(
         accuracy[name, "k-means"] < 0.85 < 0.99 < accuracy[name, "self-tuning"] for name in shapes
     ),

@@ -15,7 +15,7 @@ from graphcut.trust.repeats import Stability
 
 MAX_PARTS = 100
 # With the pictures and base64's overhead, this keeps a report under 5 MB.
-MAX_INDEX_BYTES = 2_400_000
+MAX_INDEX_BYTES = 2_200_000
 
 
 class Index(NamedTuple):
