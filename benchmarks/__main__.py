@@ -47,6 +47,8 @@ SUITES = {
     "from-networkx": "community:from_networkx",
     "recovery": "community:recovery",
     "community-growth": "community:growth",
+    "chance": "chance:chance",
+    "chance-speed": "chance:speed",
     "dask": "sharded:sharded",
     "conversion": "overheads:conversion",
     "small-call": "overheads:small_call",

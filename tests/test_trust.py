@@ -80,6 +80,12 @@ def test_a_random_graph_is_unstable_and_planted_groups_are_not():
     assert stability(graphcut.partition(PLANTED, 4)).across_seeds == 1
 
 
+def test_isolated_nodes_make_no_parts_unstable():
+    graph = nx.disjoint_union(PLANTED, nx.empty_graph(80))
+    result = stability(graph, [*BLOCKS, *np.arange(80) // 20], runs=2)
+    assert result.overall == result.per_node.min() == 1
+
+
 def test_runs_keep_the_settings_of_the_partition():
     assert stability(graphcut.communities(PLANTED, resolution=0.01)).overall == 1
 

@@ -30,16 +30,17 @@ def swap_ends(
     twins: Arcs,
     hubs: Indices,
     linked: Flags,
-    start: int,
+    arcs: Arcs,
     partners: Arcs,
-) -> None:
-    """Turn u-v and x-y into u-y and x-v, for each arc from `start` on and its partner.
+) -> int:
+    """Turn u-v and x-y into u-y and x-v, for each of `arcs` and its partner. Counts the swaps.
 
     `twins` gives each arc's reverse. A swap that would make a loop or repeat an edge is skipped.
     `hubs` numbers from 1 the nodes whose rows are too long to search, and `linked` is their matrix.
     """
+    swaps = 0
     for number, partner in enumerate(partners):
-        arc = start + number
+        arc = arcs[number]
         back, partner_back = twins[arc], twins[partner]
         u, v, x, y = indices[back], indices[arc], indices[partner_back], indices[partner]
         if _joined(indptr, indices, hubs, linked, u, y):
@@ -52,3 +53,5 @@ def swap_ends(
         u, v, x, y = hubs[u], hubs[v], hubs[x], hubs[y]
         linked[u, v] = linked[v, u] = linked[x, y] = linked[y, x] = False
         linked[u, y] = linked[y, u] = linked[x, v] = linked[v, x] = True
+        swaps += 1
+    return swaps

@@ -25,6 +25,8 @@ COMMANDS = (
     "segment",
     "compare",
     "score",
+    "significance",
+    "stability",
     "spectrum",
     "embed",
     "info",

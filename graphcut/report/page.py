@@ -106,8 +106,7 @@ def _of_parts(
     modes = _attempt("the spectrum", partial(Modes.of, result, count), result, notes)
     trust = {}
     if steady is not None:
-        stand_in = " Leiden stood in for their method." * Recipe.of(steady.partition).stands_in
-        trust["Stability"] = f"These parts are {steady}.{stand_in}"
+        trust["Stability"] = f"These parts are {steady}."
     return {
         "result": result,
         "notes": notes,

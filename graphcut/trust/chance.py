@@ -1,6 +1,6 @@
-"""Set a score against what the same method reaches on random graphs."""
+"""Set a score against what chance reaches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import copysign, inf, isclose, sqrt
 from typing import Any
 
@@ -10,30 +10,43 @@ from graphcut._frozen import Frozen
 from graphcut._kernels.csr import Floats
 from graphcut._parallel import limit_threads, parallel_map
 from graphcut._progress import announce, notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed, draw_seed, resolve_seed
-from graphcut._summary import SCORE_NAMES
-from graphcut.inputs import largest_component
+from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._summary import SCORE_NAMES, aligned
+from graphcut.errors import GraphcutError, require_choice, require_integer
+from graphcut.inputs.parts import match_labels
 from graphcut.registry import CUTS
 from graphcut.result import Partition
-from graphcut.trust.subjects import Parts, Recipe, Source, count_runs, subject
-from graphcut.trust.variations import Variations
+from graphcut.trust.null_models import NullModel, permutation, rewiring
+from graphcut.trust.subjects import Parts, Source, graph_of, refuse_method_options, subject
 
-_LEVEL = 0.005
-# On a large graph the random scores hardly vary, and a lead that means nothing would pass.
+_LEVEL = 0.001
+# On a large graph the random scores hardly vary, and a lead that means nothing would pass: a share
+# of a cut, or an amount of modularity.
 _MIN_LEAD = 0.02
+# Second looks at the same parts must add few false alarms (Bonferroni).
+_SECOND_LOOK_FACTOR = 10
+_WEIGHTS = {"given": "", "none": " without weights", "evened": " with evened weights"}
+_SAMPLES = {"rewire": "random graphs with the same degrees", "permute": "shuffles of the labels"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Significance(Frozen):
-    """The `score` called `name`, and in `null` what the method reached on each random graph."""
+    """The `score` called `name`, and in `null`, a read-only array, what chance scored each time.
+
+    `null_model` is "rewire" or "permute". `weights` are those of the score: "given", or where the
+    parts beat chance only on a second look, "none" or "evened".
+    """
 
     name: str
     score: float
     null: Floats
+    null_model: str = "rewire"
+    weights: str = "given"
+    notes: tuple[str, ...] = ()
 
     @property
     def expected(self) -> float:
-        """The mean score on the random graphs."""
+        """The mean score by chance."""
         return float(self.null.mean())
 
     @property
@@ -51,27 +64,62 @@ class Significance(Frozen):
 
     @property
     def p_value(self) -> float:
-        """The chance that one more random graph scores as well, if their scores are normal."""
+        """The chance of scoring as well: by Student's t, or as `null` shows if that is more."""
         from scipy.special import stdtr
 
-        return float(stdtr(len(self.null) - 1, -self.z / sqrt(1 + 1 / len(self.null))))
+        count = len(self.null)
+        chance = float(stdtr(count - 1, -self.z / sqrt(1 + 1 / count)))
+        ties = np.isclose(self.null, self.score, rtol=1e-9, atol=1e-12 * (self.name not in CUTS))
+        beaten = self.null < self.score if self.name in CUTS else self.null > self.score
+        if as_good := np.where(ties, 0.5, beaten).sum():
+            chance = max(chance, float(as_good + 0.5) / (count + 1))
+        return min(_SECOND_LOOK_FACTOR * chance, 1.0) if self._is_second_look else chance
 
     @property
     def significant(self) -> bool:
-        """Whether p is below 0.005 and the lead is over 2%."""
-        return self.p_value < _LEVEL and self.lead > _MIN_LEAD * abs(self.expected)
+        """Whether p < 0.001, and the lead is over 2% of a cut, or 0.02 or 50% of modularity."""
+        return self._leads and self.p_value < _LEVEL
 
     def figures(self) -> dict[str, Any]:
         """Plain values fit for JSON."""
-        names = "name", "score", "expected", "p_value", "significant"
-        return {name: getattr(self, name) for name in names} | {"samples": len(self.null)}
+        names = "name", "score", "expected", "p_value", "significant", "null_model", "weights"
+        figures = {name: getattr(self, name) for name in names}
+        return figures | {"samples": len(self.null), "notes": list(self.notes)}
+
+    def summary(self) -> str:
+        """The verdict, the figures and the notes, in a few lines for a reader."""
+        rows = {"verdict": self._verdict, self._title: self.score, "by chance": self._chance}
+        table = aligned(rows | {"z": f"{self.z:z.1f}", "p": f"{self.p_value:.2g}"})
+        return "\n".join([table, *(f"note: {note}" for note in self.notes)])
 
     def __repr__(self) -> str:
-        return (
-            f"{'better' if self.significant else 'no better'} than chance: "
-            f"{SCORE_NAMES[self.name]} {self.score:.3g}, against {self.expected:.3g} ± "
-            f"{self.null.std(ddof=1):.2g} on {len(self.null)} random graphs with the same degrees"
-        )
+        finding = f"{self._verdict}: {self._title} {self.score:z.3g}, against {self._chance}"
+        return "; ".join([finding, *self.notes])
+
+    @property
+    def _is_second_look(self) -> bool:
+        return self.weights != "given"
+
+    @property
+    def _leads(self) -> bool:
+        if self.name in CUTS:
+            return self.lead > _MIN_LEAD * self.expected
+        # Dense graphs have little modularity, with groups or without.
+        is_low = not self._is_second_look and self.lead > abs(self.expected) / 2
+        return is_low or self.lead > _MIN_LEAD
+
+    @property
+    def _verdict(self) -> str:
+        return f"{'better' if self.significant else 'no better'} than chance"
+
+    @property
+    def _title(self) -> str:
+        return SCORE_NAMES[self.name] + _WEIGHTS[self.weights]
+
+    @property
+    def _chance(self) -> str:
+        samples = f"{len(self.null):,} {_SAMPLES[self.null_model]}"
+        return f"{self.expected:z.3g} ± {self.null.std(ddof=1):.2g} on {samples}"
 
 
 @notebook_progress()
@@ -79,43 +127,93 @@ def significance(
     graph: Source,
     parts: Parts = None,
     *,
+    null: str | None = None,
     samples: int | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
     **options: Any,
 ) -> Significance:
-    """Is the score better than on random graphs with the same degrees?
-
-    A sparse random graph has a modularity near 0.5 too (Guimerà, Sales-Pardo and Amaral 2004).
-    So the method runs again on each of `samples` rewired graphs: by default 3 to 20, by size.
+    """Do the parts score better than chance would?
 
     Pass a `Partition`, a graph with its `parts`, or a graph with options for `communities` or
     `partition`. The score is the cut that the method minimised, or else modularity.
+
+    - `null="rewire"` is for parts that a method found. A sparse random graph has a modularity near
+      0.5 too (Guimerà, Sales-Pardo and Amaral 2004), so the method runs again on random graphs in
+      which each node keeps its number of edges and how heavy they tend to be.
+    - `null="permute"` is for labels that owe nothing to the edges, and the default where `parts`
+      names a node attribute. It shuffles the labels. Nodes without one are left out.
+    - `samples`: how many random graphs or shuffles. By default more are drawn while in doubt.
 
     >>> import networkx as nx
     >>> significance(nx.ring_of_cliques(6, 6)).significant
     True
     >>> significance(nx.gnm_random_graph(300, 600, seed=1))
     no better than chance: modularity 0.5...
+    >>> significance(nx.karate_club_graph(), "club")
+    better than chance: modularity 0.391, against -0.0... shuffles of the labels...
     """
     seed = resolve_seed(seed)
-    result = subject(graph, parts, seed=seed, threads=threads, **options)
-    samples = count_runs("samples", samples, result.graph, 3, 20)
-    recipe, variations = Recipe.of(result), Variations(result.graph)
-    name = recipe.objective if recipe.objective in CUTS else "modularity"
-    # Rewiring sheds tiny components, which an unconstrained ratio cut would take for free.
-    unconstrained = recipe.controls.keys() <= {"effort", "kind", "polish", "rounding", "split"}
-    trim = name in ("ncut", "ratio_cut") and unconstrained
-    trim = trim and result.graph.components()[1] < result.k
-
-    def sample(rng: np.random.Generator) -> float:
-        announce("scoring random graphs")
-        random = variations.rewired(rng)
-        if trim and (giant := largest_component(random)).n_nodes >= result.k:
-            random = giant
-        found = Partition.from_labels(random, recipe.run(random, draw_seed(rng)), method="")
-        return float(getattr(found, name))
-
+    if null is not None:
+        require_choice("null", null, _SAMPLES)
+    if samples is not None:
+        samples = require_integer("samples", samples, 3)
+    if "truth" in options:
+        raise GraphcutError("truth has no bearing on significance; to test it, pass it as parts")
     with limit_threads(threads):
-        null = parallel_map(sample, np.random.default_rng(seed).spawn(samples))
-    return Significance(name, getattr(result, name), np.array(null))
+        chosen, model = _null_model(graph, parts, null, seed, options)
+        if samples is not None:
+            model = model._replace(first=samples, fewest=samples, most=samples)
+        test = _sequential_test(model, chosen, np.random.default_rng(seed))
+    if null is None and chosen == "permute" and test.significant:
+        advice = 'if a method drew these labels from the edges, ask null="rewire" (--null rewire)'
+    elif null is None and chosen == "rewire" and model.is_given and not test.significant:
+        advice = (
+            'if no method drew these labels from the edges, ask null="permute" (--null permute)'
+        )
+    else:
+        return test
+    return replace(test, notes=(*test.notes, advice))
+
+
+def _null_model(
+    source: Source, parts: Parts, null: str | None, seed: int, options: dict[str, Any]
+) -> tuple[str, NullModel]:
+    if isinstance(parts, str):  # only the graph knows whether that is an attribute or a file
+        source = graph_of(source, options.pop("weight", "weight"))
+        null = null or ("permute" if parts in source.attributes else None)
+    if null != "permute":
+        return "rewire", rewiring(subject(source, parts, seed=seed, **options), seed)
+    labels = source if parts is None and isinstance(source, Partition) else parts
+    graph = graph_of(source, options.pop("weight", "weight"))
+    is_found = isinstance(labels, Partition) and labels.objective and labels.graph is graph
+    if labels is None or isinstance(labels, int | np.integer) or is_found:
+        raise GraphcutError(
+            "parts that a method finds beat shuffled labels even in a random graph; "
+            'use null="rewire" (--null rewire), or give labels that owe nothing to the edges'
+        )
+    refuse_method_options(options)
+    return "permute", permutation(graph, match_labels(graph, labels))
+
+
+def _sequential_test(model: NullModel, null_model: str, rng: np.random.Generator) -> Significance:
+    """Double the samples until the verdict is plain (compare Besag and Clifford 1991)."""
+    draws: list[Floats] = []
+
+    def draw(rng: np.random.Generator) -> Floats:
+        announce("scoring chance")
+        return model.draw(rng)
+
+    while True:
+        draws += parallel_map(draw, rng.spawn(len(draws) or model.first))
+        columns = zip(model.names, model.scores.tolist(), np.transpose(draws), strict=True)
+        looks = [
+            Significance(name, score, null, null_model, weights, model.notes)
+            for (name, weights), score, null in columns
+        ]
+        passed = [look for look in looks if look.significant]
+        # Few samples say little of the tail, and samples that are all alike say nothing.
+        is_plain = any(4 + 80 / len(draws) < look.z < inf for look in passed)
+        may_pass = any(look.z > 2 and look._leads for look in looks)
+        if (is_plain and len(draws) >= model.fewest) or not may_pass or len(draws) >= model.most:
+            return (passed or looks)[0]

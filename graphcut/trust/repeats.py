@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from graphcut._frozen import Frozen
+from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Floats
 from graphcut._parallel import limit_threads, parallel_map
 from graphcut._progress import announce, notebook_progress
 from graphcut._random import DEFAULT_SEED, Seed, draw_seed, resolve_seed
+from graphcut._summary import aligned
 from graphcut.errors import GraphcutError, require_integer, require_number
+from graphcut.graph import Graph
 from graphcut.inputs import as_graph
 from graphcut.inputs.parts import PartsLike, as_labels
 from graphcut.metrics import Integers, adjusted_rand, renamed_like
@@ -29,7 +31,7 @@ class Stability(Frozen):
     """The mean adjusted Rand index of further runs with `partition`: 1 if all repeat it.
 
     There were `runs` with other seeds, and as many without a `share` of the edges. `per_node[i]`
-    is the share of them all in which `partition.nodes[i]` stayed in its part.
+    is the share of them all in which `partition.nodes[i]` stayed in its part; it is read-only.
     """
 
     partition: Partition
@@ -38,6 +40,7 @@ class Stability(Frozen):
     per_node: Floats
     runs: int
     share: float
+    notes: tuple[str, ...] = ()
 
     @property
     def overall(self) -> float:
@@ -47,15 +50,38 @@ class Stability(Frozen):
     @property
     def per_part(self) -> Floats:
         """The mean of `per_node` in each part."""
-        return np.bincount(self.partition.labels, self.per_node) / self.partition.sizes
+        return frozen(np.bincount(self.partition.labels, self.per_node) / self.partition.sizes)
+
+    @property
+    def verdict(self) -> str:
+        """By `overall`: "stable" from 0.85, "fairly stable" from 0.6, and else "unstable"."""
+        return next(word for floor, word in _VERDICTS if self.overall >= floor)
+
+    def figures(self) -> dict[str, Any]:
+        """Those of the partition, and these, as plain values fit for JSON."""
+        names = "verdict", "overall", "across_seeds", "perturbed", "runs", "share"
+        own = {name: getattr(self, name) for name in names} | {"per_part": self.per_part.tolist()}
+        return self.partition.figures() | own | {"notes": [*self.partition.notes, *self.notes]}
+
+    def summary(self) -> str:
+        """The verdict, the figures and the notes, in a few lines for a reader."""
+        rows = {
+            "verdict": self.verdict,
+            "parts": self.partition.k,
+            "other seeds": f"ARI {self.across_seeds:z.2f}",
+            "fewer edges": f"ARI {self.perturbed:z.2f} without {self.share:.0%} of them",
+            "runs of each": self.runs,
+            "never move": f"{(self.per_node == 1).mean():.0%} of the nodes",
+        }
+        return "\n".join([aligned(rows), *(f"note: {note}" for note in self.notes)])
 
     def __repr__(self) -> str:
-        verdict = next(word for floor, word in _VERDICTS if self.overall >= floor)
-        return (
-            f"{verdict}: agreement (ARI) is {self.across_seeds:.2f} with other seeds and "
+        finding = (
+            f"{self.verdict}: agreement (ARI) is {self.across_seeds:.2f} with other seeds and "
             f"{self.perturbed:.2f} without {self.share:.0%} of the edges; "
             f"{(self.per_node == 1).mean():.0%} of the nodes never change part"
         )
+        return "; ".join([finding, *self.notes])
 
 
 @notebook_progress()
@@ -87,19 +113,30 @@ def stability(
     result = subject(graph, parts, seed=seed, threads=threads, **options)
     runs = count_runs("runs", runs, result.graph, 2, 10)
     recipe, variations = Recipe.of(result), Variations(result.graph)
+    # A node without neighbours is as well off in any part, so where it lands says nothing.
+    linked = result.graph.row_lengths > 0
+    linked |= not linked.any()
+    own = result.labels[linked]
+
+    def run(recipe: Recipe, graph: Graph, seed: int) -> Integers:
+        announce("testing stability")
+        return recipe.run(graph, seed)[linked].astype(np.int64)
 
     def repeat(task: tuple[int, np.random.Generator]) -> Integers:
-        announce("testing stability")
         number, rng = task
         varied = result.graph if number < runs else variations.thinned(share, rng)
-        return recipe.run(varied, draw_seed(rng)).astype(np.int64)
+        return run(recipe, varied, draw_seed(rng))
 
     with limit_threads(threads):
+        if recipe.stands_in:  # with their number of parts or without, whichever is more like them
+            forms = recipe, recipe._replace(k=None)
+            recipe = max(forms, key=lambda form: adjusted_rand(run(form, result.graph, seed), own))
         others = parallel_map(repeat, enumerate(np.random.default_rng(seed).spawn(2 * runs)))
-    indices = np.reshape([adjusted_rand(labels, result.labels) for labels in others], (2, runs))
-    stayed = np.mean([renamed_like(labels, result.labels) == result.labels for labels in others], 0)
+    indices = np.reshape([adjusted_rand(labels, own) for labels in others], (2, runs))
+    stayed = np.ones(len(linked))
+    stayed[linked] = np.mean([renamed_like(labels, own) == own for labels in others], 0)
     across_seeds, perturbed = indices.mean(axis=1).tolist()
-    return Stability(result, across_seeds, perturbed, stayed, runs, share)
+    return Stability(result, across_seeds, perturbed, stayed, runs, share, recipe.notes)
 
 
 @notebook_progress()
@@ -107,7 +144,7 @@ def consensus(
     graph: Any,
     partitions: Iterable[PartsLike] | None = None,
     *,
-    runs: int = 10,
+    runs: int | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
     **options: Any,
@@ -118,7 +155,7 @@ def consensus(
     each node goes where most of them put it, and that repeats until nothing changes.
 
     Pass a list of `Partition`s, a `Comparison`, a graph with `partitions` in any form, or a graph
-    with options for `communities` or `partition`, which then runs `runs` times.
+    with options for `communities` or `partition`, which then runs `runs` times, by default 10.
 
     >>> import networkx as nx
     >>> votes = [0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1]
@@ -126,16 +163,20 @@ def consensus(
     [{0, 1, 2}, {3, 4, 5}]
     """
     if hasattr(graph, "partitions"):
-        graph, partitions = graph.graph, graph.partitions.values()
-    elif isinstance(graph, list | tuple) and graph and isinstance(graph[0], Partition):
+        graph = list(graph.partitions.values())
+    if isinstance(graph, list | tuple) and graph and isinstance(graph[0], Partition):
+        if partitions is not None:
+            raise GraphcutError("partitions are given twice; pass them in one list")
         graph, partitions = graph[0].graph, graph
     graph, seed = as_graph(graph, weight=options.pop("weight", "weight")), resolve_seed(seed)
+    truth = options.pop("truth", None)
     if partitions is None:
-        seeds = range(seed, seed + require_integer("runs", runs, 1))
+        seeds = range(seed, seed + (10 if runs is None else require_integer("runs", runs, 1)))
         with limit_threads(threads):
             partitions = parallel_map(lambda seed: subject(graph, seed=seed, **options), seeds)
-    elif options:
-        raise GraphcutError(f"{min(options)} cannot change partitions that are given; leave it out")
+    elif options or runs is not None:
+        name = min(options, default="runs")
+        raise GraphcutError(f"{name} cannot change partitions that are given; leave it out")
     if not np.iterable(partitions) or not (given := list(partitions)):
         raise GraphcutError("a consensus needs a list of one or more partitions")
     voters = [as_labels(graph, parts).astype(np.int64) for parts in given]
@@ -144,7 +185,7 @@ def consensus(
     for _ in range(_MAX_VOTES):
         if np.array_equal(draft, draft := _vote(voters, draft)):
             break
-    return Partition.from_labels(graph, draft, method="consensus")
+    return Partition.from_labels(graph, draft, method="consensus").against(truth)
 
 
 def _vote(voters: list[Integers], draft: Integers) -> Integers:

@@ -7,9 +7,12 @@ import numpy as np
 from graphcut import adjacency
 from graphcut._kernels.csr import CSR
 from graphcut._kernels.swaps import Arcs, swap_ends
+from graphcut._random import DEFAULT_SEED
 from graphcut.graph import Graph
+from graphcut.trust.activity import Activity
 
 _BATCH = 1 << 20
+_MAX_ROUNDS = 12
 
 
 class Variations:
@@ -28,23 +31,49 @@ class Variations:
         )
         return twins
 
+    @cached_property
+    def _activity(self) -> Activity:
+        # One burn-in serves all variations, each of which goes on from it with its own `rng`.
+        return Activity(self._csr, self._twins, np.random.default_rng(DEFAULT_SEED))
+
+    @cached_property
+    def _is_connected(self) -> bool:
+        return not len(_stray_arcs(self._csr))
+
     def rewired(self, rng: np.random.Generator) -> Graph:
-        """Random edges with each node's count kept (Maslov and Sneppen 2002), weights shuffled."""
+        """Random edges with each node's count kept (Maslov and Sneppen 2002), and its activity.
+
+        A connected graph stays so, as far as a few more swaps can see to it.
+        """
         indptr, indices, weights, loops = self._csr
         indices, twins, arcs = indices.copy(), self._twins.copy(), len(indices)
-        is_hub = np.diff(indptr) > arcs**0.5 / 2
+        degrees = np.diff(indptr)
+        is_hub = degrees > arcs**0.5 / 2
         hubs = is_hub.cumsum(dtype=np.uint32) * is_hub
         linked = np.zeros((np.count_nonzero(is_hub) + 1,) * 2, np.bool_)
         linked[hubs[indices], hubs[indices[twins]]] = True
-        rounds = 3 if arcs < _BATCH // 4 else 1  # each offers an edge four swaps, on average
-        for start in [*range(0, arcs, _BATCH)] * rounds:
-            partners = rng.integers(arcs, size=min(_BATCH, arcs - start))
-            swap_ends(indptr, indices, twins, hubs, linked, start, partners)
+
+        def swap(offered: Arcs) -> int:
+            partners = rng.integers(arcs, size=len(offered))
+            return swap_ends(indptr, indices, twins, hubs, linked, offered, partners)
+
+        # In a dense graph most swaps fail, and it is the missing edges that have to move.
+        n = int(np.count_nonzero(degrees))
+        wanted = min(arcs, n * (n - 1) - arcs) * (2.5 if arcs < _BATCH // 4 else 0.7)
+        for _ in range(_MAX_ROUNDS):
+            if wanted > 0:
+                starts = range(0, arcs, _BATCH)
+                wanted -= sum(swap(np.arange(at, min(at + _BATCH, arcs))) for at in starts)
+        random = CSR(indptr, indices, weights, loops)
+        for _ in range(_MAX_ROUNDS * self._is_connected):
+            if not len(strays := _stray_arcs(random)):
+                break
+            swap(strays)
         if not adjacency.is_unweighted(self._csr):
-            shuffled = rng.permutation(weights[np.arange(arcs) < self._twins])
             forward, weights = np.flatnonzero(np.arange(arcs) < twins), np.empty(arcs)
-            weights[forward] = weights[twins[forward]] = shuffled
-        return Graph(CSR(indptr, indices, weights, loops), self._names)
+            ends = indices[twins[forward]], indices[forward]
+            weights[forward] = weights[twins[forward]] = self._activity.deal(ends, rng)
+        return Graph(random._replace(weights=weights), self._names)
 
     def thinned(self, share: float, rng: np.random.Generator) -> Graph:
         """Without a random `share` of the edges, bar those whose loss would cut nodes off."""
@@ -53,3 +82,13 @@ class Variations:
         component = adjacency.components(adjacency.edge_subgraph(csr, keep))[0]
         keep |= component[adjacency.edge_sources(csr)] != component[csr.indices]
         return Graph(adjacency.edge_subgraph(csr, keep), self._names)
+
+
+def _stray_arcs(graph: CSR) -> Arcs:
+    """One arc of each component that has any, but for the component with the most."""
+    component, count = adjacency.components(graph)
+    degrees = np.diff(graph.indptr).astype(float)
+    volumes = adjacency.totals(component, degrees, count)
+    strays = np.flatnonzero((component != volumes.argmax()) & (degrees > 0))
+    firsts = np.unique(component[strays], return_index=True)[1]
+    return graph.indptr[strays[firsts]].astype(np.int64)

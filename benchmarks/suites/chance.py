@@ -1,0 +1,92 @@
+"""How often `significance` finds groups in random graphs, and how often it finds planted ones."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+
+import networkx as nx
+import numpy as np
+
+import graphcut
+from benchmarks.chance_graphs import PLANTINGS, SHAPES, WEIGHTS, planted_graph, random_graph
+from benchmarks.harness import Settings, duration, header, row
+from benchmarks.measuring import measure
+from graphcut.trust.chance import Significance
+
+SEED = 2027
+VERBS = graphcut.communities, graphcut.significance
+TIMED = "football", "polblogs", "lastfm-asia", "email-enron", "lfr-1m"
+
+
+def _igraph_leiden(graph: graphcut.Graph, k: int) -> list[int]:
+    import igraph
+
+    random.seed(0)
+    *ends, weights = graph.edge_arrays()
+    network = igraph.Graph(graph.n_nodes, np.column_stack(ends).tolist())
+    return network.community_leiden("modularity", weights.tolist(), n_iterations=10).membership
+
+
+# Each finds parts in a graph, and may use a number of parts.
+SIGNED_SUBJECTS = {
+    "communities": lambda graph, k: graphcut.communities(graph),
+    "communities, k": graphcut.communities,
+    "dict of communities": lambda graph, k: graphcut.communities(graph).to_dict(),
+    "dict, strong": lambda graph, k: graphcut.communities(graph, effort="strong").to_dict(),
+    "dict, k": lambda graph, k: graphcut.communities(graph, k).to_dict(),
+}
+SUBJECTS = SIGNED_SUBJECTS | {
+    "label propagation": lambda graph, k: graphcut.communities(graph, method="label-propagation"),
+    "Ncut": graphcut.partition,
+    "Ncut, min_size=1": partial(graphcut.partition, min_size=1),
+    "RatioCut": partial(graphcut.partition, objective="ratio_cut"),
+    "balanced cut": partial(graphcut.partition, objective="cut"),
+    "spectral": partial(graphcut.partition, method="spectral"),
+    "igraph's Leiden": _igraph_leiden,
+    "NetworkX's Louvain": lambda graph, k: nx.community.louvain_communities(
+        graph.to_networkx(), seed=0
+    ),
+}
+# The planted labels themselves, or in a random graph any labels.
+LABELS = {"labels, rewired": "rewire", "labels, permuted": "permute"}
+
+
+def chance(settings: Settings) -> Iterator[str]:
+    yield "`significance` with its defaults. Each graph is a new one, and serves one subject.\n"
+    tests = defaultdict(list)
+    kinds = product([*SHAPES, *PLANTINGS], WEIGHTS, [*SUBJECTS, *LABELS], range(settings.repeats))
+    for number, (shape, weights, subject, _) in enumerate(kinds):
+        if weights != "signed" or subject not in SUBJECTS.keys() - SIGNED_SUBJECTS:
+            test = _test(shape, weights, subject, np.random.default_rng([SEED, number]))
+            for kind in (shape, weights, subject, "all"):
+                tests[kind, shape if shape in PLANTINGS else "random"].append(test)
+    yield from header("", "false alarms", "p < 0.05", *(f"found in {at}" for at in PLANTINGS))
+    for kind in (*SHAPES, *WEIGHTS, *SUBJECTS, *LABELS, "all"):
+        small = np.mean([test.p_value < 0.05 for test in tests[kind, "random"]])
+        found = (_passed(tests[kind, planting]) for planting in PLANTINGS)
+        yield row(kind, _passed(tests[kind, "random"]), f"{small:.1%}", *found)
+
+
+def speed(settings: Settings) -> Iterator[str]:
+    yield from header("graph", "`communities`", "`significance`")
+    for case in settings.cases(TIMED):
+        calls = (lambda case, verb=verb: partial(verb, case.graph) for verb in VERBS)
+        times = (measure(call, case, None, settings.repeats).seconds for call in calls)
+        yield row(case.name, *map(duration, times))
+
+
+def _test(shape: str, weights: str, subject: str, rng: np.random.Generator) -> Significance:
+    if shape in PLANTINGS:
+        graph, labels = planted_graph(shape, weights, rng)
+    else:
+        graph = random_graph(shape, weights, rng, 500)
+        labels = rng.permutation(graph.n_nodes) % rng.integers(2, 6)
+    if subject in LABELS:
+        return graphcut.significance(graph, labels, null=LABELS[subject])
+    return graphcut.significance(graph, SUBJECTS[subject](graph, int(labels.max()) + 1))
+
+
+def _passed(tests: list[Significance]) -> str:
+    return f"{sum(test.significant for test in tests):,} of {len(tests):,}" if tests else ""
