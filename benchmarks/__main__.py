@@ -12,6 +12,7 @@ from graphcut._parallel import thread_count
 SUITES = {
     "ncut": "cuts:ncut",
     "ratio-cut": "cuts:ratio_cut",
+    "size-floor": "community:size_floor",
     "tiny": "tiny:optima",
     "growth": "cuts:growth",
     "balanced": "balanced:against_metis",

@@ -1,6 +1,6 @@
 """A partition's figures in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 SCORE_NAMES = {"cut": "cut", "ratio_cut": "RatioCut", "ncut": "Ncut", "modularity": "modularity"}
 AGREEMENT_NAMES = "AMI", "NMI", "ARI", "purity", "accuracy", "unlabeled"
+
+
+class Caveat(str):
+    """A note that bears on whether a result can be used, and so shows wherever it is printed."""
 
 
 def readable(value: object) -> str:
@@ -58,6 +62,11 @@ def headline(figures: Mapping[str, Any]) -> str:
     )
 
 
+def with_caveats(text: str, notes: Iterable[str]) -> str:
+    """`text`, and a line for each note that is a `Caveat`."""
+    return "\n".join([text, *(f"note: {note}" for note in notes if isinstance(note, Caveat))])
+
+
 def trimming_notes(objective: str | None, sizes: NDArray[np.int64]) -> tuple[str, ...]:
     """A warning when a cut leaves two thirds of the nodes in a part that dwarfs every other."""
     if objective not in ("ncut", "ratio_cut") or len(sizes) < 2:
@@ -66,11 +75,12 @@ def trimming_notes(objective: str | None, sizes: NDArray[np.int64]) -> tuple[str
     total = int(sizes.sum())
     if 3 * largest < 2 * total or largest < 8 * second:
         return ()
-    return (
+    note = (
         f"a low {SCORE_NAMES[objective]} here only trims small groups off one giant part "
-        f"({largest:,} of {total:,} nodes); use `communities` for the natural groups, "
-        "or `min_size` (--min-size) to forbid small parts",
+        f"({largest:,} of {total:,} nodes); `communities` finds the natural groups, "
+        f"and min_size={total // (2 * len(sizes))} (--min-size) gives more even parts"
     )
+    return (Caveat(note),)
 
 
 def first_names(names: Sequence[object], total: int) -> str:

@@ -1,9 +1,9 @@
 """Shrink a graph level by level, so that a node of one level is a cluster of the level before."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -84,6 +84,13 @@ class Level:
         mass = adjacency.totals(clusters, self.mass, count)
         load = mass if self.load is self.mass else adjacency.totals(clusters, self.load, count)
         return mass, load
+
+    def without_load(self) -> Self:
+        return replace(self, load=self.mass)
+
+    def gather(self) -> "Level":
+        """The level with its edges in memory."""
+        return self
 
     def contract(self, clusters: Indices, count: int) -> "Level":
         """One node per cluster. No cluster may mix pins."""

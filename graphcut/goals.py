@@ -8,9 +8,7 @@ from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut.coarsen import Level
 from graphcut.errors import GraphcutError
-from graphcut.objectives import target_weights
-
-DEFAULT_IMBALANCE = 0.03
+from graphcut.objectives import is_whole
 
 _WAY_OUT = "raise imbalance or max_size, lower min_size, or change k"
 
@@ -35,13 +33,18 @@ class Goal(NamedTuple):
         """How far each part's load lies above its bounds; negative where it lies below."""
         return load - np.minimum(np.maximum(load, self.lower), self.upper)
 
+    def admits(self, level: Level, labels: Indices) -> bool:
+        return not self.overloads(adjacency.totals(labels, level.load, self.k)).any()
+
     def loosened(self, level: Level) -> "Goal":
         """The bounds for this level. Coarse nodes are too heavy to meet the true ones exactly."""
         if not (self.bounded and level.coarse):
             return self
-        margin = level.load.sum() / level.n_nodes / 4
-        lower = np.maximum(self.lower - margin, self.lower * 0.9)
-        return self._replace(lower=lower, upper=self.upper + margin)
+        mean_node = level.load.sum() / level.n_nodes
+        # A part that is too light fills up cheaply later, since any of its neighbours can give.
+        # But a ratio would use that leeway to choose groups that are too small.
+        leeway = 0 if self.ratio else np.minimum(2 * mean_node, self.lower / 5)
+        return self._replace(lower=self.lower - leeway, upper=self.upper + mean_node / 4)
 
 
 class Scored(NamedTuple):
@@ -75,18 +78,9 @@ def finest_level(
     return Level(graph, mass, mass if load is None else load, pins)
 
 
-def balance_bounds(load: Floats, shares: Floats, imbalance: float) -> Floats:
-    """The most that each part may weigh: (1 + imbalance) × its share of the total, rounded up."""
-    targets = target_weights(load, shares)
-    # Rounding up would void the bound for weights that sum to 1, say. One node's room is enough.
-    rounded = np.minimum(np.ceil(targets) * (1 + imbalance), targets + load.max())
-    bounds: Floats = np.maximum(targets * (1 + imbalance), rounded)
-    return bounds * (1 + 1e-14)  # 1.15 × 100 is 115, whatever its last bit says
-
-
 def bounded_goal(level: Level, ratio: bool, lower: Floats, upper: Floats) -> Goal:
     """A goal with these bounds. Bounds that plainly cannot hold are refused."""
-    if np.array_equal(level.load, np.floor(level.load)):
+    if is_whole(level.load):
         lower, upper = np.ceil(lower), np.floor(upper)
     if cause := _obstacle(level, lower, upper):
         raise GraphcutError(f"the size bounds cannot be met: {cause}; {_WAY_OUT}")

@@ -12,7 +12,7 @@ from graphcut import adjacency
 from graphcut._frozen import Frozen, FrozenDict, ListCopies
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
 from graphcut._kernels.exports import list_edges
-from graphcut._summary import first_names
+from graphcut._summary import first_names, with_caveats
 from graphcut.errors import GraphcutError, require_integer
 
 if TYPE_CHECKING:
@@ -36,7 +36,8 @@ class Graph(Frozen):
     `notes` say how the input was understood and what was merged. `attributes` holds an array
     per node attribute, in the order of `nodes`, with `None` where a node lacks it. `path`
     is the file that it was read from, `weight_name` the column or attribute that gave the weights,
-    and `repeats` what became of repeated rows. Its arrays and dicts are read-only.
+    and `repeats` what became of repeated rows. `node_weight_names` are the attributes that a METIS
+    file declares as node weights. Its arrays and dicts are read-only.
     """
 
     csr: CSR
@@ -47,6 +48,7 @@ class Graph(Frozen):
     path: str | None = None
     weight_name: Hashable = None
     repeats: str = "merge"
+    node_weight_names: tuple[str, ...] = ()
     on_dask: ClassVar[bool] = False  # whether the edges lie on a cluster, and there is no `csr`
 
     def __post_init__(self) -> None:
@@ -225,7 +227,7 @@ class Graph(Frozen):
             )
 
     def __repr__(self) -> str:
-        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges)"
+        return with_caveats(f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges)", self.notes)
 
     def _repr_html_(self) -> str:
         from graphcut._templates import render

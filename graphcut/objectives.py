@@ -88,12 +88,16 @@ def signed_modularity(graph: Graph, labels: Indices, resolution: float = 1.0) ->
     return score / total if total else 0.0
 
 
+def is_whole(weights: Floats) -> bool:
+    return np.array_equal(weights, np.floor(weights))
+
+
 def target_weights(node_weights: Floats, shares: Floats) -> Floats:
     """What each part weighs in a perfect balance: its share of the total.
 
     Whole node weights cannot be split, so their targets are rounded up.
     """
     targets: Floats = node_weights.sum() * shares / shares.sum()
-    if np.array_equal(node_weights, np.floor(node_weights)):
+    if is_whole(node_weights):
         return np.ceil(targets * (1 - 1e-15))  # a tenth of 30 is 3, whatever its last bit says
     return targets

@@ -128,7 +128,12 @@ METHODS = (
         ("partition",),
         ("ncut", "ratio_cut", "cut"),
         "optimises the objective itself on ever coarser graphs",
-        forms={"ratio-cut": {"objective": "ratio_cut"}, "balanced": {"objective": "cut"}},
+        forms={
+            "pure": {"min_size": 1},
+            "ratio-cut": {"objective": "ratio_cut"},
+            "ratio-cut-pure": {"objective": "ratio_cut", "min_size": 1},
+            "balanced": {"objective": "cut"},
+        },
         on_dask="on_dask:multilevel",
     ),
     Method(

@@ -14,7 +14,7 @@ from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
 from graphcut._random import DEFAULT_SEED
-from graphcut._summary import describe, headline, trimming_notes
+from graphcut._summary import Caveat, describe, headline, trimming_notes, with_caveats
 from graphcut.details import NO_DETAILS, Details
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
@@ -32,7 +32,8 @@ class Partition(Frozen):
     Whatever it hands out is read-only, as `labels` is, or else a copy.
 
     - `sizes`: the number of nodes in each part.
-    - `notes`: what was done to the input, and what to know before trusting the result.
+    - `notes`: what was done to the input, and what to know before trusting the result. The
+      latter also show when it is printed.
     - `agreement`: AMI, NMI, ARI, purity and accuracy, where true labels were given.
     - `details`: what some methods find besides, such as soft memberships.
     - `graph`, `method`, `objective`, `seed`, `seconds`: what was split, how, and how fast.
@@ -88,7 +89,8 @@ class Partition(Frozen):
         number[order] = np.arange(len(order))
         numbered, sizes = number[bins], counts[order]
         numbered.flags.writeable = sizes.flags.writeable = False
-        all_notes = (*graph.notes, *notes, *trimming_notes(objective, sizes))
+        all_notes = (*graph.notes, *notes, *_isolation_notes(graph, numbered, sizes))
+        all_notes += trimming_notes(objective, sizes) if shares is None else ()
         shares = None if shares is None else shares[order]
         result = cls(
             graph,
@@ -273,7 +275,7 @@ class Partition(Frozen):
         return iter(self.communities())
 
     def __repr__(self) -> str:
-        return f"Partition({headline(self.figures())})"
+        return with_caveats(f"Partition({headline(self.figures())})", self.notes)
 
     def _repr_html_(self) -> str:
         from graphcut.tables import notebook_html
@@ -292,6 +294,17 @@ class Partition(Frozen):
         arcs, nodes = np.empty(self.graph.n_arcs, np.bool_), np.empty(len(self.labels), np.bool_)
         mark_crossings(self.graph.csr, self._compact_labels, arcs, nodes)
         return arcs, nodes
+
+
+def _isolation_notes(
+    graph: Graph, labels: NDArray[np.int64], sizes: NDArray[np.int64]
+) -> tuple[str, ...]:
+    """How many parts are no groups, but nodes without a neighbour."""
+    if len(sizes) < 2 or sizes.min() > 1:
+        return ()
+    count = int(np.count_nonzero(sizes.take(labels[graph.row_lengths == 0]) == 1))
+    what = "is an isolated node" if count == 1 else "are isolated nodes"
+    return (Caveat(f"{count:,} of the {len(sizes):,} parts {what}"),) if count else ()
 
 
 def _by_falling_size(labels: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -21,10 +21,94 @@ def cut(graph, k=None, **options):
 
 @pytest.mark.parametrize("method", METHODS)
 @given(graphs(min_nodes=8, max_nodes=400), st.integers(2, 8), st.sampled_from([0, 0.03, 0.5]))
-def test_the_balance_bound_always_holds(method, graph, k, imbalance):
-    result = cut(graph, k, method=method, imbalance=imbalance)
+def test_the_balance_holds_both_ways(method, graph, k, imbalance):
+    result, mean = cut(graph, k, method=method, imbalance=imbalance), len(graph) / k
     assert result.k == k
-    assert result.sizes.max() <= (1 + imbalance) * math.ceil(len(graph) / k)
+    assert result.sizes.max() <= max((1 + imbalance) * mean + 1e-9, math.ceil(mean))
+    assert result.sizes.min() >= min((1 - imbalance) * mean - 1e-9, math.floor(mean))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_min_size_one_leaves_only_the_bound_from_above(method):
+    graph = nx.disjoint_union_all([*[nx.complete_graph(12)] * 3, nx.complete_graph(4)])
+    assert cut(graph, 4, method=method, imbalance=0.2).sizes.min() == 8
+    assert cut(graph, 4, method=method, imbalance=0.2, min_size=1).sizes.tolist() == [12, 12, 12, 4]
+
+
+def test_no_processor_is_left_with_one_node():
+    sizes = cut(nx.grid_graph([30, 30, 30]), 128).sizes
+    assert sizes == pytest.approx(np.full(128, 27_000 / 128), rel=0.03)
+
+
+@pytest.mark.parametrize("name", ["wing", "mdual"])
+def test_meshes_are_balanced_both_ways(shared_data, name):
+    sizes = cut(shared_data / "graphs" / f"{name}.edges.gz", 64).sizes
+    assert sizes == pytest.approx(np.full(64, sizes.mean()), rel=0.03)
+
+
+def test_a_loose_max_size_keeps_the_floor():
+    assert cut(nx.grid_2d_graph(20, 20), 4, max_size=400).sizes.min() >= 10
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_heavy_nodes_come_as_near_to_their_share_as_they_can(method):
+    weights = [10, 10, 10, 10, 10, 1]
+    result = cut(nx.path_graph(6), 3, method=method, imbalance=0.2, node_weight=weights)
+    assert sorted(result.part_weights) == [11, 20, 20]
+    assert "the parts weigh 11 to 20" in repr(result)
+
+
+def test_fixed_nodes_may_leave_a_part_below_its_share():
+    fixed = dict(enumerate([0] * 4 + [1] * 4 + [2]))
+    assert cut(nx.path_graph(9), 3, imbalance=0.4, fixed=fixed).sizes.tolist() == [4, 4, 1]
+
+
+def test_refining_a_balanced_cut_lets_no_part_fall_further():
+    start = np.repeat([0, 1, 2, 3], [130, 130, 110, 30])
+    result = graphcut.refine(nx.grid_2d_graph(20, 20), start, objective="cut")
+    assert 30 <= result.sizes.min() <= result.sizes.max() <= 130
+
+
+WEIGHTED_PATH = "4 3 010\n9 2\n3 1 3\n3 2 4\n3 3\n"
+TWO_WEIGHTS = "4 3 010 2\n9 1 2\n3 1 1 3\n3 1 2 4\n3 3 3\n"
+
+
+@pytest.mark.parametrize("method", [*METHODS, "metis"])
+def test_a_metis_file_is_balanced_by_its_node_weights(read, method):
+    graph = read(WEIGHTED_PATH, "path.graph")
+    assert cut(graph, 2, method=method, imbalance=0.03).part_weights.tolist() == [9, 9]
+    assert cut(graph, 2, method=method, node_weight="none").sizes.tolist() == [2, 2]
+
+
+def test_declared_node_weights_count_wherever_balance_does(read):
+    graph = read(WEIGHTED_PATH, "path.graph")
+    assert graphcut.score(graph, [0, 0, 1, 1]).imbalance == pytest.approx(1 / 3)
+    assert graphcut.partition(graph, 2).sizes.tolist() == [2, 2]
+    rows = graphcut.compare(graph, 2, methods=["multilevel", "multilevel-balanced"])
+    assert [row.means["imbalance"] for row in rows] == pytest.approx([1 / 3, 0])
+    with pytest.raises(graphcut.GraphcutError, match="--node-weight none"):
+        cut(graph, 2, method="networkx-kernighan-lin")
+
+
+def test_several_declared_node_weights_ask_for_one(read):
+    graph = read(TWO_WEIGHTS, "two.graph")
+    with pytest.raises(graphcut.GraphcutError, match="--node-weight weight, --node-weight weight2"):
+        cut(graph, 2)
+    assert cut(graph, 2, node_weight="weight2").communities() == [{1, 2, 3}, {4}]
+    assert graphcut.partition(graph, 2).sizes.tolist() == [2, 2]
+
+
+def test_metis_keeps_node_weights_of_zero():
+    result = cut(nx.path_graph(100), 2, method="metis", node_weight=[0] * 60 + [1] * 40)
+    assert result.part_weights.tolist() == [20, 20]
+    assert not result.notes
+
+
+def test_clusters_are_measured_against_their_shares_and_weights():
+    points = np.random.default_rng(0).normal(size=(200, 2))
+    result = graphcut.cluster(points, method="multilevel", shares=[1, 3], node_weight=[2] * 200)
+    assert result.part_weights == pytest.approx([100, 300], rel=0.03)
+    assert result.imbalance <= 0.03
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -68,7 +152,8 @@ def test_tiny_balanced_cuts_reach_the_brute_force_optimum():
         graph, labelings = random_graph(n, 0.5, seed), all_labelings(n, k)
         sizes = np.array([(labelings == part).sum(axis=1) for part in range(k)])
         allowed = labelings[sizes.max(axis=0) <= math.ceil(n / k)]
-        hits.append(cut(graph, k).cut <= objective_values(graph, allowed, "cut").min() + 1e-9)
+        best = objective_values(graph, allowed, "cut").min()
+        hits.append(cut(graph, k, min_size=1).cut <= best + 1e-9)
     assert np.mean(hits) >= 0.9
 
 
@@ -161,6 +246,7 @@ def test_metis_gets_directed_and_fractional_input_safely():
         ({"node_weight": "work"}, "attribute 'work'"),
         ({"objective": "ncut", "node_weight": [1] * 6}, "only towards size bounds"),
         ({"imbalance": -0.1}, "imbalance"),
+        ({"imbalance": 3}, "for 3%, pass 0.03"),
         ({"shares": [1, 2, 3]}, "each of the 2 parts"),
         ({"shares": [1, 0]}, "share of 0"),
         ({"fixed": {0: 2}}, "parts are 0 to 1"),

@@ -86,7 +86,7 @@ def test_standard_input_and_the_largest_component():
     counts = "nodes", "edges", "components", "largest_component", "self_loops", "isolated_nodes"
     assert [whole[key] for key in counts] == [9, 9, 3, 6, 1, 1]
     assert figures("partition - -k 2 --largest-component", text)["sizes"] == [3, 3]
-    run("partition - -k 3 -o all.csv", text)
+    run("partition - -k 3 --min-size 1 -o all.csv", text)
     assert figures("score - all.csv --largest-component", text)["sizes"] == [6]
 
 

@@ -158,7 +158,14 @@ def test_cuts_match_those_in_memory(sharded, planted, objective):
     ours, theirs = (graphcut.partition(g, 8, objective=objective) for g in (sharded, planted))
     assert ours.k == 8
     assert getattr(ours, objective) < 1.05 * getattr(theirs, objective)
-    assert objective == "ncut" or ours.imbalance <= 0.03
+    assert objective == "ncut" or ours.sizes == pytest.approx([300] * 8, rel=0.03)
+
+
+def test_the_floor_holds_unless_the_pure_minimum_is_asked_for(cluster, planted):
+    pairs = pd.DataFrame(np.arange(3000, 3600).reshape(-1, 2), columns=planted.columns)
+    graph = graphcut.as_graph(dd.from_pandas(pd.concat([planted, pairs]), npartitions=2))
+    assert np.bincount(graphcut.partition(graph, 4).labels[:2400], minlength=4).min() >= 75
+    assert graphcut.partition(graph, 4, min_size=1).cut == 0
 
 
 def test_a_mesh_is_cut_in_perfect_balance(cluster):

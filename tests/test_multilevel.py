@@ -19,7 +19,7 @@ def test_tiny_graphs_reach_the_brute_force_optimum(objective):
         n, k = 5 + seed % 5, 2 + seed % 3
         graph = random_graph(n, 0.3 + seed % 7 / 10, seed)
         best = objective_values(graph, all_labelings(n, k), objective).min()
-        found = getattr(graphcut.partition(graph, k, objective=objective), objective)
+        found = getattr(graphcut.partition(graph, k, objective=objective, min_size=1), objective)
         assert found >= best - 1e-9
         hits.append(found <= best + 1e-9)
     assert np.mean(hits) >= 0.97
@@ -45,7 +45,7 @@ def test_small_groups_on_a_large_graph_are_found(objective):
     for number, group in enumerate(groups):
         graph.update(nx.complete_graph(group))
         graph.add_edge(min(group), 37 * number)
-    result = graphcut.partition(graph, 6, objective=objective)
+    result = graphcut.partition(graph, 6, objective=objective, min_size=1)
     assert result.communities()[1:] == groups[::-1]
     assert "communities" in result.notes[-1]
 
@@ -53,15 +53,16 @@ def test_small_groups_on_a_large_graph_are_found(objective):
 def test_many_components_are_packed_into_parts_of_like_size():
     graph = nx.disjoint_union_all([nx.path_graph(1 + size % 9) for size in range(300)])
     for objective in [*RATIOS, "cut"]:
-        result = graphcut.partition(graph, 7, objective=objective)
-        assert result.cut == 0
-        assert np.ptp(result.sizes) <= 1
+        for min_size, spread in (1, 1), (None, 5):
+            result = graphcut.partition(graph, 7, objective=objective, min_size=min_size)
+            assert result.cut == 0
+            assert np.ptp(result.sizes) <= spread
 
 
-def test_few_components_are_parts_of_their_own():
+def test_in_the_pure_minimum_few_components_are_parts_of_their_own():
     giant = nx.grid_2d_graph(70, 200)
     graph = nx.disjoint_union_all([giant, nx.path_graph(3), nx.empty_graph(2)])
-    result = graphcut.partition(graph, 5)
+    result = graphcut.partition(graph, 5, min_size=1)
     assert result.sizes[2:].tolist() == [3, 1, 1]
     assert result.cut <= 75
 
@@ -127,7 +128,7 @@ def test_empty_and_signed_graphs_are_refused():
 )
 def test_no_worse_than_accurate_spectral_clustering(shared_data, name, k, peer):
     graph = graphcut.largest_component(shared_data / "graphs" / f"{name}.edges.gz")
-    assert graphcut.partition(graph, k).ncut <= peer
+    assert graphcut.partition(graph, k, min_size=1).ncut <= peer
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -144,7 +145,8 @@ def test_ratio_cut_takes_the_better_of_a_block_and_a_single_node(inner, outer, s
     loner = {min(graph, key=graph.degree)}
     rivals = [[part, set(graph) - part] for part in (loner, *graph.graph["partition"])]
     best = min(graphcut.ratio_cut(graph, parts) for parts in rivals)
-    assert graphcut.partition(graph, 2, objective="ratio_cut", seed=seed).ratio_cut <= best + 1e-9
+    found = graphcut.partition(graph, 2, objective="ratio_cut", min_size=1, seed=seed)
+    assert found.ratio_cut <= best + 1e-9
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -153,4 +155,4 @@ def test_a_faintly_attached_region_of_a_mesh_is_found(radius, seed):
     mesh = nx.grid_2d_graph(200, 200)
     disc = {(x, y) for x, y in mesh if (x - 60) ** 2 + (y - 120) ** 2 < radius**2}
     nx.set_edge_attributes(mesh, dict.fromkeys(nx.edge_boundary(mesh, disc), 1e-3), "weight")
-    assert graphcut.partition(mesh, 2, seed=seed).communities()[1] == disc
+    assert graphcut.partition(mesh, 2, min_size=1, seed=seed).communities()[1] == disc

@@ -22,8 +22,9 @@ IMBALANCE = 0.03
 RECORDS = {"4elt": (137, 522, 1519), "add20": (560, 1673, 2346), "wing": (773, 2451, 5559)}
 
 
-def ours(case: Case, effort: str) -> Call:
-    options = {"objective": "cut", "imbalance": IMBALANCE, "effort": effort}
+def ours(case: Case, effort: str, min_size: int | None = None) -> Call:
+    """Balanced both ways, which the peers are not, unless `min_size` is 1."""
+    options = {"objective": "cut", "imbalance": IMBALANCE, "effort": effort, "min_size": min_size}
     return lambda: graphcut.partition(case.graph, case.k, **options).labels
 
 
@@ -52,7 +53,10 @@ def against_metis(settings: Settings) -> Iterator[str]:
 
 
 def strong(settings: Settings) -> Iterator[str]:
-    contenders = {"strong": partial(ours, effort="strong")}, {"KaMinPar strong": kaminpar_strong}
+    contenders = (
+        {"strong": partial(ours, effort="strong", min_size=1)},
+        {"KaMinPar strong": kaminpar_strong},
+    )
     return side_by_side(settings, settings.cases(GRAPHS, KS), *contenders, CUT)
 
 
@@ -60,7 +64,9 @@ def records(settings: Settings) -> Iterator[str]:
     yield from header("graph", "k", "strong", "record", "gap")
     for name, cuts in RECORDS.items():
         for k, record in zip(KS, cuts, strict=True):
-            cut = measure(partial(ours, effort="strong"), Case(name, k), CUT.judge, 1).quality
+            cut = measure(
+                partial(ours, effort="strong", min_size=1), Case(name, k), CUT.judge, 1
+            ).quality
             yield row(name, k, f"{cut:.0f}", record, f"{cut / record - 1:.1%}")
 
 

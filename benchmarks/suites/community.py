@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import mean
+from statistics import geometric_mean, mean
 
 import igraph
 import networkit
@@ -15,6 +15,7 @@ from benchmarks.graphs import MESHES, ROADS, SHARED, SOCIAL
 from benchmarks.harness import (
     MODULARITY,
     Settings,
+    duration,
     growth_table,
     header,
     row,
@@ -108,6 +109,26 @@ def recovery(settings: Settings) -> Iterator[str]:
         table.append([result.quality or 0 for result in results])
         yield row(name, case.k, *(result.failure or f"{result.quality:.3f}" for result in results))
     yield row("mean", "", *(f"{mean(column):.3f}" for column in zip(*table, strict=True)))
+
+
+def size_floor(settings: Settings) -> Iterator[str]:
+    yield "`partition` at k = the number of classes: AMI on whole graphs, and time on the largest"
+    yield "component, where the pure minimum has to search too.\n"
+    yield from header("graph", "k", "AMI", "AMI, pure", "time", "time, pure", "time ratio")
+
+    def cut(case: Case, min_size: int | None) -> Call:
+        return lambda: graphcut.partition(case.graph, case.k, min_size=min_size).labels
+
+    contenders, table = [partial(cut, min_size=min_size) for min_size in (None, 1)], []
+    for name in settings.graphs or LABELLED:
+        k = len(set(known_labels(name).values()))
+        scores = [measure(run, Case(name, k, whole=True), ami, 1).quality for run in contenders]
+        times = [measure(run, Case(name, k), None, settings.repeats).seconds for run in contenders]
+        table.append([*scores, ratio := times[0] / times[1]])
+        yield row(name, k, *(f"{at:.3f}" for at in scores), *map(duration, times), f"{ratio:.2f}")
+    *scores, ratios = zip(*table, strict=True)
+    means = (f"{mean(column):.3f}" for column in scores)
+    yield row("mean", "", *means, "", "", f"{geometric_mean(ratios):.2f}")
 
 
 def growth(settings: Settings) -> Iterator[str]:

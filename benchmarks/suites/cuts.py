@@ -21,9 +21,9 @@ Call = Callable[[], np.ndarray]
 
 
 def ours(case: Case, **options: object) -> Call:
-    """From the SciPy matrix that the peers get, so the conversion is on our clock."""
+    """The pure minimum, as the peers seek. It starts from their SciPy matrix, on our clock."""
     matrix = case.graph.to_scipy()
-    return lambda: graphcut.partition(matrix, case.k, **options).labels
+    return lambda: graphcut.partition(matrix, case.k, min_size=1, **options).labels
 
 
 def scikit_learn(case: Case, solver: str, rounding: str) -> Call:
@@ -105,7 +105,9 @@ def ratio_cut(settings: Settings) -> Iterator[str]:
 
 
 def growth(settings: Settings) -> Iterator[str]:
-    return growth_table(settings, lambda case: partial(graphcut.partition, case.graph, case.k), [8])
+    return growth_table(
+        settings, lambda case: partial(graphcut.partition, case.graph, case.k, min_size=1), [8]
+    )
 
 
 def _k_means(vectors: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def _ratio(matrix: np.ndarray, k: int, objective: str) -> float:
     leaving = (subsets @ matrix * (1 - subsets)).sum(axis=1)
     mass = subsets @ (matrix.sum(axis=1) if objective == "ncut" else np.ones(n))
     best = (leaving / np.where(mass > 0, mass, 1))[_splits(n, k)].sum(axis=1).min()
-    found = getattr(graphcut.partition(matrix, k, objective=objective), objective)
+    found = getattr(graphcut.partition(matrix, k, objective=objective, min_size=1), objective)
     return (found + 1e-12) / (best + 1e-12)
 
 

@@ -13,6 +13,7 @@ from graphcut._kernels.csr import Indices
 from graphcut._parallel import limit_threads
 from graphcut._progress import notebook_progress
 from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._summary import Caveat
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import PartsLike
@@ -103,7 +104,8 @@ def from_points(
     if len(cloud) > 1 and (alone := int((np.diff(core.indptr) == 0).sum())):
         if alone == len(cloud):
             raise GraphcutError("no two points are joined; widen the graph or the kernel")
-        notes.append(f"no edge reaches {counted(alone, 'point')}; widen the graph or the kernel")
+        note = f"no edge reaches {counted(alone, 'point')}; widen the graph or the kernel"
+        notes.append(Caveat(note))
     return PointGraph(
         with_copies(core, cloud),
         table.names,
@@ -154,7 +156,7 @@ def cluster(
             controls["centers"] = _as_centers(graph, centers, k)
             k = len(controls["centers"])
         asked = None if k is None else _require_clusters(graph, k)
-        solution, objective = _solve(graph, asked, chosen, seed, controls)
+        solution, aims = _solve(graph, asked, chosen, seed, controls)
     result = Partition.from_labels(
         graph,
         solution.labels,
@@ -167,7 +169,7 @@ def cluster(
         details=solution.details,
     )
     remark = (f"k was not given, and was chosen as {result.k}",) * (k is None)
-    return replace(result, objective=objective, notes=result.notes + remark).against(truth)
+    return replace(result, **aims, notes=tuple(dict.fromkeys(result.notes + remark))).against(truth)
 
 
 def _graph_and_controls(
@@ -186,8 +188,8 @@ def _graph_and_controls(
 
 def _solve(
     graph: PointGraph, k: int | None, method: Method, seed: int, controls: dict[str, Any]
-) -> tuple[Solution, str | None]:
-    """The solution for all rows, and the objective that the method aimed at."""
+) -> tuple[Solution, dict[str, Any]]:
+    """The solution for all rows, and what the method aimed at, as fields of a `Partition`."""
     cloud, distinct = graph.cloud, graph.distinct()
     if k is None and not method.finds_k and not controls.keys() & {"shares", "initial"}:
         k = survey(distinct, None, np.random.default_rng(seed))[1]
@@ -195,16 +197,17 @@ def _solve(
         objective = method.objectives[0]
         labels, notes, details = method.run(distinct, k, objective, seed, None, controls)
         details = details.for_rows(cloud.point_of, cloud.first_row)
-        return Solution(labels[cloud.point_of], notes, details), objective
+        return Solution(labels[cloud.point_of], notes, details), {"objective": objective}
     by_row = bool(controls.keys() & _ROW_CONTROLS) or "cut" in (
         controls.get("objective") or method.objectives[0],
     )
+    if method.verbs[0] == "partition" and "min_size" in method.controls and not by_row:
+        controls["min_size"] = 1  # among points, a small group that lies apart is a true cluster
     verb = getattr(graphcut, method.verbs[0])
     found = verb(graph if by_row else distinct, k, method=method.name, seed=seed, **controls)
-    notes = tuple(note for note in found.notes if note not in graph.notes)
-    return Solution(
-        found.labels if by_row else found.labels[cloud.point_of], notes
-    ), found.objective
+    labels = found.labels if by_row else found.labels[cloud.point_of]
+    aims = {name: getattr(found, name) for name in ("objective", "node_weights", "shares")}
+    return Solution(labels, found.notes), aims
 
 
 def _require_clusters(graph: PointGraph, k: object) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from graphcut._parallel import limit_threads
 from graphcut._progress import notebook_progress
 from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._summary import Caveat
 from graphcut.community.continuity import inherit_numbers
 from graphcut.community.levels import finer_levels
 from graphcut.community.network import Network, Split
@@ -132,5 +133,5 @@ def _continuity_notes(earlier: Assignment, changes: dict[int, int]) -> tuple[str
     if changes:
         listed = [f"{old} is now {number}" for old, number in sorted(changes.items())]
         shown = ", ".join(listed[:8]) + ", ..." * (len(listed) > 8)
-        notes.append(f"numbers run from 0 without gaps, so community {shown}")
+        notes.append(Caveat(f"numbers run from 0 without gaps, so community {shown}"))
     return tuple(notes)

@@ -19,10 +19,17 @@ from graphcut.inputs.series import series_by_node
 
 NodeWeight: TypeAlias = str | PathLike[str] | Mapping[Any, float] | ArrayLike
 
+NO_NODE_WEIGHT = "none"
 
-def as_node_weights(graph: Graph, node_weight: NodeWeight) -> Floats:
-    """One weight per node, from an attribute's name, a file, a dict or an array."""
-    values: Any = node_weight
+
+def as_node_weights(graph: Graph, node_weight: NodeWeight | None) -> Floats | None:
+    """One weight per node, from an attribute's name, a file, a dict or an array.
+
+    By default they are those that the graph's file declares, if any. "none" ignores those.
+    """
+    values: Any = _declared_name(graph) if node_weight is None else node_weight
+    if isinstance(values, str) and values.lower() == NO_NODE_WEIGHT:
+        return None
     if is_labels_file(graph, values):
         values = read_labels(values, graph, weights=True)
     if hasattr(values, "columns"):
@@ -49,8 +56,19 @@ def as_node_weights(graph: Graph, node_weight: NodeWeight) -> Floats:
             f"has {found}"
         )
     if not weights.any():
-        raise GraphcutError("every node_weight is 0, so there is nothing to balance")
+        raise GraphcutError("every node_weight is 0; --node-weight none balances the nodes instead")
     return weights
+
+
+def _declared_name(graph: Graph) -> str:
+    first, *others = graph.node_weight_names or [NO_NODE_WEIGHT]
+    if others:
+        flags = ", ".join(f"--node-weight {name}" for name in graph.node_weight_names[:6])
+        raise GraphcutError(
+            f"the file gives each node {len(others) + 1} weights, and only one can be balanced; "
+            f"choose by node_weight: {flags}, or --node-weight none to count the nodes"
+        )
+    return first
 
 
 def as_shares(shares: Sequence[float], k: int) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,10 @@ from graphcut.inputs import GraphLike, as_graph
 from graphcut.inputs.parts import PartsLike, as_labels
 from graphcut.registry import find_method
 from graphcut.result import Partition
+from graphcut.small_components import FEW_NODES, Components
+
+if TYPE_CHECKING:
+    from graphcut.eigen.counting import Estimate
 
 
 @notebook_progress()
@@ -49,11 +53,15 @@ def partition(
 
     - `objective`: "ncut" (the default), "ratio_cut", or "cut", which keeps the parts balanced.
     - `effort`: "fast", "default" or "strong".
-    - `imbalance`: no part weighs more than (1 + imbalance) × ⌈total / k⌉. It is 0.03 for "cut",
-      unless `max_size` sets the bound.
-    - `min_size`, `max_size`: bounds on the weight of each part.
+    - `imbalance`: each part lies within this fraction of its share, above and below, as far as
+      whole nodes allow. It is 0.03 for "cut", unless `max_size` sets the bound.
+    - `min_size`, `max_size`: bounds on the weight of each part. By default no part is under a
+      tenth of the mean, and small components take none for themselves; that gives way where the
+      graph has no real split otherwise. `min_size=1` asks for the pure minimum or, in a balanced
+      cut, for the bound from above alone.
     - `node_weight`: what the bounds count, as an attribute's name, a file, a dict or an array.
-      By default each node weighs 1.
+      By default each node weighs 1, or in a balanced cut what its METIS file says, unless this
+      is "none".
     - `shares`: the target share of each part, such as `[2, 1, 1]`, in place of 1 / k.
     - `fixed`: a dict from some nodes to the parts, 0 to k − 1, in which they must lie.
     - `initial`: a partition to improve; see `refine`.
@@ -75,22 +83,30 @@ def partition(
     graph.require_unsigned("a cut")
     began = perf_counter()
     start = None if initial is None else as_labels(graph, initial)
+    bounds = {"imbalance": imbalance, "min_size": min_size, "max_size": max_size}
+    bounds = {name: require_number(name, at, 0) for name, at in bounds.items() if at is not None}
+    if imbalance is not None and imbalance >= 1:  # other tools count it in percent or per mille
+        raise GraphcutError(
+            f"imbalance is a fraction below 1: for {imbalance:g}%, pass {imbalance / 100:g}. "
+            "To allow parts of over twice their share, pass max_size (--max-size) instead"
+        )
+    balances = objective == "cut" or imbalance is not None or shares is not None
+    loads = as_node_weights(graph, node_weight) if balances or node_weight is not None else None
+    if objective == "cut" and loads is not None and "node_weight" not in chosen.controls:
+        raise GraphcutError(
+            f"method {method!r} cannot honour node_weight; choose another, or have it count the "
+            "nodes with node_weight='none' (--node-weight none)"
+        )
     with limit_threads(threads):
         k, remarks = _choose_k(graph, k, start, shares, seed)
-    bounds = {"imbalance": imbalance, "min_size": min_size, "max_size": max_size}
     controls: dict[str, Any] = {
         "effort": effort,
-        **{name: require_number(name, at, 0) for name, at in bounds.items() if at is not None},
-        "node_weight": None if node_weight is None else as_node_weights(graph, node_weight),
+        **bounds,
+        "node_weight": loads,
         "shares": None if shares is None else as_shares(shares, k),
         "fixed": None if fixed is None else as_pins(graph, fixed, k),
         "initial": start,
     }
-    if (leeway := controls.get("imbalance", 0)) >= 1:  # other tools count it in percent
-        remarks += (
-            f"imbalance {leeway:g} lets a part exceed its share by {leeway:.0%}; "
-            f"for {leeway:g}%, pass {leeway / 100:g}",
-        )
     if start is not None and fixed is not None:
         _require_fixed_in_place(graph, start, controls["fixed"])
     solution = chosen.run(graph, k, objective, seed, threads, controls | options)
@@ -103,7 +119,7 @@ def partition(
         seconds=perf_counter() - began,
         notes=(*remarks, *solution.notes),
         keep_order=any(controls[name] is not None for name in ("shares", "fixed", "initial")),
-        node_weights=controls["node_weight"],
+        node_weights=loads,
         shares=controls["shares"],
         details=solution.details,
         settings={"method": method, "k": k} | controls | options,
@@ -123,6 +139,12 @@ def refine(graph: GraphLike, parts: PartsLike, **options: Any) -> Partition:
     return partition(graph, initial=parts, **options)
 
 
+def estimate_parts(graph: Graph, seed: int) -> "Estimate":
+    """`estimate_k` of the large components, since the small ones take no part for themselves."""
+    large = Components.of(graph.components()[0], 1, FEW_NODES).large_nodes
+    return graphcut.estimate_k(graph if large.all() else graph.subgraph(large), seed=seed)
+
+
 def _choose_k(
     graph: Graph, k: int | None, start: Indices | None, shares: Any, seed: int
 ) -> tuple[int, tuple[str, ...]]:
@@ -132,7 +154,7 @@ def _choose_k(
     if k is None and not (k := given or (shares is not None and np.size(shares))):
         if graph.on_dask:
             raise GraphcutError("the number of parts is not estimated on Dask; pass k")
-        estimate = graphcut.estimate_k(graph, seed=seed)
+        estimate = estimate_parts(graph, seed)
         return estimate.k, (estimate.note,)
     k = graph.require_parts(k)
     if given not in (None, k):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from graphcut import objectives
 from graphcut._kernels.csr import Floats, Indices
+from graphcut._summary import Caveat
 from graphcut.api.constraints import NodeWeight, as_node_weights
 from graphcut.errors import require_number
 from graphcut.graph import Graph
@@ -38,9 +39,12 @@ def score(
     """
     graph = as_graph(graph, weight=weight)
     labels = as_labels(graph, parts)
-    loads = None if node_weight is None else as_node_weights(graph, node_weight)
+    # Only the imbalance depends on a choice among several node weights, so that needs no question.
+    undecided = node_weight is None and len(graph.node_weight_names) > 1
+    loads = None if undecided else as_node_weights(graph, node_weight)
+    notes = [Caveat("the imbalance counts nodes; node_weight (--node-weight) names a weight")]
     result = Partition.from_labels(
-        graph, labels, method="given", keep_order=True, node_weights=loads
+        graph, labels, method="given", keep_order=True, node_weights=loads, notes=notes * undecided
     )
     return result.against(truth)
 

@@ -12,7 +12,7 @@ from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH, paths_of
 from graphcut.cli.pictures import save_plot, save_report
 from graphcut.cli.point_flags import point_flags
 from graphcut.cli.printing import note, show
-from graphcut.cli.reading import graph_input, labels_or_attribute
+from graphcut.cli.reading import given_controls, graph_input, labels_or_attribute
 
 _EXPORTS = {".csv": "to_csv", ".json": "to_json", ".md": "to_markdown", "": "to_csv"}
 
@@ -70,6 +70,7 @@ def _check_table(context: click.Context, _: click.Parameter, path: str | None) -
 )
 @click.option("--seeds", type=int, help="Run this many seeds, for a mean and a spread.")
 @click.option("--timeout", type=float, help="Seconds allowed to one run.  [default: 10 or more]")
+@options.node_weight
 @options.output
 @click.option(
     "--table",
@@ -111,7 +112,7 @@ def command(
         None if truth is None else labels_or_attribute(truth, graph, "truth"),
         methods=[name.strip() for names in methods for name in names.split(",")] or None,
         also={source: graphcut.score(graph, labels_or_attribute(source, graph)) for source in also},
-        **options.given(controls),
+        **given_controls(controls, graph),
     )
     say = note if "-" in paths_of(click.get_current_context(), OUTPUT_PATH) else show
     say(result.to_json() if as_json else result.summary())

@@ -133,7 +133,8 @@ node_weight = click.option(
     "--node-weight",
     type=INPUT_PATH,
     metavar="NAME|FILE",
-    help="What counts for balance: a node attribute, or a file of nodes and weights.",
+    help="What counts for balance: a node attribute, a file of nodes and weights, or none.  "
+    "[default: the weights that a METIS file declares]",
 )
 truth = click.option(
     "--truth",

@@ -32,8 +32,15 @@ from graphcut.cli.reading import given_controls, sharded_graph_input
 )
 @options.method
 @options.effort
-@click.option("--imbalance", type=float, help="How far a part may exceed its share: 0.03 is 3%.")
-@click.option("--min-size", type=float, help="The fewest nodes, or least --node-weight, in a part.")
+@click.option(
+    "--imbalance", type=float, help="How far a part may lie above or below its share: 0.03 is 3%."
+)
+@click.option(
+    "--min-size",
+    type=float,
+    help="The fewest nodes, or least --node-weight, in a part; 1 gives the pure minimum.  "
+    "[default: a tenth of the mean, or as --imbalance says]",
+)
 @click.option("--max-size", type=float, help="The most nodes, or --node-weight, in a part.")
 @options.node_weight
 @click.option(
@@ -66,7 +73,7 @@ from graphcut.cli.reading import given_controls, sharded_graph_input
 @options.seed
 @options.label_column
 @options.truth_column
-@sharded_graph_input("k", "output", "objective", "imbalance", "effort", "truth", "seed")
+@sharded_graph_input("k", "output", "objective", "imbalance", "min_size", "effort", "truth", "seed")
 def command(
     graph: "graphcut.Graph",
     k: int | None,

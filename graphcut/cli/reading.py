@@ -198,7 +198,9 @@ def labels_or_attribute(
     source: str, graph: "graphcut.Graph", role: str = ""
 ) -> str | dict[Hashable, Any]:
     """The name of a node attribute as it is, or else the labels in that file."""
-    if source in graph.attributes:
+    from graphcut.api.constraints import NO_NODE_WEIGHT
+
+    if source in graph.attributes or (role, source.lower()) == ("node_weight", NO_NODE_WEIGHT):
         return source
     if not _is_file(source):
         found = ", ".join(map(repr, graph.attributes)) or "none"

@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from graphcut import adjacency
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices
+from graphcut._kernels.csr import CSR, Flags, Indices
 from graphcut.community.likelihood import likeliest
 from graphcut.community.network import Bounds, Network, Split
 from graphcut.community.search import Plan, search
 from graphcut.community.sizing import conform, rebalance, reconnect
-from graphcut.inputs.edges import counted
+from graphcut.small_components import Components
 
 _MAX_PROBES = 24
 _PRECISION = 1.16
 _EVEN_SHARE = 0.25
+_LEAST_COMPONENT = 10
 
 
 def exactly(
@@ -51,31 +52,12 @@ def spreading_dust(
     graph: CSR, k: int, divide: Callable[[Flags], Indices]
 ) -> tuple[Indices, tuple[str, ...]]:
     """Let `divide` label the nodes of the large components, and spread the tiny ones over those."""
-    component = Split(*adjacency.components(graph))
-    sizes = component.sizes()
-    dust = _dust(sizes, k)
-    main = ~dust[component.labels]
-    found, n = Split(divide(main), k), int(np.count_nonzero(main))
-    if not dust.any():
-        return found.labels, ()
-    homes = np.zeros(component.count, np.uint32)
-    homes[dust] = adjacency.spread(sizes[dust], found.sizes())
-    labels = homes[component.labels]
-    labels[main] = found.labels
-    note = (
-        f"the communities divide the {n:,} nodes of the large components; the other "
-        f"{graph.n_nodes - n:,}, in {counted(int(dust.sum()), 'small component')}, "
-        "were spread over them"
-    )
-    return labels, (note,)
-
-
-def _dust(sizes: Floats, k: int) -> Flags:
-    """Which of the components of these sizes are too slight to be given one of k communities."""
-    giant = sizes.max()
-    slight = (4 * sizes <= giant) & (sizes < max(giant / (2 * k), 10))
-    dust: Flags = slight & (sizes[~slight].sum() >= k)
-    return dust
+    labels = adjacency.components(graph)[0]
+    least = max(np.bincount(labels).max() / (2 * k), _LEAST_COMPONENT)
+    components = Components.of(labels, k, least)
+    parts, large = np.zeros(graph.n_nodes, np.uint32), components.large_nodes
+    parts[large] = divide(large)
+    return components.spread(parts, k, evenly=True), components.notes("communities")
 
 
 def _divide(

@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import graphcut
+from graphcut._kernels.csr import Floats
+from graphcut.api.constraints import NO_NODE_WEIGHT
 from graphcut.api.scores import score
 from graphcut.comparison.timing import timed
 from graphcut.errors import GraphcutError, require_choice
@@ -27,6 +29,7 @@ class Trial(NamedTuple):
     resolution: float | None
     seed: int
     timeout: float
+    node_weight: Floats | None
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,17 @@ class Builtin:
     def takes_resolution(self) -> bool:
         return not self.takes_k and "resolution" in self.method.controls
 
+    @property
+    def balances(self) -> bool:
+        return bool(self.options.get("objective", self.method.objectives[0]) == "cut")
+
     def run(self, graph: Graph, trial: Trial) -> Partition:
         verb = getattr(graphcut, "cluster" if graph.has_points else self.method.verbs[0])
+        options: Mapping[str, Any]
         options = {"resolution": trial.resolution} if self.takes_resolution else self.options
+        if self.balances:
+            loads = NO_NODE_WEIGHT if trial.node_weight is None else trial.node_weight
+            options = {**options, "node_weight": loads}
         call: Callable[[], Partition] = partial(
             verb, graph, trial.k, method=self.method.name, seed=trial.seed, **options
         )
@@ -119,7 +130,8 @@ def builtins(*, points: bool = False) -> dict[str, Builtin]:
     for method in (row for row in METHODS if points or not row.needs_points):
         found[method.name] = Builtin(method, method.verbs != ("communities",))
         for suffix, options in method.forms.items():
-            found[f"{method.name}-{suffix}"] = Builtin(method, True, options)
+            if not (points and "min_size" in options):  # points have no floor to lift
+                found[f"{method.name}-{suffix}"] = Builtin(method, True, options)
     return found
 
 

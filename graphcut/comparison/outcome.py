@@ -11,6 +11,7 @@ import numpy as np
 
 from graphcut._frozen import Frozen, FrozenDict, frozen
 from graphcut._kernels.csr import Floats
+from graphcut._summary import Caveat, with_caveats
 from graphcut.comparison import findings
 from graphcut.comparison.rows import MEASURES, Row, best_marks, leaders
 from graphcut.comparison.table import Table
@@ -179,7 +180,7 @@ class Comparison(Frozen):
         return len(self.rows)
 
     def __repr__(self) -> str:
-        return "\n".join([self.summary(), *(f"note: {note}" for note in self.notes)])
+        return with_caveats(self.summary(), [*self.graph.notes, *map(Caveat, self.notes)])
 
     def _repr_html_(self) -> str:
         from graphcut._templates import render

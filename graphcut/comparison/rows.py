@@ -27,7 +27,7 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "imbalance": Measure(
-        "imbalance", "how far the largest part exceeds n / k", NEITHER, style=",.0%"
+        "imbalance", "how far the largest part exceeds its share", NEITHER, style=",.0%"
     ),
     "cut": Measure(SCORE_NAMES["cut"], "the weight between parts", LOW, True),
     "ratio_cut": Measure(SCORE_NAMES["ratio_cut"], "Σ leaving weight / size", LOW, True),

@@ -14,7 +14,8 @@ import graphcut
 from graphcut._parallel import limit_threads
 from graphcut._progress import announce, notebook_progress, prefixed
 from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
-from graphcut.api.spectra import estimate_k
+from graphcut.api.constraints import NodeWeight, as_node_weights
+from graphcut.api.partitioning import estimate_parts
 from graphcut.comparison.contenders import (
     Builtin,
     Contender,
@@ -31,6 +32,7 @@ from graphcut.eigen.bounds import IS_NORMALIZED, cut_lower_bounds
 from graphcut.errors import GraphcutError, require_integer, require_number
 from graphcut.graph import Graph
 from graphcut.inputs import GraphLike, as_graph
+from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import UNLABELLED, PartsLike
 from graphcut.inputs.points import truth_column
 from graphcut.metrics import Integers, agreement, known_labels
@@ -56,6 +58,7 @@ def compare(
     resolution: float | Iterable[float] | None = None,
     seeds: int | Iterable[int] = 1,
     timeout: float | None = None,
+    node_weight: NodeWeight | None = None,
     weight: str | None = "weight",
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
@@ -73,6 +76,7 @@ def compare(
     - `references`: whether other libraries' methods are among the defaults.
     - `seeds`: how many seeds, from `seed` on, or which. Several give a mean and a spread.
     - `timeout`: the seconds allowed to one run: 10, or 10 per million edges.
+    - `node_weight`: what the balanced methods balance and `imbalance` counts, as in `partition`.
 
     A method that fails, runs out of time or is too slow for this size has a row that says so.
 
@@ -96,6 +100,7 @@ def compare(
     chosen_seeds = _values("seeds", seeds, resolve_seed)
     timeout = default_timeout(graph) if timeout is None else require_number("timeout", timeout, 0)
     known = None if truth is None else known_labels(graph, truth)
+    loads = as_node_weights(graph, node_weight)
     team: dict[str, Contender] = {
         name: builtin
         for name, builtin in builtins(points=graph.has_points).items()
@@ -121,9 +126,14 @@ def compare(
                 ks if contender.takes_k else [None],
                 resolutions if resolutions and contender.takes_resolution else [None],
             )
-            trials = [[Trial(*pair, seed, timeout) for seed in chosen_seeds] for pair in settings]
+            trials = [
+                [Trial(*pair, seed, timeout, loads) for seed in chosen_seeds] for pair in settings
+            ]
             rows += _rows(name, contender, graph, trials, known, insist=methods is not None)
         bounds = _bounds(graph, rows, seed, timeout, notes)
+    if (isolated := np.count_nonzero(graph.row_lengths == 0)) and any(row.own_k for row in rows):
+        nodes = counted(int(isolated), "isolated node")
+        notes.append(f"a method's own k counts the graph's {nodes}, each as a part")
     arguments: dict[str, Any] = {"k": None if k is None else ks, "resolution": resolutions or None}
     arguments |= {
         "methods": list(team),
@@ -152,7 +162,7 @@ def _choose_k(graph: Graph, known: Integers | None, seed: int, timeout: float) -
     if graph.has_points:
         return graphcut.cluster(graph, seed=seed).k, "as `cluster` chose"
     with suppress(Overtime, GraphcutError), prefixed("estimating k"):
-        estimate = timed(partial(estimate_k, graph, seed=seed), timeout)[0]
+        estimate = timed(partial(estimate_parts, graph, seed), timeout)[0]
         if estimate.k > 1:
             return estimate.k, f"since {estimate.reason}"
     return min(2, graph.n_nodes), "for want of a better estimate"
@@ -184,7 +194,7 @@ def _rows(
             failure = str(error)
         except Exception as error:  # other people's code may raise anything
             failure = f"failed with {type(error).__name__}: {error}"
-        runs = [replace(run, method=name) for run in runs]
+        runs = [replace(run, method=name, node_weights=repeats[0].node_weight) for run in runs]
         if known is not None:
             runs = [run.with_agreement(agreement(run.labels, known)) for run in runs]
         setting = repeats[0].k, repeats[0].resolution

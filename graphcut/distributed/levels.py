@@ -30,8 +30,8 @@ class BlockLevel(Level):
         mass, load = self.merged_weights(clusters, count)
         return BlockLevel(self.graph.contract(clusters, count), mass, load, coarse=True)
 
-    def gather(self, pins: Indices | None = None) -> Level:
-        return Level(self.graph.gather(), self.mass, self.load, pins)
+    def gather(self) -> Level:
+        return Level(self.graph.gather(), self.mass, self.load)
 
     def first_that_fit(self, order: NDArray[np.intp]) -> Flags:
         """Flag nodes in this order, for as long as their rows fit the budget."""

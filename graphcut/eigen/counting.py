@@ -8,6 +8,7 @@ import numpy as np
 from graphcut import adjacency
 from graphcut._frozen import Frozen
 from graphcut._kernels.csr import CSR, Flags, Floats
+from graphcut._summary import Caveat
 from graphcut.eigen.accuracy import ROUNDING_FLOOR, Accuracy
 from graphcut.eigen.solver import node_masses, smallest_eigenpairs
 
@@ -40,7 +41,7 @@ class Estimate(Frozen):
     @property
     def note(self) -> str:
         """What a partition that rests on this estimate says about it."""
-        return f"k was not given, and was estimated as {self.k}: {self.reason}"
+        return Caveat(f"k was not given, and was estimated as {self.k}: {self.reason}")
 
     def __index__(self) -> int:
         return self.k

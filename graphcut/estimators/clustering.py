@@ -164,7 +164,10 @@ class SpectralClustering(PointClusterer):
             k = self._choose_k(X, seed)
         if k is not None and method.name == "spectral":
             return self._rounded_eigenmap(k, np.random.default_rng(seed))
-        split = getattr(graphcut, verb)(affinity_graph(matrix), k, method=method.name, seed=seed)
+        pure = {"min_size": 1} if method.name == "multilevel" else {}  # small clusters count
+        split = getattr(graphcut, verb)(
+            affinity_graph(matrix), k, method=method.name, seed=seed, **pure
+        )
         return np.asarray(split.labels)
 
     def _usual_method(self) -> str:

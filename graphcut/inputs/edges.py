@@ -17,6 +17,7 @@ from graphcut._kernels.assembly import (
     sort_by_digit,
 )
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets, unit_weights
+from graphcut._summary import Caveat
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph, Listing
 from graphcut.inputs import limits
@@ -40,6 +41,7 @@ class Edges:
     records: Iterable[Mapping[Any, Any]] | None = None  # the attributes of each row
     notes: list[str] = field(default_factory=list)
     weight_name: Hashable = None  # the column or attribute that gave the weights
+    node_weight_names: tuple[str, ...] = ()  # the attributes that the format means for balance
     # The adjacency's row pointer, where each edge is listed once, by its smaller end, in order.
     indptr: Offsets | None = None
 
@@ -94,7 +96,12 @@ def build_graph(edges: Edges, repeats: str = "merge") -> Graph:
     rows = edges.names, edges.sources, edges.targets
     listing = Listing(*rows, edges.records) if edges.records else None
     known = csr, edges.names, (*edges.notes, *notes), edges.attributes, listing
-    return Graph(*known, weight_name=edges.weight_name, repeats=repeats)
+    return Graph(
+        *known,
+        weight_name=edges.weight_name,
+        repeats=repeats,
+        node_weight_names=edges.node_weight_names,
+    )
 
 
 def _merged(edges: Edges, repeats: str) -> tuple[CSR, list[str]]:
@@ -142,9 +149,10 @@ def merging_notes(edges: Edges, counts: Counts, repeats: str) -> list[str]:
     if counts.mirrored:
         notes += [] if edges.both_ways else ["made undirected: each edge is listed both ways"]
     elif counts.mutual:
-        notes.append(f"made undirected: {counted(counts.mutual, 'pair')} listed both ways {how}")
+        pairs = counted(counts.mutual, "pair")
+        notes.append(Caveat(f"made undirected: {pairs} listed both ways {how}"))
     elif edges.directed and counts.kept:
-        notes.append("made undirected")
+        notes.append(Caveat("made undirected"))
     if repeated := counts.rows - counts.kept - counts.mutual - counts.cancelled - counts.loops:
         notes.append(f"{counted(repeated, 'repeated edge')} {how}")
     if counts.zeros:

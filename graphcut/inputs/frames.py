@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from graphcut._kernels.csr import Floats
+from graphcut._summary import Caveat
 from graphcut.inputs import limits, quirks, vocabulary
 from graphcut.inputs.columns import konect_kind
 from graphcut.inputs.edges import Edges
@@ -51,7 +52,7 @@ def table_edges(table: Table, options: ReadOptions) -> Edges:
     if structure == "bip" or (numbered and vocabulary.is_two_mode(*ends)):
         return two_mode(edges)
     if is_text and len(names) and isinstance(names[0], str):
-        edges.notes += quirks.doubts_about(pl.Series(names, dtype=pl.String))
+        edges.notes += map(Caveat, quirks.doubts_about(pl.Series(names, dtype=pl.String)))
         if table.frame.columns[:2] == ["source", "target"]:  # as we write it
             edges = quirks.without_guards(edges)
         elif not table.has_header and options.header is None:
@@ -67,7 +68,7 @@ def column_notes(table: Table, ends: tuple[str, str], weight: str | None) -> lis
     if weight:
         notes.append(f"weights from {_shown(weight)}")
     elif unused := [name for name in table.frame.columns if name not in ends]:
-        notes.append(f"no weights taken from {', '.join(map(_shown, unused[:4]))}")
+        notes.append(Caveat(f"no weights taken from {', '.join(map(_shown, unused[:4]))}"))
     return notes
 
 
@@ -88,7 +89,7 @@ def two_mode(edges: Edges) -> Edges:
     last = int(edges.names[edges.sources.max()])
     shift = last + 1 - min(int(edges.names[edges.targets.min()]), 1)
     names, (sources, targets) = number_nodes(left, right + shift)
-    edges.notes.append(f"two kinds of node: the ids of the second are raised by {shift:,}")
+    edges.notes.append(Caveat(f"two kinds of node: the ids of the second are raised by {shift:,}"))
     attributes = {"bipartite": (names > last).astype(np.int64)}
     return replace(edges, names=names, sources=sources, targets=targets, attributes=attributes)
 

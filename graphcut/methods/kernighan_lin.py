@@ -8,11 +8,12 @@ from graphcut._parallel import parallel_map
 from graphcut.balancing import balance, fill_empty_parts, pack
 from graphcut.coarsen import Level
 from graphcut.errors import require_integer
-from graphcut.goals import Goal, Scored, balance_bounds, bounded_goal, finest_level
+from graphcut.goals import Goal, Scored, bounded_goal, finest_level
 from graphcut.graph import Graph
 from graphcut.methods import Solution
 from graphcut.multilevel.splitting import halve
 from graphcut.refinement import Refiner
+from graphcut.sizes import Sizes, meet_first
 
 
 def kernighan_lin(
@@ -21,6 +22,7 @@ def kernighan_lin(
     *,
     rng: np.random.Generator,
     imbalance: float | None = None,
+    min_size: float | None = None,
     shares: Floats | None = None,
     node_weight: Floats | None = None,
     fixed: Indices | None = None,
@@ -30,29 +32,39 @@ def kernighan_lin(
     """Exchange nodes between two parts at a time, in passes that may climb and then roll back."""
     load = np.ones(graph.n_nodes) if node_weight is None else node_weight
     shares = np.ones(k) if shares is None else shares
+    level = finest_level(graph.csr, "cut", load, fixed)
+    passes = require_integer("passes", passes, 0)
     if imbalance is None:  # every part lies within one node of its share
         targets, reach = load.sum() * shares / shares.sum(), load.max() * (1 - 1e-6)
         # A part whose share is under one node still takes one, which the others must spare.
-        lower, upper = (targets - reach) * (targets.min() >= reach), targets + reach
+        lower = np.maximum((targets - reach) * (targets.min() >= reach), min_size or 0)
+        goals = [bounded_goal(level, False, lower, targets + reach)]
     else:
-        lower, upper = np.zeros(k), balance_bounds(load, shares, imbalance)
-    level = finest_level(graph.csr, "cut", load, fixed)
-    goal = bounded_goal(level, False, lower, upper)
-    passes = require_integer("passes", passes, 0)
+        goals = Sizes(k, "cut", imbalance, shares, min_size).goals(level)
+    return Solution(
+        *meet_first(level, goals, lambda goal: _search(level, goal, shares, initial, passes, rng))
+    )
 
+
+def _search(
+    level: Level,
+    goal: Goal,
+    shares: Floats,
+    initial: Indices | None,
+    passes: int,
+    rng: np.random.Generator,
+) -> Scored:
     def run(task: tuple[Indices, np.random.Generator]) -> Scored:
         return _passes(level, goal, task[0], passes, task[1])
 
-    starts = [_grown(level, goal, rng) if initial is None else initial]
-    if initial is None and fixed is None and _is_tangled(level, starts[0]):
+    starts = [_grown(level, goal, rng) if initial is None else initial.copy()]
+    if initial is None and level.pins is None and _is_tangled(level, starts[0]):
         marks = np.cumsum(shares / shares.sum())[:-1] * level.n_nodes
         dealt = marks.searchsorted(rng.permutation(level.n_nodes), "right").astype(np.uint32)
-        fill_empty_parts(level, dealt, k)
+        fill_empty_parts(level, dealt, goal.k)
         starts.append(dealt)
     best = min(parallel_map(run, zip(starts, rng.spawn(2), strict=False)), key=Scored.rank)
-    if best.overload:
-        best = _passes(level, goal, pack(level, goal), passes, rng)
-    return Solution(best.within_bounds())
+    return _passes(level, goal, pack(level, goal), passes, rng) if best.overload else best
 
 
 def _grown(level: Level, goal: Goal, rng: np.random.Generator) -> Indices:

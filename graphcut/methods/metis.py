@@ -6,10 +6,13 @@ from numpy.typing import NDArray
 
 from graphcut import adjacency
 from graphcut._kernels.csr import Floats
+from graphcut._summary import Caveat
 from graphcut.balancing import fill_empty_parts
-from graphcut.goals import DEFAULT_IMBALANCE, balance_bounds, finest_level
+from graphcut.goals import finest_level
 from graphcut.graph import Graph
 from graphcut.methods import Solution
+from graphcut.objectives import is_whole
+from graphcut.sizes import DEFAULT_IMBALANCE, one_sided_bounds
 
 # Sums of weights must fit METIS's integers, which may have 32 bits.
 _MAX_TOTAL = 2**30
@@ -30,7 +33,7 @@ def metis(
     shares = np.ones(k) if shares is None else shares
     edge_weights, node_weights = whole_weights(csr.weights), whole_weights(load)
     if not (np.array_equal(edge_weights, csr.weights) and np.array_equal(node_weights, load)):
-        notes.append("METIS takes only positive whole weights, so it saw them scaled and rounded")
+        notes.append("METIS takes only whole weights, so it saw them scaled and rounded")
     found = pymetis.part_graph(
         k,
         pymetis.CSRAdjacency(csr.indptr.astype(np.int64), csr.indices.astype(np.int64)),
@@ -45,16 +48,16 @@ def metis(
     )
     labels = np.array(found.vertex_part, np.uint32)
     if len(np.unique(labels)) < k:
-        notes.append("METIS left parts empty; each of them got one node")
+        notes.append(Caveat("METIS left parts empty; each of them got one node"))
         fill_empty_parts(finest_level(csr, "cut", load), labels, k)
-    if (adjacency.totals(labels, load, k) > balance_bounds(load, shares, imbalance)).any():
-        notes.append("METIS exceeded the balance bound; the method 'multilevel' never does")
+    if (adjacency.totals(labels, load, k) > one_sided_bounds(load, shares, imbalance)).any():
+        notes.append(Caveat("METIS exceeded the balance bound; the method 'multilevel' never does"))
     return Solution(labels, tuple(notes))
 
 
 def whole_weights(weights: Floats) -> NDArray[np.int64]:
-    """The weights as positive integers whose sum METIS can hold."""
+    """The weights as integers whose sum METIS can hold. Only 0 becomes 0."""
     total = weights.sum()
-    if total > _MAX_TOTAL or not np.array_equal(weights, np.floor(weights)):
+    if total > _MAX_TOTAL or not is_whole(weights):
         weights = weights * (_MAX_TOTAL / 2 / total)
-    return np.maximum(np.rint(weights), 1).astype(np.int64)
+    return np.maximum(np.rint(weights), weights > 0).astype(np.int64)

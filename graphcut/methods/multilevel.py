@@ -1,17 +1,22 @@
 """The default of `partition`: optimise the objective itself, on a hierarchy of coarser graphs."""
 
+from functools import partial
+
 import numpy as np
 
 from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
+from graphcut.coarsen import Level
 from graphcut.community.continuity import inherit_numbers
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.goals import DEFAULT_IMBALANCE, Goal, balance_bounds, bounded_goal, finest_level
+from graphcut.goals import Goal, finest_level
 from graphcut.graph import Graph
 from graphcut.inputs.parts import Assignment
 from graphcut.methods import Solution
-from graphcut.multilevel.hierarchy import EFFORTS
+from graphcut.multilevel.floor import Search, cut_above_floor, floor_for_start
+from graphcut.multilevel.hierarchy import EFFORTS, Effort
 from graphcut.multilevel.search import improve, search
+from graphcut.sizes import Sizes, meet_first
 
 
 def multilevel(
@@ -31,32 +36,55 @@ def multilevel(
 ) -> Solution:
     """Coarsen, cut the small graph, and refine with the exact objective on every level."""
     work = EFFORTS[require_choice("effort", effort, EFFORTS)]
-    balanced = imbalance is not None or shares is not None
-    balanced |= objective == "cut" and max_size is None
-    if not balanced and min_size is None and max_size is None:
-        if node_weight is not None:
-            raise GraphcutError(
-                "node_weight counts only towards size bounds; add imbalance, min_size or max_size, "
-                "or choose the objective 'cut'"
-            )
-        level, goal = finest_level(graph.csr, objective, pins=fixed), Goal.unbounded(k)
+    sizes = Sizes(k, objective, imbalance, shares, min_size, max_size)
+    if node_weight is not None and sizes.wants_floor and max_size is None:
+        raise GraphcutError(
+            "node_weight counts only towards size bounds; add imbalance, min_size or max_size, "
+            "or choose the objective 'cut'"
+        )
+    load = np.ones(graph.n_nodes) if node_weight is None else node_weight
+    level = finest_level(graph.csr, objective, load, fixed)
+    if initial is not None:
+        return _refined(graph, level, sizes, work, initial, rng)
+    return cut_within(graph, level, sizes, work, partial(search, rng=rng))
+
+
+def cut_within(
+    graph: Graph, level: Level, sizes: Sizes, effort: Effort, search: Search
+) -> Solution:
+    """Parts of the `sizes` asked for, by a `search` in memory or on Dask."""
+    counts_nodes = bool((level.load == 1).all())
+    if counts_nodes and sizes.is_pure:
+        return Solution(search(level.without_load(), Goal.unbounded(sizes.k), effort).labels)
+    if counts_nodes and sizes.wants_floor:
+        return Solution(*cut_above_floor(graph, level, sizes, effort, search))
+    if (
+        sizes.is_balanced and sizes.min_size is None
+    ):  # with fewer moves open, annealing takes longer
+        effort = effort._replace(sweeps=effort.sweeps * 4 // 3)
+    return Solution(
+        *meet_first(level, sizes.goals(level), lambda goal: search(level, goal, effort))
+    )
+
+
+def _refined(
+    graph: Graph,
+    level: Level,
+    sizes: Sizes,
+    effort: Effort,
+    start: Indices,
+    rng: np.random.Generator,
+) -> Solution:
+    k, counts_nodes = sizes.k, bool((level.load == 1).all())
+    if counts_nodes and sizes.is_pure:
+        level, goals = level.without_load(), [Goal.unbounded(k)]
+    elif counts_nodes and sizes.wants_floor:
+        goals = [floor_for_start(graph, level, sizes.goals(level)[-1], start)]
     else:
-        load = np.ones(graph.n_nodes) if node_weight is None else node_weight
-        upper = np.full(k, np.inf)
-        if balanced:
-            leeway = DEFAULT_IMBALANCE if imbalance is None else imbalance
-            upper = balance_bounds(load, np.ones(k) if shares is None else shares, leeway)
-        if initial is not None and imbalance is None and shares is None:
-            # A bound that nobody asked for must not make the caller's own partition worse.
-            upper = np.maximum(upper, adjacency.totals(initial, load, k) * (1 + 1e-12))
-        level = finest_level(graph.csr, objective, load, fixed)
-        if max_size is not None:
-            upper = np.minimum(upper, max_size)
-        goal = bounded_goal(level, objective != "cut", np.full(k, min_size or 0.0), upper)
-    if initial is None:
-        return Solution(search(level, goal, work, rng).within_bounds())
-    labels = improve(level, goal, initial, work, rng).within_bounds()
-    if fixed is None and (goal.upper == goal.upper[0]).all():
+        loads = adjacency.totals(start, level.load, k)
+        goals = [sizes.widened(goal, loads) for goal in sizes.goals(level)]
+    labels, notes = meet_first(level, goals, lambda goal: improve(level, goal, start, effort, rng))
+    if level.pins is None and sizes.shares is None:
         # Like parts can trade places on a coarse level.
-        labels = inherit_numbers(labels, Assignment(initial.astype(np.int64), list(range(k))))[0]
-    return Solution(labels)
+        labels = inherit_numbers(labels, Assignment(start.astype(np.int64), list(range(k))))[0]
+    return Solution(labels, notes)

@@ -1,5 +1,7 @@
 """The two default methods, for a graph whose edges lie on a Dask cluster."""
 
+from functools import partial
+
 import numpy as np
 
 from graphcut._progress import announce
@@ -10,9 +12,10 @@ from graphcut.distributed.cuts import find_cut
 from graphcut.distributed.graph import ShardedGraph
 from graphcut.distributed.levels import BlockLevel
 from graphcut.errors import GraphcutError, require_choice, require_number
-from graphcut.goals import DEFAULT_IMBALANCE, Goal, balance_bounds, bounded_goal
 from graphcut.methods import Solution
+from graphcut.methods.multilevel import cut_within
 from graphcut.multilevel.hierarchy import EFFORTS
+from graphcut.sizes import Sizes
 
 
 def leiden(
@@ -47,15 +50,10 @@ def multilevel(
     objective: str,
     effort: str = "default",
     imbalance: float | None = None,
+    min_size: float | None = None,
 ) -> Solution:
     """Coarsen on the blocks, cut the small graph in memory, and refine on every level."""
     work, ones = EFFORTS[require_choice("effort", effort, EFFORTS)], np.ones(graph.n_nodes)
-    mass = graph.degrees if objective == "ncut" else ones
-    if objective != "cut" and imbalance is None:
-        level, goal = BlockLevel(graph.blocks, mass, mass), Goal.unbounded(k)
-    else:
-        level = BlockLevel(graph.blocks, mass, ones)
-        leeway = DEFAULT_IMBALANCE if imbalance is None else imbalance
-        upper = balance_bounds(ones, np.ones(k), leeway)
-        goal = bounded_goal(level, objective != "cut", np.zeros(k), upper)
-    return Solution(find_cut(level, goal, work, rng).within_bounds())
+    level = BlockLevel(graph.blocks, graph.degrees if objective == "ncut" else ones, ones)
+    sizes = Sizes(k, objective, imbalance, min_size=min_size)
+    return cut_within(graph, level, sizes, work, partial(find_cut, rng=rng))

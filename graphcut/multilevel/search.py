@@ -61,7 +61,8 @@ def _search(
         effort = effort._replace(trials=effort.trials * effort.runs, runs=1, generations=0)
     announce("coarsening")
     trunk = Trunk(level, order, goal.k, size, effort.arcs, zones)
-    if merging and level.n_nodes > size:
+    # A group that is as large as the coarsest clusters survives coarsening without help.
+    if merging and level.n_nodes > size and goal.lower.min() * size < level.load.sum():
         trunk.set_groups_apart(rng)
     trunk.grow(rng)
     announce("cutting")

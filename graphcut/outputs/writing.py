@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from graphcut._forks import uses_polars
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
+from graphcut.inputs import GraphLike, as_graph
 from graphcut.outputs.files import PathLike, written_whole
 
 TABLES = ("csv", "tsv", "txt", "parquet")
@@ -60,7 +61,7 @@ def write_labels(
 
 @uses_polars
 def write_graph(
-    graph: Graph,
+    graph: GraphLike,
     path: PathLike,
     *,
     raw_names: bool = False,
@@ -69,13 +70,13 @@ def write_graph(
 
     >>> import networkx as nx, graphcut, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_graph(graphcut.as_graph(nx.karate_club_graph()), f"{folder}/karate.gexf")
+    ...     write_graph(nx.karate_club_graph(), f"{folder}/karate.gexf")
     ...     graphcut.read_graph(f"{folder}/karate.gexf")
     Graph(34 nodes, 78 edges)
     """
     from graphcut.outputs import documents, tables
 
-    kind = output_format(path, "graph")
+    kind, graph = output_format(path, "graph"), as_graph(graph)
     with written_whole(path, [graph.path]) as stream:
         if kind in documents.WRITERS:
             stream.writelines(text.encode() for text in documents.WRITERS[kind](graph))

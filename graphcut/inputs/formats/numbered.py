@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices
+from graphcut._summary import Caveat
 from graphcut.inputs import limits
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.frames import column_weights
@@ -62,7 +63,9 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Edges:
     edges = Edges(names, sources, targets + np.uint32(shift), notes=source.notes)
     edges.directed, edges.both_ways = not symmetric and not shift, True
     if shift:
-        edges.notes.append(f"two kinds of node: the columns are numbered from {shift + 1:,}")
+        edges.notes.append(
+            Caveat(f"two kinds of node: the columns are numbered from {shift + 1:,}")
+        )
     if len(columns) == 2:
         return edges
     values = column_weights(table, columns[2 if entries else 0])
@@ -115,6 +118,7 @@ def read_metis(source: Source, options: ReadOptions) -> Edges:
         edges.notes.append("weights from after each neighbour")
     labels = ["size"] * has_size + [f"weight{i + 1 if i else ''}" for i in range(n_weights)]
     edges.attributes = _node_values(rows, labels)
+    edges.node_weight_names = tuple(labels[has_size:])
     return edges
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphcut._summary import Caveat
 from graphcut.inputs import vocabulary
 from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.networks import attribute_columns, record_weights
@@ -75,7 +76,8 @@ class Document:
         if self.multigraph:
             edges.weights = np.ones(len(sources))
         if options.weight is not None and (unused := self._possible_weights()):
-            edges.notes.append(f"no weights taken from {listed(unused)}; name one with --weight")
+            note = f"no weights taken from {listed(unused)}; name one with --weight"
+            edges.notes.append(Caveat(note))
         return edges
 
     @cached_property

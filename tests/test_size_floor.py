@@ -1,0 +1,158 @@
+"""By default a ratio cut has no part under a tenth of the mean size."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import graphs
+
+import graphcut
+
+ratios = pytest.mark.parametrize("objective", ["ncut", "ratio_cut"])
+
+
+def gave_way(result):
+    return "gave way" in repr(result)
+
+
+def with_cliques(graph, *sizes, linked=True):
+    graph = nx.convert_node_labels_to_integers(graph)
+    for anchor, size in enumerate(sizes):
+        first = len(graph)
+        graph.update(nx.complete_graph(range(first, first + size)))
+        graph.add_edges_from([(anchor, first)] * linked)
+    return graph
+
+
+@ratios
+@given(graphs(min_nodes=8, max_nodes=400), st.integers(2, 8), st.integers(0, 300))
+def test_the_floor_holds_or_the_result_says_so(objective, graph, k, isolated):
+    graph = nx.disjoint_union(graph, nx.empty_graph(isolated))
+    result = graphcut.partition(graph, k, objective=objective)
+    assert result.k == k
+    assert result.sizes.min() >= len(graph) // (10 * k) or gave_way(result)
+    if len(linked := np.flatnonzero(result.graph.row_lengths)) >= 5 * k:
+        assert len(set(result.labels[linked])) == k
+
+
+@given(graphs(min_nodes=30, max_nodes=300), st.integers(2, 6), st.floats(1, 3), st.integers(0, 60))
+def test_max_size_holds_beside_small_components(graph, k, room, triangles):
+    graph = with_cliques(graph, *[3] * triangles, linked=False)
+    most = int(np.ceil(room * len(graph) / k))
+    assert graphcut.partition(graph, k, max_size=most).sizes.max() <= most
+
+
+@ratios
+@pytest.mark.parametrize("k", [2, 3, 5, 8])
+@pytest.mark.parametrize(
+    "name", ["graphs/polblogs.edges.gz", "wild/polblogs.gml.gz", "wild/asoiaf-all-edges.csv"]
+)
+def test_social_graphs_keep_the_floor(shared_data, name, k, objective):
+    result = graphcut.partition(shared_data / name, k, objective=objective)
+    assert result.sizes.min() >= result.graph.n_nodes // (10 * k)
+
+
+def test_the_blogs_fall_into_their_two_camps(shared_data):
+    path = shared_data / "graphs" / "polblogs.edges.gz"
+    leaning = dict(np.loadtxt(path.with_name("polblogs.labels.gz"), int).tolist())
+    graph = graphcut.read_graph(path)
+    truth = [leaning[node] for node in graph.nodes]
+    assert graphcut.partition(graph, 2, truth=truth).agreement.accuracy > 0.94
+    assert graphcut.partition(graph, 2, min_size=1).sizes.tolist() == [1222, 2]
+
+
+@ratios
+@pytest.mark.parametrize("linked", [True, False])
+@pytest.mark.parametrize(
+    ("core", "large", "small"),
+    [
+        (nx.complete_graph(100), [100], [4]),
+        (nx.complete_graph(500), [500], [25]),
+        (nx.complete_graph(300), [300], [6, 5, 4]),
+        (nx.barbell_graph(100, 0), [100, 100], [4]),
+        (nx.gnp_random_graph(300, 0.2, seed=1), [300], [6]),
+    ],
+)
+def test_the_floor_gives_way_where_nothing_else_is_a_split(core, large, small, linked, objective):
+    graph = with_cliques(core, *small, linked=linked)
+    result = graphcut.partition(graph, len(large + small), objective=objective)
+    assert result.sizes.tolist() == large + small
+    assert gave_way(result)
+
+
+def test_a_floor_that_was_asked_for_holds():
+    assert graphcut.partition(with_cliques(nx.complete_graph(100), 4), 2, min_size=5).sizes[1] == 5
+
+
+@ratios
+def test_a_real_split_comes_before_a_small_clique(objective):
+    graph = with_cliques(nx.random_partition_graph([100, 100], 0.3, 0.003, seed=0), 9)
+    assert graphcut.partition(graph, 2, objective=objective).sizes.tolist() == [109, 100]
+    assert graphcut.partition(graph, 2, objective=objective, min_size=1).sizes.tolist() == [200, 9]
+
+
+@ratios
+@pytest.mark.parametrize("graph", [nx.complete_graph(60), nx.gnm_random_graph(600, 1500, seed=0)])
+def test_without_a_clear_small_group_the_floor_holds(graph, objective):
+    assert graphcut.partition(graph, 3, objective=objective).sizes.min() >= len(graph) // 30
+
+
+@ratios
+@pytest.mark.parametrize("k", [None, 4])
+@pytest.mark.parametrize("small", [[1] * 3, [1] * 500, [2, 3, 4, 1]])
+def test_small_components_take_no_part(small, k, objective):
+    graph = with_cliques(nx.ring_of_cliques(4, 10), *small, linked=False)
+    result = graphcut.partition(graph, k, objective=objective)
+    assert len({*map(tuple, result.labels[:40].reshape(4, 10))}) == result.k == 4
+    assert not np.ptp(result.labels[:40].reshape(4, 10), axis=1).any()
+    assert "were spread" in repr(result)
+
+
+def test_a_component_above_the_floor_is_a_part():
+    graph = with_cliques(nx.grid_2d_graph(20, 20), 30, linked=False)
+    assert graphcut.partition(graph, 2).sizes.tolist() == [400, 30]
+
+
+def test_a_fixed_isolated_node_stays_and_its_part_is_filled():
+    graph = with_cliques(nx.ring_of_cliques(2, 30), 1, linked=False)
+    result = graphcut.partition(graph, 2, fixed={60: 1, 0: 0})
+    assert result.labels.tolist() == [0] * 30 + [1] * 31
+
+
+def test_the_floor_gives_way_to_fixed_nodes():
+    result = graphcut.partition(nx.path_graph(100), 2, fixed=dict.fromkeys(range(98), 0))
+    assert result.sizes.tolist() == [98, 2]
+    assert gave_way(result)
+
+
+@pytest.mark.parametrize("linked", [True, False])
+def test_refining_does_not_shrink_a_part_to_a_scrap(linked):
+    graph = nx.random_partition_graph([100, 100], 0.2, 0.02, seed=0)
+    graph = with_cliques(graph, *([6] if linked else [3] * 10), linked=linked)
+    start = np.r_[[0] * 100, [1] * 100, [0] * (len(graph) - 200)]
+    assert np.bincount(graphcut.refine(graph, start).labels[:200], minlength=2).min() >= 100
+
+
+def test_the_textbook_methods_have_no_floor():
+    graph = with_cliques(nx.ring_of_cliques(4, 10), 1, 1, 1, linked=False)
+    for method in "spectral", "fiedler":
+        assert graphcut.partition(graph, 4, method=method).sizes.tolist() == [40, 1, 1, 1]
+
+
+def test_a_small_distant_cluster_of_points_is_kept():
+    points = np.random.default_rng(0).normal(size=(512, 2)) + 30 * (np.arange(512) < 12)[:, None]
+    assert graphcut.cluster(points, 2, method="multilevel").sizes.tolist() == [500, 12]
+
+
+def test_compare_shows_both_above_one_lower_bound():
+    graph = with_cliques(nx.random_partition_graph([100, 100], 0.3, 0.003, seed=0), 9)
+    result = graphcut.compare(graph, 2, methods=["multilevel", "multilevel-pure"])
+    assert result.bounds["ncut"][1] <= min(run.ncut for run in result.partitions.values())
+    assert result["multilevel"].sizes.min() == 100
+
+
+def test_a_result_says_how_many_parts_are_isolated_nodes():
+    result = graphcut.communities(with_cliques(nx.ring_of_cliques(4, 10), 1, 1, 1, linked=False))
+    assert "3 of the 7 parts are isolated nodes" in str(result)
+    assert "\n" not in repr(graphcut.communities(nx.ring_of_cliques(4, 10)))
