@@ -4,7 +4,7 @@ import lazy_loader
 
 from graphcut import _forks  # noqa: F401  (must hear of a fork that precedes the first call)
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The public names stand in __init__.pyi. Each loads on first use, so importing costs nothing.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
