@@ -21,6 +21,17 @@ def is_unweighted(graph: CSR) -> bool:
     return graph.weights.strides == (0,)
 
 
+def has_weights(graph: CSR) -> bool:
+    """Whether any edge or loop has a weight other than 1."""
+    varied = not is_unweighted(graph) and (graph.weights != 1).any()
+    return bool(varied or (graph.loops[graph.loops != 0] != 1).any())
+
+
+def without_weights(graph: CSR) -> CSR:
+    loops = (graph.loops != 0).astype(float)
+    return graph._replace(weights=unit_weights(len(graph.indices)), loops=loops)
+
+
 def edge_sources(graph: CSR) -> Indices:
     """The row of each entry of `graph.indices`."""
     row_lengths = np.diff(graph.indptr).astype(np.intp)
@@ -45,6 +56,12 @@ def degrees(graph: CSR) -> Floats:
     if is_unweighted(graph):
         return np.diff(graph.indptr) + 2 * graph.loops
     return tally(graph, np.zeros(graph.n_nodes, np.uint32))[0]
+
+
+def directed_degrees(arcs: CSR) -> tuple[Floats, Floats]:
+    """The weight that leaves and that enters each node. A self-loop counts once in both."""
+    entering = np.bincount(arcs.indices, arcs.weights, arcs.n_nodes)
+    return degrees(arcs) - arcs.loops, entering + arcs.loops
 
 
 def totals(labels: Indices, values: Floats, count: int) -> Floats:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from graphcut import adjacency
 from graphcut._frozen import Frozen, FrozenDict, ListCopies
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._kernels.exports import list_edges
 from graphcut._summary import first_names, with_caveats
 from graphcut.errors import GraphcutError, require_integer
@@ -18,6 +18,9 @@ from graphcut.errors import GraphcutError, require_integer
 if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
+
+# The node attribute that is 0 on the first side of a two-mode graph, and 1 on the second.
+SIDE = "bipartite"
 
 
 class Listing(NamedTuple):
@@ -31,7 +34,10 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph(Frozen):
-    """An undirected graph with named nodes. Get one from `as_graph` or `read_graph`.
+    """A graph with named nodes. Get one from `as_graph` or `read_graph`.
+
+    A `directed` graph keeps its arcs. Its edges, as `n_edges` and `degrees` count them and as cuts
+    see them, are those of the `folded` graph. A `bipartite` graph has two `kinds` of node.
 
     `notes` say how the input was understood and what was merged. `attributes` holds an array
     per node attribute, in the order of `nodes`, with `None` where a node lacks it. `path`
@@ -47,14 +53,17 @@ class Graph(Frozen):
     _listing: Listing | None = None
     path: str | None = None
     weight_name: Hashable = None
-    repeats: str = "merge"
+    repeats: str = "count"
     node_weight_names: tuple[str, ...] = ()
+    arcs: CSR | None = None  # of a directed graph: those that leave each node
+    kinds: tuple[Hashable, Hashable] | None = None
     on_dask: ClassVar[bool] = False  # whether the edges lie on a cluster, and there is no `csr`
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for array in () if self.on_dask else self.csr:  # in place, since these are large
-            array.setflags(write=False)
+        for csr in () if self.on_dask else (self.csr, self.arcs):
+            for array in csr or ():  # in place, since these are large
+                array.setflags(write=False)
 
     @property
     def nodes(self) -> list[Hashable]:
@@ -104,6 +113,33 @@ class Graph(Frozen):
         return adjacency.degrees(self.csr)
 
     @property
+    def directed(self) -> bool:
+        """Whether it keeps the direction of its edges."""
+        return self.arcs is not None
+
+    @property
+    def bipartite(self) -> bool:
+        """Whether it has two kinds of node. The attribute `bipartite` is 0 or 1 for those."""
+        return self.kinds is not None
+
+    @property
+    def out_degrees(self) -> Floats:
+        """The weight of the arcs that leave each node. Without direction, its degree."""
+        return self.degrees if self.arcs is None else adjacency.directed_degrees(self.arcs)[0]
+
+    @property
+    def in_degrees(self) -> Floats:
+        """The weight of the arcs that enter each node. Without direction, its degree."""
+        return self.degrees if self.arcs is None else adjacency.directed_degrees(self.arcs)[1]
+
+    @property
+    def n_directed_edges(self) -> int:
+        """The number of arcs, with a self-loop as one. Without direction, of edges."""
+        if self.arcs is None:
+            return self.n_edges
+        return len(self.arcs.indices) + int(np.count_nonzero(self.arcs.loops))
+
+    @property
     def has_points(self) -> bool:
         """Whether it came from `from_points`, and so knows where its nodes lie."""
         return False
@@ -111,8 +147,7 @@ class Graph(Frozen):
     @property
     def is_weighted(self) -> bool:
         """Whether any weight differs from 1."""
-        varied = not adjacency.is_unweighted(self.csr) and (self.csr.weights != 1).any()
-        return bool(varied or (self.loops[self.loops != 0] != 1).any())
+        return any(map(adjacency.has_weights, (self.csr, self.arcs or self.csr)))
 
     @cached_property
     def is_signed(self) -> bool:
@@ -139,20 +174,26 @@ class Graph(Frozen):
         """The nodes whose flag is set, with their attributes and the edges among them."""
         attributes = {name: values[keep] for name, values in self.attributes.items()}
         csr = adjacency.induced_subgraph(self.csr, keep)
-        notes = self.notes + notes
-        return replace(self, csr=csr, names=self.names[keep], notes=notes, attributes=attributes)
+        arcs = self.arcs and adjacency.induced_subgraph(self.arcs, keep)
+        names, notes = self.names[keep], self.notes + notes
+        return replace(self, csr=csr, arcs=arcs, names=names, notes=notes, attributes=attributes)
+
+    def folded(self) -> "Graph":
+        """The graph without direction, as `directed=False` reads it."""
+        return self if self.arcs is None else replace(self, arcs=None)
 
     def without_weights(self) -> "Graph":
         """The same edges, each of weight 1."""
-        weights, loops = unit_weights(len(self.csr.indices)), (self.csr.loops != 0).astype(float)
-        csr = self.csr._replace(weights=weights, loops=loops)
-        return replace(self, csr=csr, weight_name=None)
+        csr = adjacency.without_weights(self.csr)
+        arcs = self.arcs and adjacency.without_weights(self.arcs)
+        return replace(self, csr=csr, arcs=arcs, weight_name=None)
 
     def edge_arrays(self) -> tuple[Indices, Indices, Floats]:
-        """Each edge once, self-loops last: the positions of its two ends, and its weight."""
-        arrays = np.empty(self.n_edges, np.uint32), np.empty(self.n_edges, np.uint32)
-        list_edges(self.csr, *arrays, weights := np.empty(self.n_edges))
-        return *arrays, weights
+        """Each edge or arc once, self-loops last: the positions of its two ends, and its weight."""
+        count = self.n_directed_edges
+        ends, weights = np.empty((2, count), np.uint32), np.empty(count)
+        list_edges(self.arcs or self.csr, self.directed, ends[0], ends[1], weights)
+        return ends[0], ends[1], weights
 
     def node_records(self) -> list[dict[Any, Any]]:
         """A new dict of attributes per node."""
@@ -177,39 +218,52 @@ class Graph(Frozen):
         if not np.array_equal(names, self.names):
             position = np.array([self.positions.get(name, -1) for name in names.tolist()], int)
             listed = [position[end] for end in listed]
-        keys, rows = np.unique(_pair_keys(*listed), return_index=True)
-        rows = rows[keys.searchsorted(_pair_keys(*self.edge_arrays()[:2]))]
+        keys, rows = np.unique(self._pair_keys(*listed), return_index=True)
+        rows = rows[keys.searchsorted(self._pair_keys(*self.edge_arrays()[:2]))]
         return [
             {key: at for key, at in records[row].items() if at is not None and key != "weight"}
             for row in rows.tolist()
         ]
 
+    def _pair_keys(self, first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.int64]:
+        """One number per pair of positions, in order if directed; negative if either is."""
+        if not self.directed:
+            first, second = np.minimum(first, second), np.maximum(first, second)
+        return np.asarray(first.astype(np.int64) << 32 | second)
+
     def edge_records(self) -> Iterator[tuple[int, int, dict[Any, Any]]]:
         """Each edge's two positions and attributes, with `weight` unless all weights are 1."""
         sources, targets, weights = self.edge_arrays()
-        records = self.listed_records() or [{} for _ in range(self.n_edges)]
+        records = self.listed_records() or [{} for _ in range(len(weights))]
         if self.is_weighted:
             for record, weight in zip(records, weights.tolist(), strict=True):
                 record["weight"] = weight
         return zip(sources.tolist(), targets.tolist(), records, strict=True)
 
     def to_scipy(self) -> "csr_array":
-        """The symmetric adjacency matrix. A diagonal entry is the weight of a self-loop."""
+        """The adjacency matrix: entry (u, v) is the edge, or the arc from u to v.
+
+        A diagonal entry is the weight of a self-loop.
+        """
         from scipy.sparse import diags_array
 
-        matrix = adjacency.to_scipy(self.csr)
-        return matrix + diags_array(self.csr.loops) if self.csr.loops.any() else matrix
+        csr = self.arcs or self.csr
+        matrix = adjacency.to_scipy(csr)
+        return matrix + diags_array(csr.loops) if csr.loops.any() else matrix
 
     def to_networkx(self) -> "nx.Graph":
-        """A NetworkX graph with the attributes of the nodes and edges."""
+        """A NetworkX `Graph` or `DiGraph` with the attributes of the nodes and edges."""
         import networkx as nx
 
-        network, nodes = nx.Graph(), self.nodes
-        rows: list[dict[Hashable, Any]] = [{} for _ in nodes]
+        network, nodes = nx.DiGraph() if self.directed else nx.Graph(), self.nodes
+        leaving: list[dict[Hashable, Any]] = [{} for _ in nodes]
+        entering = [{} for _ in nodes] if self.directed else leaving
         for u, v, record in self.edge_records():  # `add_edges_from` takes three times as long
-            rows[u][nodes[v]] = rows[v][nodes[u]] = record
+            leaving[u][nodes[v]] = entering[v][nodes[u]] = record
         network._node = dict(zip(nodes, self.node_records(), strict=True))
-        network._adj = dict(zip(nodes, rows, strict=True))
+        network._adj = dict(zip(nodes, leaving, strict=True))
+        if self.directed:
+            network._pred = dict(zip(nodes, entering, strict=True))
         return network
 
     def require_parts(self, k: object) -> int:
@@ -227,7 +281,9 @@ class Graph(Frozen):
             )
 
     def __repr__(self) -> str:
-        return with_caveats(f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges)", self.notes)
+        kinds = ", bipartite" * self.bipartite
+        edges = f"{self.n_directed_edges:,} {'arcs' if self.directed else 'edges'}"
+        return with_caveats(f"Graph({self.n_nodes:,} nodes, {edges}{kinds})", self.notes)
 
     def _repr_html_(self) -> str:
         from graphcut._templates import render
@@ -238,8 +294,3 @@ class Graph(Frozen):
         if self.attributes:
             facts["attributes"] = first_names([*self.attributes][:5], len(self.attributes))
         return render("notebook.html", title="Graph", facts=facts, lines=self.notes)
-
-
-def _pair_keys(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.int64]:
-    """One number per unordered pair of positions; a negative one if either is."""
-    return np.asarray(np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))

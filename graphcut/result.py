@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     import networkx as nx
     import polars as pl
 
+_FOLDED = Caveat("the arcs were made undirected for the parts and their scores")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Partition(Frozen):
@@ -89,7 +91,8 @@ class Partition(Frozen):
         number[order] = np.arange(len(order))
         numbered, sizes = number[bins], counts[order]
         numbered.flags.writeable = sizes.flags.writeable = False
-        all_notes = (*graph.notes, *notes, *_isolation_notes(graph, numbered, sizes))
+        all_notes = (*graph.notes, *[_FOLDED] * graph.directed, *notes)
+        all_notes += _isolation_notes(graph, numbered, sizes)
         all_notes += trimming_notes(objective, sizes) if shares is None else ()
         shares = None if shares is None else shares[order]
         result = cls(

@@ -61,8 +61,13 @@ def node_columns(result: Partition) -> Columns:
         csr = csr._replace(weights=np.abs(csr.weights), loops=np.abs(csr.loops))
     scratch = np.zeros(result.k), np.empty(result.k + 1, np.uint32)
     spread_over_parts(csr, result.labels.astype(np.uint32), *scratch, inside, spread)
+    graph = result.graph
+    directed = (
+        {"in_degree": graph.in_degrees, "out_degree": graph.out_degrees} if graph.directed else {}
+    )
     return {
-        "degree": result.graph.degrees,
+        "degree": graph.degrees,
+        **directed,
         "inside_share": inside.round(12),
         "participation": spread.clip(0, 1).round(12),
     }

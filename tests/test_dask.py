@@ -140,7 +140,7 @@ def test_many_blocks_make_the_same_graph_and_scores(sharded, planted):
 
 def test_communities_match_those_in_memory(found, planted):
     assert found.modularity > 0.99 * graphcut.communities(planted).modularity
-    network = nx.from_pandas_edgelist(planted, "from", "to")
+    network = graphcut.as_graph(planted).to_networkx()
     assert found.modularity == pytest.approx(nx.community.modularity(network, found))
     assert all(nx.is_connected(network.subgraph(nodes)) for nodes in found)
 

@@ -14,7 +14,7 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphcut import GraphcutError, as_graph, largest_component
+from graphcut import GraphcutError, as_graph, largest_component, partition
 from tests.reading import edges_of
 
 ROWS = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(-2, 3)), min_size=1)
@@ -33,13 +33,60 @@ def merged(rows):
     return {pair: w / 2 if pair in halved else w for pair, w in edges.items() if w}
 
 
+def counted(rows):
+    """The rule for rows without weights."""
+    once_each_way = [
+        (u, v) for u, v in rows if u < v and rows.count((u, v)) == rows.count((v, u)) == 1
+    ]
+    return merged([(u, v, 1) for u, v in rows]) | dict.fromkeys(once_each_way, 1)
+
+
+@given(ROWS, st.booleans())
+def test_a_directed_graph_keeps_its_arcs(rows, weighted):
+    network = nx.MultiDiGraph()
+    network.add_nodes_from(sorted({node for row in rows for node in row[:2]}))
+    network.add_weighted_edges_from(rows)
+    weight, matrix = (
+        "weight" if weighted else None,
+        nx.to_numpy_array(network, weight="weight" if weighted else None),
+    )
+    frame = pl.DataFrame(rows, ["source", "target", "weight"], orient="row")
+    for source, options in (network, {}), (frame, {"directed": True}):
+        graph = as_graph(source, weight=weight, **options)
+        assert graph.directed
+        assert np.array_equal(graph.to_scipy().toarray(), matrix)
+        assert np.array_equal(nx.to_numpy_array(graph.to_networkx()), matrix)
+        assert graph.out_degrees.tolist() == matrix.sum(axis=1).tolist()
+        assert graph.in_degrees.tolist() == matrix.sum(axis=0).tolist()
+        folded = as_graph(source, weight=weight, directed=False)
+        assert edges_of(as_graph(graph, directed=False)) == edges_of(folded)
+        assert not as_graph(graph, loops="drop").to_scipy().diagonal().any()
+    assert np.array_equal(as_graph(matrix, directed=True).to_scipy().toarray(), matrix)
+
+
+def test_one_slip_in_a_symmetric_matrix_affects_only_its_pair():
+    matrix = np.array([[0, 2, 0], [2, 0, 3], [0, 3.1, 0]])
+    assert edges_of(as_graph(matrix)) == pytest.approx({(0, 1): 2, (1, 2): 3.05})
+
+
+def test_networkx_graphs_have_two_modes_only_on_request():
+    network = nx.davis_southern_women_graph()
+    assert not as_graph(network).bipartite
+    graph = as_graph(network, bipartite=True)
+    assert (graph.nodes, graph.attribute("bipartite").sum()) == (list(network), 14)
+    network.add_edge("E1", "E2")
+    with pytest.raises(GraphcutError, match="'E1' and 'E2' does not join two kinds"):
+        as_graph(network, bipartite=True)
+
+
 @given(ROWS, st.booleans(), st.booleans())
 def test_rows_merge_by_the_rule(rows, mirror, loops_too):
     rows = rows + [(v, u, weight) for u, v, weight in rows if mirror and (u != v or loops_too)]
     frame = pl.DataFrame(rows, ["source", "target", "weight"], orient="row")
     pairs = Counter((min(u, v), max(u, v)) for u, v, _ in rows)
     assert edges_of(as_graph(frame)) == merged(rows)
-    assert edges_of(as_graph(frame, weight=None)) == dict.fromkeys(pairs, 1)
+    assert edges_of(as_graph(frame, weight=None)) == counted([row[:2] for row in rows])
+    assert edges_of(as_graph(frame, weight=None, repeats="merge")) == dict.fromkeys(pairs, 1)
     assert edges_of(as_graph(frame, weight=None, repeats="sum")) == pairs
 
 
@@ -65,12 +112,12 @@ def test_the_order_of_rows_changes_no_bit(weights):
     assert graph.csr.weights[0] == 1e-9 + 0.1 + 0.2 + 0.3 + 0.7
 
 
-def test_directed_input_is_made_undirected_and_says_so():
+def test_direction_is_folded_for_cuts_and_the_result_says_so():
     network = nx.DiGraph([(0, 1), (1, 0), (1, 2)])
     for source in (network, nx.to_numpy_array(network)):
-        assert edges_of(as_graph(source)) == {(0, 1): 1, (1, 2): 1}
-        assert "made undirected" in as_graph(source).notes[0]
-    assert edges_of(as_graph(nx.MultiDiGraph(network))) == {(0, 1): 2, (1, 2): 1}
+        assert edges_of(as_graph(source, directed=False)) == {(0, 1): 1, (1, 2): 1}
+        assert "made undirected" in repr(partition(source, 2))
+    assert edges_of(as_graph(nx.MultiDiGraph(network)).folded()) == {(0, 1): 2, (1, 2): 1}
 
 
 def test_any_hashable_nodes_come_back_as_the_same_objects():

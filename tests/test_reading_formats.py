@@ -85,7 +85,7 @@ SAMPLES = {
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 def test_samples(read, name, saved):
     text, edges = SAMPLES[name]
-    assert edges_of(read(saved(text), name)) == edges
+    assert edges_of(read(saved(text), name).folded()) == edges
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -105,7 +105,7 @@ def test_weighted_names(read, text):
     ],
 )
 def test_unweighted_numbers(read, text):
-    assert edges_of(read(text)) == NUMBERED
+    assert edges_of(read(text, repeats="merge")) == NUMBERED
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_weighted_numbers(read, text):
         ("a b\nb 1\n1 2\n2 3\n", ["1", "2", "3", "a", "b"]),
         ("0 1 0\n1 0 1\n0 1 0\n", [0, 1, 2]),
         ("1 2 5\n2 3 1\n1 3 2\n", [1, 2, 3]),
-        ("user_id,movie_id\n1,1\n2,1\n", [1, 2, 3]),
+        ("user_id,movie_id\n1,1\n2,1\n", [("user_id", 1), ("user_id", 2), ("movie_id", 1)]),
         (",e1,e2,e3,e4\nann,1,0,1,0\nbo,0,1,1,1\n", ["ann", "bo", "e1", "e2", "e3", "e4"]),
         ("paper,reference\n1,2\n2,3\n", [1, 2, 3]),
         ("1,1e+05\n100000,2\n", [1, 2, 100000]),
@@ -215,7 +215,7 @@ def random_pairs(count=400, nodes=20):
 def test_times_and_row_numbers_are_neither_ends_nor_weights(read, row):
     pairs = random_pairs()
     text = "\n".join(row.format(i=i, t=20 * (i // 3), u=u, v=v) for i, (u, v) in enumerate(pairs))
-    assert edges_of(read(text)) == {tuple(sorted(pair)): 1 for pair in pairs}
+    assert edges_of(read(text, repeats="merge")) == {tuple(sorted(pair)): 1 for pair in pairs}
 
 
 def test_a_first_row_that_may_be_a_header_asks(read):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets
-from graphcut._kernels.jit import kernel
+from graphcut._kernels.jit import inlined, kernel
 
 Keys = NDArray[np.int64]
 
@@ -44,11 +44,12 @@ def sort_by_digit(
 
 @kernel
 def merge_rows(
-    keys: Keys, weights: Floats, row_lengths: Offsets, loops: Floats
+    keys: Keys, weights: Floats, are_listings: bool, row_lengths: Offsets, loops: Floats
 ) -> tuple[int, int, int, int, int]:
     """Add up the sorted rows of each pair, and pack the nonzero sums at the front, in place.
 
-    Empty `weights` stand for ones. Returns the numbers of pairs kept, of pairs listed in
+    Empty `weights` stand for ones. If they `are_listings`, one in each direction is one edge.
+    Returns the numbers of pairs kept, of pairs listed in
     both directions, of pairs whose directions differ, of sums that are 0, and of loops.
     """
     weighted = len(weights) > 0
@@ -72,7 +73,7 @@ def merge_rows(
         else:
             keys[kept] = pair
             if weighted:
-                weights[kept] = total
+                weights[kept] = 1.0 if are_listings and forward == backward == 1 else total
             row_lengths[low] += np.uint64(1)
             row_lengths[high] += np.uint64(1)
             kept += 1
@@ -96,6 +97,37 @@ def fill_rows(
         indices[ahead], indices[behind] = high, low
         if len(weights):
             weights[ahead] = weights[behind] = pair_weights[position]
+
+
+@kernel
+def fill_arcs(
+    keys: Keys, values: Floats, indptr: Offsets, indices: Indices, weights: Floats, loops: Floats
+) -> int:
+    """Enter each of some distinct, sorted rows at its source. Returns the number that are no loops.
+
+    The zeroed `indptr` has a spare place at its end. Empty `values` and `weights` stand for ones.
+    """
+    for key in keys:
+        source, target = _arc_ends(key)
+        indptr[np.uint64(source + 2)] += np.uint64(source != target)
+    for node in range(1, len(indptr)):
+        indptr[node] += indptr[node - 1]
+    for row in range(len(keys)):
+        source, target = _arc_ends(keys[row])
+        if source == target:
+            loops[np.uint64(source)] = values[row] if len(values) else 1.0
+            continue
+        place = indptr[np.uint64(source + 1)]
+        indptr[np.uint64(source + 1)], indices[place] = place + np.uint64(1), target
+        if len(weights):
+            weights[place] = values[row]
+    return np.int64(indptr[len(indptr) - 1])  # type: ignore[return-value]
+
+
+@inlined
+def _arc_ends(key: int) -> tuple[int, int]:
+    low, high = key >> 32, key >> 1 & 0x7FFFFFFF
+    return (high, low) if key & 1 else (low, high)
 
 
 @kernel

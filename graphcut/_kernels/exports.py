@@ -13,12 +13,14 @@ _ZERO, _SPACE, _NEWLINE = b"0 \n"
 
 
 @kernel
-def list_edges(graph: CSR, sources: Indices, targets: Indices, weights: Floats) -> None:
-    """Each edge from its smaller end, and then the loops."""
+def list_edges(
+    graph: CSR, directed: bool, sources: Indices, targets: Indices, weights: Floats
+) -> None:
+    """Each arc, or each edge from its smaller end, and then the loops."""
     row = 0
     for node in range(len(graph.loops)):
         for edge in range(graph.indptr[node], graph.indptr[node + 1]):
-            if node < graph.indices[edge]:
+            if directed or node < graph.indices[edge]:
                 sources[row], targets[row] = node, graph.indices[edge]
                 weights[row] = graph.weights[edge]
                 row += 1

@@ -30,10 +30,12 @@ def _figures(graph: "graphcut.Graph") -> dict[str, Any]:
 
     component, count = graph.components()
     neighbours = graph.row_lengths
-    return {
+    figures: dict[str, Any] = {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
         "self_loops": int(np.count_nonzero(graph.loops)),
+        "directed": graph.directed,
+        "bipartite": graph.bipartite,
         "weighted": graph.is_weighted,
         "signed": graph.is_signed,
         "total_weight": float(graph.degrees.sum() / 2),
@@ -43,3 +45,13 @@ def _figures(graph: "graphcut.Graph") -> dict[str, Any]:
         "mean_neighbors": graph.n_arcs / max(graph.n_nodes, 1),
         "most_neighbors": int(neighbours.max(initial=0)),
     }
+    if graph.directed:
+        figures["arcs"] = graph.n_directed_edges
+        for way, degrees in ("in", graph.in_degrees), ("out", graph.out_degrees):
+            figures[f"mean_{way}_degree"] = float(degrees.sum() / max(graph.n_nodes, 1))
+            figures[f"highest_{way}_degree"] = float(degrees.max(initial=0))
+    if graph.kinds is not None:
+        second = int(np.count_nonzero(graph.attributes["bipartite"]))
+        for kind, count in zip(graph.kinds, (graph.n_nodes - second, second), strict=True):
+            figures[f"nodes_of_kind_{kind}"] = count
+    return figures

@@ -29,6 +29,27 @@ READING_FLAGS = {
     ),
     "target": click.option("--target", metavar="COLUMN", help="The other end."),
     "weight": click.option("--weight", metavar="COLUMN", help="The edge weights, or none."),
+    "directed": click.option(
+        "--directed/--no-directed",
+        default=None,
+        help="Whether each row is an arc.  [default: as the file declares]",
+    ),
+    "bipartite": click.option(
+        "--bipartite/--no-bipartite",
+        default=None,
+        help="Whether the two ends are two kinds of node, even where their ids are equal.",
+    ),
+    "loops": click.option(
+        "--loops",
+        type=click.Choice(["keep", "drop"]),
+        help="[default: keep, except a matrix's diagonal of self-similarities]",
+    ),
+    "nodes": click.option(
+        "--nodes", type=INPUT_PATH, help="A table of node attributes, which is joined by id."
+    ),
+    "network": click.option(
+        "--network", metavar="NAME", help="Which of several graphs or relations in FILE."
+    ),
     "header": click.option(
         "--header/--no-header", default=None, help="Whether the first row names the columns."
     ),
@@ -40,8 +61,9 @@ READING_FLAGS = {
     ),
     "repeats": click.option(
         "--repeats",
-        type=click.Choice(["merge", "sum"]),
-        help="Whether repeated rows without weights are one edge, or add up.  [default: merge]",
+        type=click.Choice(["count", "merge", "sum"]),
+        help="Repeated rows without weights: count takes one in each direction as one edge, sum "
+        "counts every row, and merge none.  [default: count]",
     ),
 }
 _FILE = click.argument("file", type=INPUT_PATH)
@@ -213,7 +235,11 @@ def labels_or_attribute(
 def _counts(graph: "graphcut.Graph") -> str:
     from graphcut.inputs.edges import counted
 
-    return f"{counted(graph.n_nodes, 'node')} and {counted(graph.n_edges, 'edge')}"
+    edges = counted(graph.n_directed_edges, "arc" if graph.directed else "edge")
+    loops = int((graph.loops != 0).sum())
+    kinds = " of two kinds" * graph.bipartite
+    among = f", with {counted(loops, 'loop')}" * bool(loops)
+    return f"{counted(graph.n_nodes, 'node')}{kinds} and {edges}{among}"
 
 
 def given_controls(controls: dict[str, Any], graph: "graphcut.Graph") -> dict[str, Any]:

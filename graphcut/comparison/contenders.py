@@ -99,7 +99,8 @@ class Function:
     def run(self, graph: Graph, trial: Trial) -> Partition:
         offered = {self._k_name: trial.k, "resolution": trial.resolution, "seed": trial.seed}
         given = {name: offered[name] for name in self._parameters if offered.get(name) is not None}
-        source = graph.to_networkx() if isinstance(self.source, str | os.PathLike) else self.source
+        is_path = isinstance(self.source, str | os.PathLike)
+        source = graph.folded().to_networkx() if is_path else self.source
 
         def call() -> Any:
             parts = self.function(source, **given)

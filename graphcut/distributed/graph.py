@@ -1,5 +1,6 @@
 """A `Graph` whose edges stay on the cluster."""
 
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,11 +26,39 @@ class ShardedGraph(Graph):
     blocks: Blocks
     _loops: Floats
     _weighting: Weighting
+    _flows: Floats | None  # if directed: rows of out-degrees, in-degrees and counts of arcs
 
-    def __init__(self, blocks: Blocks, loops: Floats, weighting: Weighting, **fields: Any) -> None:
-        vars(self).update(fields, attributes={}, blocks=blocks, _loops=loops, _weighting=weighting)
-        self.__post_init__()
-        loops.setflags(write=False)
+    def __init__(
+        self,
+        blocks: Blocks,
+        loops: Floats,
+        weighting: Weighting,
+        flows: Floats | None,
+        **fields: Any,
+    ) -> None:
+        state = {"blocks": blocks, "_loops": loops, "_weighting": weighting, "_flows": flows}
+        vars(self).update(fields | state)
+
+    @property
+    def directed(self) -> bool:
+        return self._flows is not None
+
+    @property
+    def out_degrees(self) -> Floats:
+        return self.degrees if self._flows is None else self._flows[0].copy()
+
+    @property
+    def in_degrees(self) -> Floats:
+        return self.degrees if self._flows is None else self._flows[1].copy()
+
+    @property
+    def n_directed_edges(self) -> int:
+        return self.n_edges if self._flows is None else int(self._flows[2].sum())
+
+    def folded(self) -> "ShardedGraph":
+        folded = copy(self)
+        vars(folded)["_flows"] = None
+        return folded
 
     @property
     def csr(self) -> CSR:

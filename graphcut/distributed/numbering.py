@@ -13,7 +13,6 @@ from graphcut.distributed.tasks import fold, task
 from graphcut.inputs import limits
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.frames import node_column, table_edges
-from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables.delimited import stacked
 
 sizeof.register(pl.Series)(pl.Series.estimated_size)  # so that workers know when to spill
@@ -58,7 +57,7 @@ def number_shards(shards: list[Shard], columns: Columns) -> tuple[Edges, list[Nu
     table = replace(columns.sample, frame=frame, has_header=True, notes=[])
     table.places = [(f"{table.name}, distinct id", range(1, longest + 1))]
     source, target = columns.ends
-    nodes = table_edges(table, ReadOptions(source=source, target=target, weight=None))
+    nodes = table_edges(table, replace(columns.options, source=source, target=target, weight=None))
     limits.require_within(len(nodes.names), limits.MAX_NODES, "nodes", "the graph")
     numberings = list(map(Numbering.of, ids, (nodes.sources, nodes.targets)))
     nothing = np.empty(0, np.uint32)

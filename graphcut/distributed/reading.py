@@ -4,13 +4,17 @@ The first brings the rows of each pair together, where they merge as in one file
 are known, and the second sends each edge to the blocks of both its ends.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphcut import adjacency
 from graphcut._kernels.assembly import pair_ends
-from graphcut._kernels.csr import Indices
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._progress import announce
 from graphcut.distributed.arcs import Arcs, sorted_block
 from graphcut.distributed.blocks import Blocks, block_count, row_bounds
@@ -19,9 +23,17 @@ from graphcut.distributed.numbering import Numbering, number_shards
 from graphcut.distributed.rows import NO_WEIGHTS, compact
 from graphcut.distributed.shards import Columns, Shard, agree_on_columns, find_shards
 from graphcut.distributed.tasks import Call, fetch, fold, keep, shared, shuffle, task
-from graphcut.inputs.edges import Counts, Edges, merge_pairs, merging_notes, times_listed
+from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.frames import column_notes, column_weights, node_column
 from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.repeats import (
+    Counts,
+    arcs_of,
+    listed_once,
+    merge_pairs,
+    merging_notes,
+    sorted_rows,
+)
 
 _SCRAMBLER = np.uint32(2654435761)
 
@@ -32,53 +44,60 @@ class _Bucket(NamedTuple):
     pairs: Arcs
     loops: Arcs
     counts: Counts
+    arcs: CSR | None  # those of these pairs, if the graph is directed
 
 
-def read_shards(path: str, *, repeats: str = "merge", **options: Any) -> ShardedGraph:
+def read_shards(path: str, **options: Any) -> ShardedGraph:
     """As `read_graph`, for a file, a folder or a pattern that every worker can read."""
     announce("reading the columns")
     shards, notes = find_shards(path)
-    place = str(Path(path).expanduser().absolute())
-    return _graph(shards, ReadOptions(**options), repeats, notes, place)
+    return _graph(shards, ReadOptions(**options), notes, str(Path(path).expanduser().absolute()))
 
 
-def frame_graph(frame: Any, weight: str | None, repeats: str) -> ShardedGraph:
+def frame_graph(frame: Any, options: ReadOptions) -> ShardedGraph:
     """As `as_graph`, for a Dask data frame of edges."""
     parts = enumerate(frame.to_delayed())
     shards = [Shard(f"partition {number} of the data frame", frame=part) for number, part in parts]
-    return _graph(shards, ReadOptions(weight=weight), repeats, [], None)
+    return _graph(shards, options, [], None)
 
 
 def _graph(
-    shards: list[Shard], options: ReadOptions, repeats: str, notes: list[str], path: str | None
+    shards: list[Shard], options: ReadOptions, notes: list[str], path: str | None
 ) -> ShardedGraph:
     columns = agree_on_columns(shards, options)
     announce("numbering the nodes")
     listing, numberings, rows = number_shards(shards, columns)
     listing.weights = np.empty(0) if columns.weight else None
-    n = len(listing.names)
+    n, repeats = len(listing.names), options.repeats
+    directed = listing.directed if options.directed is None else options.directed
 
     announce("merging repeated edges")
     count, terms = block_count(2 * rows, n), (shared(columns), shared(numberings))
     readers = [(_by_pair, shard, *terms, count) for shard in shards]
-    buckets = keep(shuffle(readers, [(_merged, n, repeats)] * count))
+    form = replace(listing, names=np.empty(0), attributes={}, notes=[])  # light enough to travel
+    buckets = keep(shuffle(readers, [(_merged, form, n, repeats, directed)] * count))
     bounds = row_bounds(fold(sum, [task(_row_lengths, bucket, n) for bucket in buckets]))
-    looped, tallies, weights = zip(*fetch([task(_summary, b) for b in buckets]), strict=True)
+    looped, tallies, ranges = zip(*fetch([task(_summary, b) for b in buckets]), strict=True)
     counts = Counts(*map(sum, zip(*tallies, strict=True)))
-    edge_listings, loop_listings = times_listed(listing, counts)
+    keeps_loops = options.loops != "drop"
+    flows = fold(sum, [task(_flows, b, keeps_loops) for b in buckets]) if directed else None
 
     announce("building the blocks")
     loops, (nodes, _, loop_weights) = np.zeros(n), Arcs.joined(list(looped))
-    loops[nodes] = loop_weights / loop_listings
-    extremes = np.append(np.concatenate(weights) / edge_listings, loops[nodes])
-    senders: list[Call] = [(_both_ways, b, edge_listings, bounds) for b in buckets]
+    once = partial(listed_once, form, repeats, counts)
+    extremes, loop_weights = once(np.concatenate(ranges), loop_weights)
+    loops[nodes] = loop_weights * keeps_loops
+    senders: list[Call] = [(_both_ways, b, once, len(extremes) > 0, bounds) for b in buckets]
     del buckets
     notes = notes + column_notes(columns.sample, columns.ends, columns.weight) + listing.notes
-    notes += merging_notes(listing, counts, repeats)
+    notes += merging_notes(listing, repeats, counts, arcs_kept=directed)
+    notes += [f"{counted(len(nodes), 'loop')} dropped"] if len(nodes) and not keeps_loops else []
+    extremes = np.append(extremes, loops[loops != 0])
     weighting = Weighting(bool((extremes != 1).any()), bool((extremes < 0).any()))
-    fields = {"names": listing.names, "notes": tuple(notes), "path": path}
-    fields |= {"weight_name": columns.weight, "repeats": repeats}
-    return ShardedGraph(Blocks.receive(sorted_block, senders, bounds), loops, weighting, **fields)
+    fields = {"names": listing.names, "notes": tuple(notes), "path": path, "kinds": listing.kinds}
+    fields |= {"weight_name": columns.weight, "repeats": repeats, "attributes": listing.attributes}
+    blocks = Blocks.receive(sorted_block, senders, bounds)
+    return ShardedGraph(blocks, loops, weighting, flows, **fields)
 
 
 def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count: int) -> list[Arcs]:
@@ -93,13 +112,25 @@ def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count:
     return Arcs(sources, targets, weights).dealt(receivers, count)
 
 
-def _merged(parcels: list[Arcs], n_nodes: int, repeats: str) -> _Bucket:
+def _merged(
+    parcels: list[Arcs], form: Edges, n_nodes: int, repeats: str, directed: bool
+) -> _Bucket:
     sources, targets, weights = Arcs.joined(parcels)
-    rows = Edges(np.empty(0), sources, targets, weights.astype(float) if len(weights) else None)
-    pairs, weights, _, loops, counts = merge_pairs(rows, n_nodes, repeats)
+    given = None if form.weights is None else weights.astype(float)
+    listed = replace(form, sources=sources, targets=targets, weights=given)
+    rows = sorted_rows(listed, n_nodes, repeats)
+    arcs = arcs_of(rows, n_nodes) if directed else None
+    pairs, weights, _, loops, counts = merge_pairs(listed, rows, n_nodes, repeats)
     looped = np.flatnonzero(loops).astype(np.uint32)
     edges = Arcs(*pair_ends(pairs), compact(weights.copy()))
-    return _Bucket(edges, Arcs(looped, looped, loops[looped]), counts)
+    return _Bucket(edges, Arcs(looped, looped, loops[looped]), counts, arcs)
+
+
+def _flows(bucket: _Bucket, keeps_loops: bool) -> Floats:
+    """Rows of each node's out-degree, in-degree and number of leaving arcs."""
+    assert bucket.arcs is not None
+    arcs = bucket.arcs._replace(loops=bucket.arcs.loops * keeps_loops)
+    return np.array([*adjacency.directed_degrees(arcs), np.diff(arcs.indptr) + (arcs.loops != 0)])
 
 
 def _row_lengths(bucket: _Bucket, n_nodes: int) -> Indices:
@@ -113,7 +144,11 @@ def _summary(bucket: _Bucket) -> tuple[Arcs, Counts, list[float]]:
     return bucket.loops, bucket.counts, extremes
 
 
-def _both_ways(bucket: _Bucket, listings: int, bounds: list[int]) -> list[Arcs]:
+def _both_ways(
+    bucket: _Bucket, once: Callable[..., tuple[Floats, Floats]], weighted: bool, bounds: list[int]
+) -> list[Arcs]:
     low, high, weights = bucket.pairs
-    weights = compact(weights.astype(float) / listings)
+    if weighted and not len(weights):  # only other buckets had repeats to count
+        weights = np.ones(len(low))
+    weights = compact(once(weights.astype(float), np.empty(0))[0])
     return Arcs.joined([Arcs(low, high, weights), Arcs(high, low, weights)]).by_row(bounds)

@@ -89,20 +89,22 @@ def _refuse_unused(name: str, kind: str, options: ReadOptions) -> None:
     used = _USED_OPTIONS[kind]
     if "weight" not in used and options.weight not in (AUTOMATIC, None):
         raise GraphcutError(f"{name}: {kind} files have no named weights; --weight takes only none")
-    others = ("source", "target", "decimal", *_TEXT_OPTIONS)
+    others = ("network", "source", "target", "decimal", *_TEXT_OPTIONS)
     options.refuse(name, f"{kind} files", *(option for option in others if option not in used))
 
 
 @uses_polars
-def frame_edges(frame: Any, weight: str | None) -> Edges:
+def frame_edges(frame: Any, options: ReadOptions) -> Edges:
     """A data frame of edges, or an adjacency matrix with the same names on both sides."""
+    options.refuse_layout("as_graph", "a data frame", but=("format", "source", "target", "decimal"))
+    weight = options.weight
     index = getattr(frame, "index", None)
     is_square = index is not None and index.is_unique and index.equals(frame.columns)
     if is_square and (len(frame) > 3 or list(frame) != list(range(len(frame)))):
         refuse_weight_name(weight)
         edges = matrix_edges(frame.to_numpy(), weighted=weight is not None)
         return replace(edges, names=object_array(list(frame)))
-    return _cell_edges(frame_table(frame), ReadOptions(weight=weight))
+    return _cell_edges(frame_table(frame), options)
 
 
 def _format_of(source: Source) -> str | None:

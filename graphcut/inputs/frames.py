@@ -16,6 +16,7 @@ from graphcut.inputs.edges import Edges
 from graphcut.inputs.end_columns import choose_ends
 from graphcut.inputs.nodes import number_nodes, number_texts
 from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.sides import UNNAMED, Kinds, between_sides
 from graphcut.inputs.tables import Table
 from graphcut.inputs.weight_column import choose_weight
 
@@ -49,8 +50,9 @@ def table_edges(table: Table, options: ReadOptions) -> Edges:
     structure = konect_kind(table)[0]
     edges.directed = structure == "asym"
     numbered = is_text and names.dtype.kind == "i"
-    if structure == "bip" or (numbered and vocabulary.is_two_mode(*ends)):
-        return two_mode(edges)
+    declared = structure == "bip" or (numbered and vocabulary.is_two_mode(*ends))
+    if declared if options.bipartite is None else options.bipartite:
+        return two_mode(edges, ends if table.has_header else UNNAMED)
     if is_text and len(names) and isinstance(names[0], str):
         edges.notes += map(Caveat, quirks.doubts_about(pl.Series(names, dtype=pl.String)))
         if table.frame.columns[:2] == ["source", "target"]:  # as we write it
@@ -81,17 +83,15 @@ def column_weights(table: Table, column: str) -> Floats:
     return weights
 
 
-def two_mode(edges: Edges) -> Edges:
-    """Keep apart two kinds of node that both count from 1: the second continues after the first."""
-    if edges.names.dtype.kind != "i" or not np.isin(edges.sources, edges.targets).any():
-        return edges
-    left, right = (pl.Series(edges.names[end]) for end in (edges.sources, edges.targets))
-    last = int(edges.names[edges.sources.max()])
-    shift = last + 1 - min(int(edges.names[edges.targets.min()]), 1)
-    names, (sources, targets) = number_nodes(left, right + shift)
-    edges.notes.append(Caveat(f"two kinds of node: the ids of the second are raised by {shift:,}"))
-    attributes = {"bipartite": (names > last).astype(np.int64)}
-    return replace(edges, names=names, sources=sources, targets=targets, attributes=attributes)
+def two_mode(edges: Edges, kinds: Kinds = UNNAMED) -> Edges:
+    """The same rows, with the first ends and the second as different nodes."""
+    (first, sources), (second, targets) = (
+        np.unique(end, return_inverse=True) for end in (edges.sources, edges.targets)
+    )
+    ends = sources.astype(np.uint32), targets.astype(np.uint32)
+    split = between_sides(edges.names[first], edges.names[second], *ends, kinds)
+    taken = "names", "sources", "targets", "kinds", "attributes"
+    return replace(edges, **{name: getattr(split, name) for name in taken})
 
 
 def node_column(table: Table, name: str) -> pl.Series:

@@ -12,11 +12,13 @@ import numpy as np
 
 from graphcut import adjacency
 from graphcut._progress import announce, notebook_progress
-from graphcut.errors import GraphcutError, require_choice
+from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs.edges import REPEATS, build_graph, counted
+from graphcut.inputs.building import build_graph, rebuilt
+from graphcut.inputs.edges import counted
 from graphcut.inputs.matrices import matrix_edges, ready_graph, refuse_weight_name
 from graphcut.inputs.networks import network_edges
+from graphcut.inputs.options import ReadOptions, TableOptions
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -30,59 +32,86 @@ GraphLike: TypeAlias = (
     "Graph | nx.Graph | sparray | spmatrix | NDArray[Any] | pd.DataFrame | pl.DataFrame | PathLike"
 )
 
+_FOLDING = ReadOptions(directed=False)
 
-def as_graph(graph: GraphLike, *, weight: str | None = "weight", repeats: str = "merge") -> Graph:
-    """Convert a NetworkX graph, a square matrix, a data frame of edges or a path to a `Graph`.
 
-    `weight` names the edge attribute or column that holds the weights; `None` ignores weights.
-    A matrix has no such names, and a `Graph` only the one that it was read with.
-    Edges lose their direction. Without weights an edge is present or not, unless `repeats` is
-    "sum", which counts its rows. With weights rows add up, except that input which mirrors every
-    edge with an equal weight is one undirected listing. The input is never changed. The edges of
-    a Dask data frame stay on the cluster of the current client.
+def as_graph(
+    graph: GraphLike,
+    *,
+    weight: str | int | None = "weight",
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+    loops: str | None = None,
+    nodes: Any = None,
+    repeats: str = "count",
+    **layout: Any,
+) -> Graph:
+    """Convert a NetworkX graph, a matrix, a data frame of edges or a path to a `Graph`.
+
+    It takes the keywords of `read_graph`. The input is never changed. A matrix has no named
+    weights, and a `Graph` only those that it was read with. The edges of a Dask data frame stay on
+    the cluster of the current client.
 
     >>> import networkx as nx
     >>> as_graph(nx.karate_club_graph())
     Graph(34 nodes, 78 edges)
+    >>> as_graph(nx.DiGraph([(0, 1), (1, 0), (1, 2)])).in_degrees
+    array([1., 1., 1.])
     """
-    require_choice("repeats", repeats, REPEATS)
-    if isinstance(graph, Graph):
-        _require_read_with(graph, weight, repeats)
-        return graph.without_weights() if weight is None else graph
+    meaning = {"directed": directed, "bipartite": bipartite, "loops": loops, "nodes": nodes}
+    options = ReadOptions(weight=weight, repeats=repeats, **meaning, **layout)
     if isinstance(graph, str | os.PathLike):
-        return read_graph(graph, weight=weight, repeats=repeats)
-    if is_a(graph, "networkx", "Graph"):
-        return build_graph(network_edges(graph, weight), repeats)
+        return _read(graph, options)
     if is_a(graph, "dask.dataframe", "DataFrame"):
-        on_dask = resolve_name("graphcut.distributed.reading:frame_graph")
-        return cast(Graph, on_dask(graph, weight, repeats))
+        return cast(Graph, resolve_name("graphcut.distributed.reading:frame_graph")(graph, options))
+    options.refuse("as_graph", "an object in Python", "encoding")
+    if isinstance(graph, Graph):
+        options.refuse_layout("as_graph", "a Graph")
+        _require_read_with(graph, weight, repeats)
+        _require_direction(graph.directed, options)
+        return rebuilt(graph.without_weights() if weight is None else graph, options)
+    if is_a(graph, "networkx", "Graph"):
+        options.refuse_layout("as_graph", "a NetworkX graph")
+        edges = network_edges(graph, weight)
+        _require_direction(edges.directed, options)
+        return build_graph(edges, options)
     is_sparse = is_a(graph, "scipy.sparse", "sparray", "spmatrix")
     if is_sparse or isinstance(graph, np.ndarray):
+        options.refuse_layout("as_graph", "a matrix")
         refuse_weight_name(weight)
-    if is_sparse and (ready := ready_graph(graph, weighted=weight is not None)) is not None:
+    is_plain = is_sparse and not (directed or bipartite) and nodes is None
+    if is_plain and (ready := ready_graph(graph, weighted=weight is not None)) is not None:
         return ready if repeats == ready.repeats else replace(ready, repeats=repeats)
     if isinstance(graph, np.ndarray) or is_sparse:
         edges = matrix_edges(graph, weighted=weight is not None)
     elif is_a(graph, "pandas", "DataFrame") or is_a(graph, "polars", "DataFrame"):
         from graphcut.inputs.files import frame_edges
 
-        edges = frame_edges(graph, weight)
+        edges = frame_edges(graph, options)
     else:
         raise GraphcutError(
             f"cannot make a graph of a {type(graph).__name__}; pass a NetworkX graph, a square "
             "NumPy or SciPy matrix, a data frame of edges or the path of a file"
         )
-    return build_graph(edges, repeats)
+    return build_graph(edges, options)
 
 
-def _require_read_with(graph: Graph, weight: str | None, repeats: str) -> None:
+def _require_direction(directed: bool, options: ReadOptions) -> None:
+    if options.directed and not directed:
+        raise GraphcutError(
+            "this graph is undirected, so its edges have no direction to keep; pass directed=True "
+            "where you read the edges"
+        )
+
+
+def _require_read_with(graph: Graph, weight: object, repeats: str) -> None:
     """A `Graph` has one weight per edge, which was chosen when it was read."""
     if (
         weight not in ("weight", None)
         and str(weight).lower() != str(graph.weight_name or "").lower()
     ):
         keyword = f"weight={weight!r}"
-    elif repeats not in ("merge", graph.repeats):
+    elif repeats not in ("count", graph.repeats):
         keyword = f"repeats={repeats!r}"
     else:
         return
@@ -94,21 +123,25 @@ def _require_read_with(graph: Graph, weight: str | None, repeats: str) -> None:
 
 
 def bare_graph(graph: GraphLike, weight: str | None) -> Graph:
-    """`as_graph` for a caller that needs no attributes."""
+    """`as_graph` for a caller that needs neither attributes nor direction."""
     if is_a(graph, "networkx", "Graph"):
-        return build_graph(network_edges(graph, weight, bare=True))
+        return build_graph(network_edges(graph, weight, bare=True), _FOLDING)
     return as_graph(graph, weight=weight)
 
 
-@notebook_progress()
 def read_graph(
     path: PathLike,
     *,
     weight: str | int | None = "weight",
-    repeats: str = "merge",
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+    loops: str | None = None,
+    nodes: Any = None,
+    repeats: str = "count",
     source: str | int | None = None,
     target: str | int | None = None,
     format: str | None = None,
+    network: str | int | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -117,10 +150,20 @@ def read_graph(
 ) -> Graph:
     """Read a graph from a file, an archive, a folder of shards, or standard input ("-").
 
-    The format, the layout and the meaning of the columns are worked out from the file, and the
-    graph's `notes` say what was understood. Where that is ambiguous, the error names the argument
-    that settles it. `source`, `target` and `weight` take a column's name, or its number from 1;
-    `weight=None` ignores weights. `repeats` is as in `as_graph`.
+    The graph's `notes` say what was understood. Where more than one reading is plausible, the error
+    gives the keywords for each. `None` lets the input decide.
+
+    - `weight`: a column's name or its number from 1, or an edge attribute. `None` ignores weights.
+    - `directed`: whether each row is an arc from its first end to its second. `False` folds arcs.
+    - `bipartite`: whether the two ends, or a matrix's rows and columns, are different nodes even
+      where their ids are equal. Each node is then named `(kind, id)` if the sides share an id.
+    - `loops`: "keep" or "drop". They are kept, except a matrix's diagonal of self-similarities.
+    - `nodes`: a table of node attributes, as a path or a data frame, which is joined by id.
+    - `repeats`: "count" weighs an unweighted pair by its rows, of which one in each direction is
+      one edge. "sum" counts every row, and "merge" none. Weights always add up.
+    - `source`, `target`: the columns of the ends.
+    - `network`: which of several graphs or relations in one file, by name or number from 1.
+    - `format`, `encoding`, `separator`, `decimal`, `header`, `sheet`: how the file is laid out.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -129,10 +172,6 @@ def read_graph(
     ...     read_graph(file).notes
     ("ends from 'From' and 'To'", "weights from 'Calls'")
     """
-    from graphcut.inputs.files import file_edges
-    from graphcut.inputs.options import ReadOptions
-
-    require_choice("repeats", repeats, REPEATS)
     if not isinstance(path, str | os.PathLike):
         raise GraphcutError(
             f"read_graph takes a path, not a {type(path).__name__}; pass the name of the file, "
@@ -140,17 +179,30 @@ def read_graph(
         )
     options = ReadOptions(
         weight=weight,
+        directed=directed,
+        bipartite=bipartite,
+        loops=loops,
+        nodes=nodes,
+        repeats=repeats,
         source=source,
         target=target,
         format=format,
+        network=network,
         encoding=encoding,
         separator=separator,
         decimal=decimal,
         header=header,
         sheet=sheet,
     )
+    return _read(path, options)
+
+
+@notebook_progress()
+def _read(path: PathLike, options: ReadOptions) -> Graph:
+    from graphcut.inputs.files import file_edges
+
     announce("reading")
-    graph = build_graph(file_edges(os.fspath(path), options), repeats)
+    graph = build_graph(file_edges(os.fspath(path), options), options)
     return replace(graph, path="-" if path == "-" else str(Path(path).expanduser().absolute()))
 
 
@@ -170,7 +222,6 @@ def read_labels(
     are `encoding`, `separator`, `header` and `sheet`.
     """
     from graphcut.inputs.labels import file_labels
-    from graphcut.inputs.tables import TableOptions
 
     return file_labels(os.fspath(path), graph, column, TableOptions(**options), weights)
 

@@ -15,7 +15,8 @@ from graphcut.inputs import vocabulary
 from graphcut.inputs.graphs import read_graph
 from graphcut.inputs.member_lists import membership_table
 from graphcut.inputs.networks import attribute_columns
-from graphcut.inputs.tables import Source, Table, TableOptions, open_sources, read_table
+from graphcut.inputs.options import TableOptions
+from graphcut.inputs.tables import Source, Table, open_sources, read_table
 from graphcut.inputs.tables.headers import is_number
 from graphcut.inputs.tables.reading import frame_table
 from graphcut.inputs.tables.table import NUMBER, listed, narrowed

@@ -57,5 +57,5 @@ def matrix_edges(matrix: Any, *, weighted: bool) -> Edges:
         rows = np.arange(matrix.shape[0], dtype=np.uint32).repeat(np.diff(sparse.indptr))
         columns, values = sparse.indices, sparse.data
     sources, targets = (np.ascontiguousarray(end, np.uint32) for end in (rows, columns))
-    edges = Edges(np.arange(matrix.shape[0]), sources, targets, directed=True, both_ways=True)
+    edges = Edges(np.arange(matrix.shape[0]), sources, targets, both_ways=True)
     return edges.with_cell_weights(values.astype(np.float64, copy=False), weighted)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 from graphcut.graph import Graph
-from graphcut.inputs.tables import Source, Table, TableOptions
+from graphcut.inputs.options import TableOptions
+from graphcut.inputs.tables import Source, Table
 from graphcut.inputs.tables.layout import find_layout
 from graphcut.inputs.tables.reading import is_text
 from graphcut.inputs.tables.rows import split_rows

@@ -36,11 +36,11 @@ def network_rows(network: Any) -> tuple[Edges, Iterable[Record]]:
     bundles = list(records)
     parallel = np.fromiter(map(len, bundles), np.intp, len(bundles))
     edges.sources, edges.targets = edges.sources.repeat(parallel), edges.targets.repeat(parallel)
-    edges.weights = np.ones(len(edges.sources))
+    edges.multigraph = True
     return edges, _values(bundles)
 
 
-def network_edges(network: Any, weight: str | None, *, bare: bool = False) -> Edges:
+def network_edges(network: Any, weight: Hashable, *, bare: bool = False) -> Edges:
     """The edges of a NetworkX graph or view, with their weights and, unless `bare`, attributes."""
     edges, unread = network_rows(network)
     if bare and weight is None:
@@ -84,7 +84,7 @@ def _positions(neighbours: Iterable[Any], nodes: list[Hashable]) -> Iterable[Any
     return map(dict(zip(nodes, range(len(nodes)), strict=True)).__getitem__, list(neighbours))
 
 
-def record_weights(records: Sequence[Record], weight: str, edges: Edges) -> Floats:
+def record_weights(records: Sequence[Record], weight: Hashable, edges: Edges) -> Floats:
     """The attribute `weight` of each record, or 1 where it has none."""
     get: Any = dict.get if isinstance(records[0], dict) else type(records[0]).get
     unread = iter(records)

@@ -1,17 +1,71 @@
-"""What a user can say about how to read a graph."""
+"""What a user can say about how to read a table or a graph."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
-from graphcut.inputs.tables import TableOptions
+import numpy as np
+
+from graphcut.errors import GraphcutError, require_choice
 
 AUTOMATIC = "weight"
+REPEATS = ("count", "merge", "sum")
+LOOPS = ("keep", "drop")
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """What the user says about a table. `None` leaves it to be worked out."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal is not None:
+            require_choice("decimal mark", self.decimal, (".", ","))
+        mark = self.separator
+        if mark not in (None, *SEPARATOR_NAMES) and not re.fullmatch(r"[\t !#-~]", str(mark)):
+            raise GraphcutError(f"--separator takes one character, tab or space, not {mark!r}")
+
+    def refuse(self, name: str, kind: str, *options: str) -> None:
+        """Raise if any of these `options` was given, since a file of this `kind` has none."""
+        for option in options:
+            if getattr(self, option) is not None:
+                raise GraphcutError(f"{name}: --{option} does not apply to {kind}; leave it out")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(TableOptions):
-    """The arguments of `read_graph`."""
+    """The keywords of `read_graph` and `as_graph`. `None` lets the input decide."""
 
     weight: str | int | None = AUTOMATIC
     source: str | int | None = None
     target: str | int | None = None
     format: str | None = None
+    network: str | int | None = None
+    directed: bool | None = None
+    bipartite: bool | None = None
+    loops: str | None = None
+    repeats: str = "count"
+    nodes: Any = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("repeats", self.repeats, REPEATS)
+        if self.loops is not None:
+            require_choice("loops", self.loops, LOOPS)
+        for name in "directed", "bipartite":
+            if not isinstance(value := getattr(self, name), bool | np.bool_ | None):
+                raise GraphcutError(f"{name} must be True, False or None, not {value!r}")
+
+    def refuse_layout(self, name: str, kind: str, but: tuple[str, ...] = ()) -> None:
+        """Raise for any option that says where the edges stand in a file or table, `but` these."""
+        layout = "format", "network", "source", "target", "separator", "decimal", "header", "sheet"
+        self.refuse(name, kind, *(option for option in layout if option not in but))
+
+
+DEFAULTS = ReadOptions()

@@ -14,8 +14,9 @@ from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError
 from graphcut.inputs import limits, vocabulary
 from graphcut.inputs.graphs import is_a
+from graphcut.inputs.options import TableOptions
 from graphcut.inputs.points import Choice, Columns, Points
-from graphcut.inputs.tables import Table, TableOptions, open_sources, read_table
+from graphcut.inputs.tables import Table, open_sources, read_table
 from graphcut.inputs.tables.dates import as_days
 from graphcut.inputs.tables.headers import holds_numbers, is_number
 from graphcut.inputs.tables.reading import frame_table

@@ -12,7 +12,8 @@ from graphcut import adjacency
 from graphcut._kernels.csr import Indices
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs.edges import Edges, build_graph
+from graphcut.inputs.building import build_graph
+from graphcut.inputs.edges import Edges
 from graphcut.inputs.networks import network_rows
 from graphcut.inputs.parts import as_labels
 from graphcut.result import Partition

@@ -165,7 +165,7 @@ def _draw_nodes(ax: Axes, result: Partition, points: Floats, colours: Floats) ->
 
 def _draw_edges(ax: Axes, result: Partition, points: Floats, colours: Floats) -> None:
     """Cut or not, edges are equally strong and come in random order, so that no part stands out."""
-    sources, targets, weights = result.graph.edge_arrays()
+    sources, targets, weights = result.graph.folded().edge_arrays()
     shown = style.shuffled(len(sources), _MAX_LINES)
     ends = np.column_stack([sources[shown], targets[shown]])
     first, second = result.labels[ends.T]

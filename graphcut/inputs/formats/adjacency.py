@@ -7,10 +7,10 @@ import polars as pl
 
 from graphcut.inputs.columns import ENOUGH_ROWS
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.frames import two_mode
 from graphcut.inputs.nodes import number_texts
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.quirks import is_totals_row
+from graphcut.inputs.sides import UNNAMED, between_sides
 from graphcut.inputs.tables import Source, Table
 from graphcut.inputs.tables.layout import Layout
 from graphcut.inputs.tables.rows import split_rows
@@ -80,7 +80,11 @@ def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
     if is_named and 0 < len(odd) < len(labels & set(headings)):
         raise table.error(f"{min(odd)!r} heads a row or a column but not both; fix the matrix")
     columns = narrowed(headings) if is_named else rows
-    names, (row_nodes, column_nodes) = number_texts(rows, columns)
+    is_two_mode = options.bipartite or len(rows) != len(columns)
+    if is_two_mode:
+        (first, (row_nodes,)), (second, (column_nodes,)) = map(number_texts, (rows, columns))
+    else:
+        names, (row_nodes, column_nodes) = number_texts(rows, columns)
 
     sources, weights = [], []
     for heading in headings:
@@ -90,10 +94,13 @@ def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
         sources.append(row_nodes[filled])
         weights.append(values[filled])
     targets = column_nodes.repeat(list(map(len, sources)))
-    edges = Edges(names, np.concatenate(sources), targets, directed=True, both_ways=True)
+    if is_two_mode:
+        edges = between_sides(first, second, np.concatenate(sources), targets, UNNAMED)
+    else:
+        edges = Edges(names, np.concatenate(sources), targets, both_ways=True)
     edges = edges.with_cell_weights(np.concatenate(weights), options.weight is not None)
     edges.notes = [*table.notes, f"read as a matrix of {len(rows):,} × {len(columns):,}"]
-    return edges if len(rows) == len(columns) else two_mode(edges)
+    return edges
 
 
 def _name_nodes(headings: pl.Series, rows: pl.Series) -> bool:

@@ -61,7 +61,7 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Edges:
     else:
         raise source.error("its entries do not fit its size line; check the file, or pass --format")
     edges = Edges(names, sources, targets + np.uint32(shift), notes=source.notes)
-    edges.directed, edges.both_ways = not symmetric and not shift, True
+    edges.both_ways = True
     if shift:
         edges.notes.append(
             Caveat(f"two kinds of node: the columns are numbered from {shift + 1:,}")

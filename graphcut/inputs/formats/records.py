@@ -73,8 +73,7 @@ class Document:
             edges.weights, edges.weight_name = record_weights(self.links, weight, edges), weight
             edges.notes.append(f"weights from {weight!r}")
             return edges
-        if self.multigraph:
-            edges.weights = np.ones(len(sources))
+        edges.multigraph = self.multigraph
         if options.weight is not None and (unused := self._possible_weights()):
             note = f"no weights taken from {listed(unused)}; name one with --weight"
             edges.notes.append(Caveat(note))

@@ -1,4 +1,3 @@
-from .layout import TableOptions as TableOptions
 from .reading import read_table as read_table
 from .sources import Source as Source
 from .sources import open_sources as open_sources

@@ -8,8 +8,8 @@ from itertools import filterfalse
 
 import polars as pl
 
-from graphcut.errors import GraphcutError, require_choice
 from graphcut.inputs import limits
+from graphcut.inputs.options import SEPARATOR_NAMES, TableOptions
 from graphcut.inputs.tables.headers import (
     Cells,
     HeaderTest,
@@ -32,31 +32,6 @@ _HEAD = re.compile(rb"(?:.*\n){0,%d}" % HEAD_LINES)
 # Numbers that blanks divide, although a tab or a decimal comma follows.
 _SPACED_NUMBERS = re.compile(r"\s*(\d+ +\d+(\s|$)|[^\s,;|]+ +[^\s,;|]+ +-?\d+,\d+\s*$)")
 _NODE_AND_COLON = re.compile(r"\s*\d+ ?:(\s|$)")
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": BLANKS}
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableOptions:
-    """What the user says about a table. `None` leaves it to be worked out."""
-
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal is not None:
-            require_choice("decimal mark", self.decimal, (".", ","))
-        mark = self.separator
-        if mark not in (None, *_SEPARATOR_NAMES) and not re.fullmatch(r"[\t !#-~]", str(mark)):
-            raise GraphcutError(f"--separator takes one character, tab or space, not {mark!r}")
-
-    def refuse(self, name: str, kind: str, *options: str) -> None:
-        """Raise if any of these `options` was given, since a file of this `kind` has none."""
-        for option in options:
-            if getattr(self, option) is not None:
-                raise GraphcutError(f"{name}: --{option} does not apply to {kind}; leave it out")
 
 
 @dataclass
@@ -80,7 +55,7 @@ def find_layout(source: Source, text: bytes, options: TableOptions, named: Heade
     start = _end_of(_PREAMBLE, text, 0)
     head = text[start : row_boundary(text, start, _end_of(_HEAD, text, start) - 1)]
     chosen = options.separator or _separator(head.decode().split("\n"))
-    separator = _SEPARATOR_NAMES.get(chosen, chosen)
+    separator = SEPARATOR_NAMES.get(chosen, chosen)
     found = split_rows(source, head, separator, text.count(b"\n", 0, start) + 1).filled()
     found = found.where(~pl.col("text").str.contains(COMMENT))
     plain = (found.uncommented() or found).frame

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 import polars as pl
 
 from graphcut.inputs import limits
+from graphcut.inputs.options import TableOptions
 from graphcut.inputs.tables.delimited import column_names, delimited_table, stacked
 from graphcut.inputs.tables.headers import HeaderTest
-from graphcut.inputs.tables.layout import TableOptions, find_layout
+from graphcut.inputs.tables.layout import find_layout
 from graphcut.inputs.tables.sources import Source, reading
 from graphcut.inputs.tables.table import Table, listed
 
