@@ -57,6 +57,8 @@ class Graph(Frozen):
     node_weight_names: tuple[str, ...] = ()
     arcs: CSR | None = None  # of a directed graph: those that leave each node
     kinds: tuple[Hashable, Hashable] | None = None
+    joined_names: tuple[str, ...] = ()  # the attributes that came from a node table
+    label_name: str | None = None  # the one of them that names the nodes for a reader
     on_dask: ClassVar[bool] = False  # whether the edges lie on a cluster, and there is no `csr`
 
     def __post_init__(self) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency, metrics, objectives
+from graphcut import adjacency, metrics, naming, objectives
 from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
@@ -234,17 +234,11 @@ class Partition(Frozen):
         return dict(zip(self.graph.names.tolist(), self.labels.tolist(), strict=True))
 
     def to_frame(self) -> "pl.DataFrame":
-        """A polars frame with the columns `node` and `part`."""
-        import polars as pl
+        """A polars frame with the columns `node` and `part`.
 
-        names = self.graph.names
-        if names.dtype == object:
-            kinds = set(map(type, self.nodes))
-            plain = kinds <= {str} or (kinds == {int} and np.abs(names).max() < 2**63)
-            nodes = pl.Series(self.nodes, dtype=None if plain else pl.Object)
-        else:
-            nodes = pl.Series(names)
-        return pl.DataFrame({"node": nodes, "part": self.labels})
+        A two-mode graph adds `kind`, and a node table adds `label` and its other columns.
+        """
+        return naming.as_frame(naming.node_rows(self.graph, {"part": self.labels}))
 
     def set_node_attributes(self, graph: "nx.Graph", name: str = "part") -> None:
         """Store each node's part on a NetworkX graph, as the attribute `name`."""

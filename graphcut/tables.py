@@ -1,7 +1,6 @@
 """What the parts of a partition are like: a row per part, a row per node, and their own graph."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +9,9 @@ from graphcut import adjacency
 from graphcut._kernels.tally import spread_over_parts
 from graphcut._summary import facts, first_names
 from graphcut.graph import Graph
+from graphcut.naming import Columns, node_rows
 from graphcut.objectives import quotients
 from graphcut.result import Partition
-
-Columns = dict[str, NDArray[Any]]
 
 
 def part_columns(result: Partition) -> Columns:
@@ -55,7 +53,7 @@ def ranked_hubs(result: Partition, count: int) -> tuple[NDArray[np.intp], NDArra
 
 
 def node_columns(result: Partition) -> Columns:
-    """The figures of each node. A negative weight counts by its size."""
+    """A row of figures per node. A negative weight counts by its size."""
     csr, (inside, spread) = result.graph.csr, np.empty((2, result.graph.n_nodes))
     if result.graph.is_signed:
         csr = csr._replace(weights=np.abs(csr.weights), loops=np.abs(csr.loops))
@@ -65,12 +63,14 @@ def node_columns(result: Partition) -> Columns:
     directed = (
         {"in_degree": graph.in_degrees, "out_degree": graph.out_degrees} if graph.directed else {}
     )
-    return {
+    figures = {
+        "part": result.labels,
         "degree": graph.degrees,
         **directed,
         "inside_share": inside.round(12),
         "participation": spread.clip(0, 1).round(12),
     }
+    return node_rows(graph, figures)
 
 
 def part_graph(result: Partition) -> Graph:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from graphcut import tables
+from graphcut import naming, tables
 from graphcut._forks import uses_polars
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.result import Partition
@@ -47,10 +47,7 @@ def node_table(partition: Partition) -> "pl.DataFrame":
     >>> node_table(graphcut.communities(nx.barbell_graph(4, 0))).row(3)
     (3, 0, 4.0, 0.75, 0.375)
     """
-    import polars as pl
-
-    columns = tables.node_columns(_checked(partition))
-    return partition.to_frame().hstack(pl.DataFrame(columns))
+    return naming.as_frame(tables.node_columns(_checked(partition)))
 
 
 def community_graph(partition: Partition) -> "nx.Graph":

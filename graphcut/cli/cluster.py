@@ -9,7 +9,7 @@ from graphcut.cli import options
 from graphcut.cli.paths import OUTPUT_PATH
 from graphcut.cli.pictures import save_plot
 from graphcut.cli.point_flags import names, point_flags
-from graphcut.cli.printing import show_partition, write_table
+from graphcut.cli.printing import show_partition, write_node_rows
 from graphcut.cli.reading import given_controls, points_input
 
 _PICTURES = {
@@ -86,8 +86,7 @@ def command(
     result = graphcut.cluster(graph, k, **controls)
     show_partition(result, as_json=as_json, output=output, silhouette=result.silhouette)
     if details is not None:
-        columns = {"node": graph.names, "part": result.labels} | result.details.columns()
-        write_table(graph, columns, details)
+        write_node_rows(graph, {"part": result.labels} | result.details.columns(), details)
     if similarity_graph is not None:
         graphcut.write_graph(graph, similarity_graph)
     save_plot(plot, _PICTURES[show or "clusters"], result)

@@ -9,7 +9,7 @@ import graphcut
 from graphcut.cli import options
 from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
 from graphcut.cli.pictures import save_plot, save_report
-from graphcut.cli.printing import show_partition, write_table
+from graphcut.cli.printing import show_partition, write_node_rows, write_table
 from graphcut.cli.reading import given_controls, sharded_graph_input
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -99,10 +99,9 @@ def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> 
         columns = tables.part_columns(result) | {"top_members": np.array(members, object)}
         write_table(graph, columns, path)
     if path := paths.get("node_table"):
-        columns = {"node": graph.names, "part": result.labels} | tables.node_columns(result)
-        write_table(graph, columns, path)
+        write_table(graph, tables.node_columns(result), path)
     if path := paths.get("hierarchy"):
         columns = {f"level_{number}": level.labels for number, level in enumerate(levels)}
-        write_table(graph, {"node": graph.names} | columns, path)
+        write_node_rows(graph, columns, path)
     if path := paths.get("community_graph"):
         graphcut.write_graph(tables.part_graph(result), path)

@@ -57,7 +57,14 @@ def note(text: str) -> None:
 def write_vectors(graph: "Graph", vectors: "Floats", prefix: str, path: str | None) -> None:
     """A row per node and a numbered column per vector, to a file or as CSV to standard output."""
     columns = {f"{prefix}{number}": vector for number, vector in enumerate(vectors.T, 1)}
-    write_table(graph, {"node": graph.names} | columns, path)
+    write_node_rows(graph, columns, path)
+
+
+def write_node_rows(graph: "Graph", figures: Mapping[str, Any], path: str | None) -> None:
+    """These `figures`, among the columns that say who each node is."""
+    from graphcut.naming import node_rows
+
+    write_table(graph, node_rows(graph, figures), path)
 
 
 def write_table(graph: "Graph", columns: Mapping[str, Any], path: str | None) -> None:

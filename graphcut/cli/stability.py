@@ -7,7 +7,7 @@ import click
 
 import graphcut
 from graphcut.cli import options
-from graphcut.cli.printing import note, show, write_table
+from graphcut.cli.printing import note, show, write_node_rows
 from graphcut.cli.subjects import subject_arguments, with_subject
 
 
@@ -33,7 +33,7 @@ def command(graph: "graphcut.Graph", output: str | None, as_json: bool, **given:
     result = graphcut.stability(graph, **subject_arguments(graph, given))
     if output is not None:
         columns = {"part": result.partition.labels, "stability": result.per_node}
-        write_table(graph, {"node": graph.names} | columns, output)
+        write_node_rows(graph, columns, output)
     say = note if output == "-" else show
     say(json.dumps(result.figures()) if as_json else result.summary())
     for remark in result.partition.notes:
