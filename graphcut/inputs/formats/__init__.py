@@ -1,14 +1,121 @@
-"""One reader per graph format. Each turns a `Source` into `Edges`."""
+"""One reader per graph format, and the table of formats: how each is told, and what it takes."""
 
-# The formats that are no plain table, as "module:function", imported on first use.
-READERS = {
-    "mtx": "numbered:read_matrix_market",
-    "metis": "numbered:read_metis",
-    "dimacs": "numbered:read_dimacs",
-    "pajek": "pajek:read_pajek",
-    "gml": "gml:read_gml",
-    "graphml": "markup:read_graphml",
-    "gexf": "markup:read_gexf",
-    "json": "node_link:read_node_link",
+import re
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from graphcut.errors import GraphcutError
+from graphcut.inputs.edges import Edges
+from graphcut.inputs.options import AUTOMATIC, ReadOptions
+
+if TYPE_CHECKING:
+    from graphcut.inputs.tables.sources import Bundle, Source
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format without a `reader` is a table, whose kind shows only in its cells."""
+
+    reader: str = ""  # "module:function", imported on first use
+    suffixes: tuple[str, ...] = ()
+    opening: str = ""  # how the text begins, in lower case, past blank lines and comments
+    options: tuple[str, ...] = ()  # the options that mean something in it
+    member: str = ""  # for a folder or an archive, the file that it is known by
+
+
+_TEXT = "separator", "header", "sheet"
+_LAYOUT = "network", "source", "target", "decimal", *_TEXT
+
+FORMATS = {
+    "edgelist": Format(options=("weight", "source", "target", "decimal", *_TEXT)),
+    "adjlist": Format(suffixes=(".adjlist",), options=_TEXT),
+    "sif": Format(suffixes=(".sif",), options=_TEXT),
+    "matrix": Format(options=(*_TEXT, "decimal")),
+    "mtx": Format("numbered:read_matrix_market", (".mtx",), options=("decimal",)),
+    "metis": Format("numbered:read_metis", (".metis", ".graph", ".chaco")),
+    "dimacs": Format(
+        "numbered:read_dimacs",
+        (".dimacs",),
+        r"(c\b.*\n\s*)*+p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+\s",
+    ),
+    "pajek": Format(
+        "pajek:read_pajek",
+        (".pajek",),
+        r"\*(vertices|network)\s",
+    ),
+    "gml": Format(
+        "gml:read_gml",
+        (".gml",),
+        r"(\w+\s+(\"[^\"]*\"|[\d.]+)\s+)*+graph\s*\[",
+        ("weight",),
+    ),
+    "graphml": Format(
+        "markup:read_graphml",
+        (".graphml", ".xml"),
+        r"<(?s:.*?)\bgraphml\b",
+        ("weight",),
+    ),
+    "gexf": Format(
+        "markup:read_gexf",
+        (".gexf",),
+        r"<(?s:.*?)\bgexf\b",
+        ("weight",),
+    ),
+    "json": Format(
+        "node_link:read_node_link",
+        (".json", ".jsonl", ".ndjson", ".cyjs"),
+        r'(\[\s*)?\{\s*"|\[\s*\[',
+        ("weight", "source", "target"),
+    ),
 }
-FORMATS = ("edgelist", "adjlist", "sif", "matrix", *READERS)
+_FOREIGN = Format(
+    suffixes=(
+        *(".dot", ".gv", ".dl", ".npy", ".npz"),
+        *(".gdf", ".tgf", ".lgl", ".g6", ".gephi"),
+        *(".pickle", ".gpickle", ".pkl", ".mat", ".rds", ".rdata"),
+    ),
+    opening=r"(strict\s+)?(di)?graph\s[^\n{]*\{\s|dl[\s,]+n\s*=|nodedef>|<(!doctype )?html",
+)
+
+
+def format_of(source: "Source") -> str | None:
+    """By the content, and else by the name. `None` stands for a table."""
+    head = (source.text() if source.encoding else source.data)[: 2**16].decode(errors="replace")
+    head = head.lstrip("\ufeff").replace("\r", "\n").lower()
+    body = re.sub(r"\A(\s|[#%].*)*+", "", head)
+    if re.match(r"\s*%+\s*matrixmarket", head) or source.suffix == ".mtx":
+        # Network Repository has edge lists under this banner, without the line of sizes.
+        return None if re.match(r"(\d+[ \t,]+\d+\s*\n){3}", body) else "mtx"
+    if source.suffix in _FOREIGN.suffixes or re.match(_FOREIGN.opening, body):
+        raise source.error(
+            "graphcut does not read this format; save it as CSV, GraphML or one of the other "
+            "--format"
+        )
+    if body.startswith("version https://git-lfs"):
+        raise source.error("this is a Git LFS pointer, not the data; run git lfs pull")
+    opened = [name for name, row in FORMATS.items() if row.opening and re.match(row.opening, body)]
+    named = [name for name, row in FORMATS.items() if source.suffix in row.suffixes]
+    return next(iter(opened + named), None)
+
+
+def bundle_format(bundle: "Bundle", chosen: str | None) -> str | None:
+    """The format whose files make up this folder or archive. `None` stands for shards."""
+    for name, row in FORMATS.items():
+        is_open = row.member and chosen in (None, name)
+        if is_open and any(re.search(row.member, member) for member in bundle.visible()):
+            return name
+    return None
+
+
+def read_format(kind: str, source: "Source | Bundle", options: ReadOptions) -> Edges:
+    refuse_unused(source.name, kind, options)
+    edges: Edges = resolve_name(f"{__name__}.{FORMATS[kind].reader}")(source, options)
+    return edges
+
+
+def refuse_unused(name: str, kind: str, options: ReadOptions) -> None:
+    used = FORMATS[kind].options
+    if "weight" not in used and options.weight not in (AUTOMATIC, None):
+        raise GraphcutError(f"{name}: {kind} files have no named weights; --weight takes only none")
+    options.refuse(name, f"{kind} files", *(option for option in _LAYOUT if option not in used))

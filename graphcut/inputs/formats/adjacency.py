@@ -7,10 +7,9 @@ import polars as pl
 
 from graphcut.inputs.columns import ENOUGH_ROWS
 from graphcut.inputs.edges import Edges
+from graphcut.inputs.matrix_tables import has_corner
 from graphcut.inputs.nodes import number_texts
-from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.quirks import is_totals_row
-from graphcut.inputs.sides import UNNAMED, between_sides
 from graphcut.inputs.tables import Source, Table
 from graphcut.inputs.tables.layout import Layout
 from graphcut.inputs.tables.rows import split_rows
@@ -21,7 +20,7 @@ from graphcut.inputs.vocabulary import endpoint_names, words
 def is_matrix(table: Table) -> bool:
     """Square and numeric, unless so small that it may as well list weighted edges."""
     frame = table.frame
-    size, labelled = frame.height, frame.width == frame.height + 1 or _has_corner(table)
+    size, labelled = frame.height, frame.width == frame.height + 1 or has_corner(table)
     if size < 2 or any(dtype == pl.Object or dtype.is_nested() for dtype in frame.dtypes):
         return False
     if table.has_header and frame.width > 2 and not _is_indexed_list(frame):
@@ -46,71 +45,12 @@ def _is_indexed_list(frame: pl.DataFrame) -> bool:
     return frame.columns[1:] == ["0", "1", "2"] and len(frame) > 3
 
 
-def _has_corner(table: Table) -> bool:
-    """A header that starts with a blank cell stands over row names."""
-    return table.has_header and table.frame.columns[0] == "column 1"
-
-
 def _is_incidence(frame: pl.DataFrame) -> bool:
     """Named rows of zeros and ones, or of counts, as of people and the events they went to."""
     cells = pl.concat(column.cast(pl.String) for column in frame[:1000, 1:])
     are_counts = cells.str.contains(r"^[0-9]+$").all() and (cells == "0").sum() > len(cells) / 2
     are_counts &= frame.dtypes[0] == pl.String and not endpoint_names(frame.columns)
     return (are_counts or cells.is_in(["0", "1", "NA"]).all()) and frame[:, 0].is_unique().all()
-
-
-def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
-    """A square matrix; or, with names on both sides, a matrix between two kinds of node."""
-    frame = table.frame
-    labelled = (
-        frame.width != frame.height or _has_corner(table) or not table.is_numeric(frame.columns[0])
-    )
-    if labelled and not table.has_header and frame.width != frame.height + 1:
-        raise table.error(f"a matrix is square, but this has {frame.height} × {frame.width} cells")
-    headings = pl.Series(frame.columns[labelled:], dtype=pl.String)
-    if labelled:
-        rows = frame[:, 0]
-        wrong = rows.is_null() | ~rows.is_first_distinct()
-        table.refuse(wrong, rows.name, "{} cannot name a row; give each row a name of its own")
-    else:
-        rows = narrowed(headings) if table.has_header else pl.int_range(len(frame), eager=True)
-    is_named = table.has_header and _name_nodes(headings, rows)
-    labels = set(map(str, rows))
-    odd = labels ^ set(headings)
-    if is_named and 0 < len(odd) < len(labels & set(headings)):
-        raise table.error(f"{min(odd)!r} heads a row or a column but not both; fix the matrix")
-    columns = narrowed(headings) if is_named else rows
-    is_two_mode = options.bipartite or len(rows) != len(columns)
-    if is_two_mode:
-        (first, (row_nodes,)), (second, (column_nodes,)) = map(number_texts, (rows, columns))
-    else:
-        names, (row_nodes, column_nodes) = number_texts(rows, columns)
-
-    sources, weights = [], []
-    for heading in headings:
-        values = table.numbers(heading)
-        table.refuse(np.isinf(values), heading, "{} is no weight; fix that cell")
-        filled = np.flatnonzero(np.nan_to_num(values))
-        sources.append(row_nodes[filled])
-        weights.append(values[filled])
-    targets = column_nodes.repeat(list(map(len, sources)))
-    if is_two_mode:
-        edges = between_sides(first, second, np.concatenate(sources), targets, UNNAMED)
-    else:
-        edges = Edges(names, np.concatenate(sources), targets, both_ways=True)
-    edges = edges.with_cell_weights(np.concatenate(weights), options.weight is not None)
-    edges.notes = [*table.notes, f"read as a matrix of {len(rows):,} × {len(columns):,}"]
-    return edges
-
-
-def _name_nodes(headings: pl.Series, rows: pl.Series) -> bool:
-    """Whether the headings name nodes, or only stand for the rows in order (X1, V2, Ann.Lee)."""
-    labels = rows.cast(pl.String)
-    if len(headings) != len(rows) or set(headings) == set(labels):
-        return True
-    mangled = [re.sub(r"^X(?=\d)|\W", "", name) for name in (*headings, *labels)]
-    counting = all(re.fullmatch(rf"\D*({i}|{i + 1})", name) for i, name in enumerate(headings))
-    return not counting and mangled[: len(rows)] != mangled[len(rows) :]
 
 
 def is_adjacency_list(layout: Layout) -> bool:

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
@@ -85,20 +85,38 @@ class Source:
         )
 
 
+@dataclass
+class Bundle:
+    """A folder or an archive. Its members are loaded on demand."""
+
+    name: str
+    members: Mapping[str, Callable[[], bytes]]
+    encoding: str | None = None
+
+    def visible(self) -> list[str]:
+        return [name for name in sorted(self.members) if not _HIDDEN.search(name)]
+
+    def source(self, member: str) -> Source:
+        with reading(self.name):
+            source = _unpacked(f"{self.name.rstrip('/')}/{member}", self.members[member]())
+        return replace(source, encoding=self.encoding)
+
+
 def open_sources(path: str, encoding: str | None = None) -> list[Source]:
     """The file at `path`, or the data files of a folder or archive in the order of their names."""
+    return data_sources(open_path(path, encoding))
+
+
+def open_path(path: str, encoding: str | None = None) -> Source | Bundle:
     with reading(path):
         if path != "-" and (folder := Path(path).expanduser()).is_dir():
             files = files_in(folder)
             size = sum(files[name].stat().st_size for name in data_names(files)[0])
             limits.require_memory(size, path)
             members = {name: partial(_load, str(file)) for name, file in files.items()}
-            sources = _data_files(path, members)
-        else:
-            sources = _unarchived(_unpacked("standard input" if path == "-" else path, _load(path)))
-    for source in sources:
-        source.encoding = encoding
-    return sources
+            return Bundle(path, members, encoding)
+        opened = unarchived(_unpacked("standard input" if path == "-" else path, _load(path)))
+    return replace(opened, encoding=encoding)
 
 
 @contextmanager
@@ -144,7 +162,7 @@ def _unpacked(name: str, data: bytes) -> Source:
     return Source(name, data)
 
 
-def _unarchived(source: Source) -> list[Source]:
+def unarchived(source: Source) -> Source | Bundle:
     members: dict[str, Callable[[], bytes]]
     limit = limits.max_unpacked(len(source.data))
     if source.data.startswith(b"PK\x03\x04"):
@@ -153,14 +171,14 @@ def _unarchived(source: Source) -> list[Source]:
         limits.require_within(size, limit, "bytes when unpacked", source.name)
         members = {m.filename: partial(zipped.read, m) for m in zipped.infolist() if m.file_size}
         if "[Content_Types].xml" in members or "mimetype" in members:  # a workbook
-            return [source]
+            return source
     elif source.data[257:263] in (b"ustar\0", b"ustar "):
         with tarfile.open(fileobj=BytesIO(source.data), mode="r:") as tar:
             files = [member for member in tar if member.isfile() and not member.issparse()]
         members = {m.name: partial(_slice, source.data, m.offset_data, m.size) for m in files}
     else:
-        return [source]
-    return _data_files(source.name, members)
+        return source
+    return Bundle(source.name, members)
 
 
 def _slice(data: bytes, start: int, size: int) -> bytes:
@@ -186,11 +204,13 @@ def shard_notes(read: list[str], passed: list[str]) -> list[str]:
     return notes + [f"passed over {', '.join(passed[:5])}"] * bool(passed)
 
 
-def _data_files(container: str, members: Mapping[str, Callable[[], bytes]]) -> list[Source]:
-    chosen, passed = data_names(members)
+def data_sources(opened: Source | Bundle) -> list[Source]:
+    if isinstance(opened, Source):
+        return [opened]
+    container, (chosen, passed) = opened.name, data_names(opened.members)
     sources, read, size = [], [], 0
     for name in chosen:
-        source = _unpacked(f"{container.rstrip('/')}/{name}", members[name]())
+        source = opened.source(name)
         size += len(source.data)
         limits.require_memory(size, container)
         if source.data:
