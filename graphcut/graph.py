@@ -290,7 +290,10 @@ class Graph(Frozen):
     def _repr_html_(self) -> str:
         from graphcut._templates import render
 
-        facts: dict[str, object] = {"nodes": self.n_nodes, "edges": self.n_edges}
+        edges = "arcs" if self.directed else "edges"
+        facts: dict[str, object] = {"nodes": self.n_nodes, edges: self.n_directed_edges}
+        if self.kinds is not None:
+            facts["kinds"] = first_names(self.kinds, 2)
         if self.n_nodes:
             facts["names"] = first_names(self.names[:5].tolist(), self.n_nodes)
         if self.attributes:

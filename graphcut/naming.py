@@ -1,9 +1,9 @@
-"""How a table with a row per node says which node each row is about."""
+"""How tables and pictures say which node they mean."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from datetime import date, datetime
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,17 @@ if TYPE_CHECKING:
     import polars as pl
 
 Columns = dict[str, NDArray[Any]]
+
+
+class Named(Protocol):
+    """The nodes of a `Graph`, or of the edges that will become one."""
+
+    @property
+    def names(self) -> NDArray[Any]: ...
+    @property
+    def kinds(self) -> tuple[Hashable, Hashable] | None: ...
+    @property
+    def attributes(self) -> Mapping[str, NDArray[Any]]: ...
 
 
 def node_rows(graph: Graph, figures: Mapping[str, NDArray[Any]]) -> Columns:
@@ -45,21 +56,37 @@ def other_columns(graph: Graph, taken: Collection[str] = ()) -> Columns:
     return columns
 
 
-def own_ids(graph: Graph) -> NDArray[Any]:
+def own_ids(graph: Named) -> NDArray[Any]:
     """Each node's id in the input, also where the node is named `(kind, id)`."""
     if not has_paired_names(graph):
         return graph.names
-    return np.fromiter(map(itemgetter(1), graph.names), object, graph.n_nodes)
+    return np.fromiter(map(itemgetter(1), graph.names), object, len(graph.names))
 
 
-def has_paired_names(graph: Graph) -> bool:
+def has_paired_names(graph: Named) -> bool:
     """Whether every node is named `(kind, id)`, as where the two sides share an id."""
-    if graph.kinds is None or graph.names.dtype != object or not graph.n_nodes:
+    if graph.kinds is None or graph.names.dtype != object or not len(graph.names):
         return False
     return all(
         isinstance(name, tuple) and len(name) == 2 and name[0] == graph.kinds[side]
         for name, side in zip(graph.names, graph.attributes[SIDE].tolist(), strict=True)
     )
+
+
+def shown_names(graph: Graph) -> NDArray[Any]:
+    """What a reader is shown for each node: its label, or else its `shown_ids`."""
+    if graph.label_name is None:
+        return shown_ids(graph)
+    pairs = zip(graph.attributes[graph.label_name].tolist(), shown_ids(graph).tolist(), strict=True)
+    return np.array([str(name if label in (None, "") else label) for label, name in pairs], object)
+
+
+def shown_ids(graph: Graph) -> NDArray[Any]:
+    """The names of the nodes, with a pair `(kind, id)` as the text `id (kind)`."""
+    if not has_paired_names(graph):
+        return graph.names
+    word = {kind: kind if isinstance(kind, str) else f"kind {kind}" for kind in graph.kinds or ()}
+    return np.array([f"{name} ({word[kind]})" for kind, name in graph.names], object)
 
 
 def as_frame(columns: Mapping[str, NDArray[Any]]) -> "pl.DataFrame":

@@ -9,7 +9,7 @@ from graphcut import adjacency
 from graphcut._kernels.tally import spread_over_parts
 from graphcut._summary import facts, first_names
 from graphcut.graph import Graph
-from graphcut.naming import Columns, node_rows
+from graphcut.naming import Columns, node_rows, shown_names
 from graphcut.objectives import quotients
 from graphcut.result import Partition
 
@@ -85,7 +85,7 @@ def notebook_html(result: Partition) -> str:
     """The scores, a row for each of the first ten parts, and the notes."""
     from graphcut._templates import render
 
-    sizes, names = result.sizes[:10].tolist(), result.graph.names
+    sizes, names = result.sizes[:10].tolist(), shown_names(result.graph)
     parts = [
         (size, first_names(names[members].tolist(), size))
         for size, members in zip(sizes, hubs(result, 5), strict=False)

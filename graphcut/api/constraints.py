@@ -14,7 +14,7 @@ from graphcut.errors import GraphcutError, require_number
 from graphcut.graph import Graph
 from graphcut.inputs import read_labels
 from graphcut.inputs.graphs import is_a
-from graphcut.inputs.parts import is_labels_file, match_labels
+from graphcut.inputs.parts import is_frame, is_labels_file, match_labels
 from graphcut.inputs.series import series_by_node
 
 NodeWeight: TypeAlias = str | PathLike[str] | Mapping[Any, float] | ArrayLike
@@ -23,7 +23,7 @@ NO_NODE_WEIGHT = "none"
 
 
 def as_node_weights(graph: Graph, node_weight: NodeWeight | None) -> Floats | None:
-    """One weight per node, from an attribute's name, a file, a dict or an array.
+    """One weight per node, from an attribute's name, a file, a frame, a dict or an array.
 
     By default they are those that the graph's file declares, if any. "none" ignores those.
     """
@@ -31,9 +31,11 @@ def as_node_weights(graph: Graph, node_weight: NodeWeight | None) -> Floats | No
     if isinstance(values, str) and values.lower() == NO_NODE_WEIGHT:
         return None
     if is_labels_file(graph, values):
-        values = read_labels(values, graph, weights=True)
-    if hasattr(values, "columns"):
-        raise GraphcutError("node_weight takes no data frame; pass dict(zip(nodes, weights))")
+        values = read_labels(values, graph, role="node_weight")
+    if is_frame(values):
+        from graphcut.inputs.labels import frame_labels
+
+        values = frame_labels(values, graph, "node_weight")
     if is_a(values, "pandas", "Series"):
         values = series_by_node(graph, values)
     if isinstance(values, str):

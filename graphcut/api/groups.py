@@ -17,8 +17,8 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
 
     `inner_weight` and `outer_weight` are of the edges within it and of those that leave it.
     `density` is the share of the pairs of members that an edge joins, and `weight_per_pair` their
-    mean weight. `top_members` are the `top` with the most weight to the others. A signed graph has
-    no `conductance`.
+    mean weight. `top_members` are the `top` with the most weight to the others, by their labels if
+    a node table gave any. A signed graph has no `conductance`.
 
     >>> import graphcut, networkx as nx
     >>> community_table(graphcut.communities(nx.barbell_graph(3, 0)), top=2).row(0)
@@ -26,9 +26,10 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
     """
     import polars as pl
 
-    top, nodes = require_integer("top", top, 1), _checked(partition).to_frame()["node"]
+    top, names = require_integer("top", top, 1), naming.shown_names(_checked(partition).graph)
+    nodes = naming.as_frame({"node": names})["node"]
     if nodes.dtype == pl.Object:  # polars has no lists of arbitrary objects
-        names, hubs = partition.graph.names, tables.hubs(partition, top)
+        hubs = tables.hubs(partition, top)
         members = pl.Series([names[group].tolist() for group in hubs], dtype=pl.Object)
     else:
         positions = tables.ranked_hubs(partition, top)[0]

@@ -8,9 +8,9 @@ from graphcut._summary import Caveat
 from graphcut.api.constraints import NodeWeight, as_node_weights
 from graphcut.errors import require_number
 from graphcut.graph import Graph
-from graphcut.inputs import GraphLike, as_graph
+from graphcut.inputs import GraphLike, as_graph, read_labels
 from graphcut.inputs.graphs import bare_graph
-from graphcut.inputs.parts import PartsLike, as_labels
+from graphcut.inputs.parts import PartsLike, as_labels, is_labels_file
 from graphcut.laplacians import laplacian_matrix
 from graphcut.result import Partition
 
@@ -38,13 +38,18 @@ def score(
     Partition(k=2, sizes=[3, 3], modularity=0.3571, method='given')
     """
     graph = as_graph(graph, weight=weight)
+    notes: list[str] = []
+    if is_labels_file(graph, parts):
+        parts = read_labels(str(parts), graph)
+        notes += parts.notes
     labels = as_labels(graph, parts)
     # Only the imbalance depends on a choice among several node weights, so that needs no question.
     undecided = node_weight is None and len(graph.node_weight_names) > 1
     loads = None if undecided else as_node_weights(graph, node_weight)
-    notes = [Caveat("the imbalance counts nodes; node_weight (--node-weight) names a weight")]
+    if undecided:
+        notes += [Caveat("the imbalance counts nodes; node_weight (--node-weight) names a weight")]
     result = Partition.from_labels(
-        graph, labels, method="given", keep_order=True, node_weights=loads, notes=notes * undecided
+        graph, labels, method="given", keep_order=True, node_weights=loads, notes=notes
     )
     return result.against(truth)
 

@@ -92,10 +92,12 @@ def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> 
     import numpy as np
 
     from graphcut import tables
+    from graphcut.naming import shown_names
 
     result, graph = levels[-1], levels[-1].graph
     if path := paths.get("community_table"):
-        members = ["; ".join(map(str, graph.names[hubs])) for hubs in tables.hubs(result, 5)]
+        names = shown_names(graph)
+        members = ["; ".join(map(str, names[hubs])) for hubs in tables.hubs(result, 5)]
         columns = tables.part_columns(result) | {"top_members": np.array(members, object)}
         write_table(graph, columns, path)
     if path := paths.get("node_table"):

@@ -45,7 +45,11 @@ READING_FLAGS = {
         help="[default: keep, except a matrix's diagonal of self-similarities]",
     ),
     "nodes": click.option(
-        "--nodes", type=INPUT_PATH, help="A table of node attributes, which is joined by id."
+        "--nodes",
+        type=INPUT_PATH,
+        metavar="FILE",
+        help="A table of node attributes, which is joined by id, or none.  "
+        "[default: the nodes.csv of a folder or archive]",
     ),
     "network": click.option(
         "--network", metavar="NAME", help="Which of several graphs or relations in FILE."
@@ -126,6 +130,12 @@ def _checked_flags(file: str, flags: dict[str, Any]) -> dict[str, Any]:
     check_paths(context)
     inputs, truth = paths_of(context, INPUT_PATH), context.params.get("truth")
     inputs.remove(file)
+    if nodes := flags.get("nodes"):
+        inputs.remove(nodes)
+        if (sheet := _sheet_for(nodes)) and not _sheet_for(file):
+            from graphcut.inputs.node_table import Sheet
+
+            flags["nodes"] = Sheet(nodes, sheet)
     for name, paths in ("label_column", inputs), ("truth_column", [truth] if truth else []):
         if options.shared(name) and not any(map(_is_file, paths)):
             raise graphcut.GraphcutError(
@@ -207,13 +217,15 @@ def _labels_in(path: str, graph: "graphcut.Graph", role: str = "") -> dict[Hasha
         path,
         graph,
         column=column,
-        weights=role == "node_weight",
+        role=role,
         encoding=flags["encoding"],
         sheet=_sheet_for(path),
     )
+    for remark in labels.notes:
+        note(f"note: {remark}")
     if flags.get("largest_component"):  # the file may well cover the nodes that were dropped
         return {node: label for node, label in labels.items() if node in graph.positions}
-    return labels
+    return dict(labels)
 
 
 def labels_or_attribute(

@@ -13,6 +13,7 @@ from graphcut.cli.reading import given_controls, labels_or_attribute, sharded_gr
 
 
 @click.command("score", epilog=options.examples("graphcut score friends.csv parts.csv"))
+@options.output
 @options.as_json
 @options.plot("the graph, coloured by part")
 @options.apart
@@ -20,10 +21,15 @@ from graphcut.cli.reading import given_controls, labels_or_attribute, sharded_gr
 @options.node_weight
 @options.label_column
 @options.truth_column
-@sharded_graph_input("labels", "truth")
+@sharded_graph_input("labels", "output", "truth")
 @click.argument("labels", type=INPUT_PATH)
 def command(
-    graph: "graphcut.Graph", labels: str, as_json: bool, plot: str | None, **controls: Any
+    graph: "graphcut.Graph",
+    labels: str,
+    output: str | None,
+    as_json: bool,
+    plot: str | None,
+    **controls: Any,
 ) -> None:
     """Score the partition in LABELS of the graph in FILE.
 
@@ -31,5 +37,5 @@ def command(
     """
     given = given_controls(controls, graph)
     result = graphcut.score(graph, labels_or_attribute(labels, graph), **given)
-    show_partition(result, as_json=as_json)
+    show_partition(result, as_json=as_json, output=output)
     save_plot(plot, "graph", result)

@@ -23,6 +23,7 @@ from graphcut.distributed.numbering import Numbering, number_shards
 from graphcut.distributed.rows import NO_WEIGHTS, compact
 from graphcut.distributed.shards import Columns, Shard, agree_on_columns, find_shards
 from graphcut.distributed.tasks import Call, fetch, fold, keep, shared, shuffle, task
+from graphcut.inputs.building import with_nodes
 from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.frames import column_notes, column_weights, node_column
 from graphcut.inputs.options import ReadOptions
@@ -64,9 +65,12 @@ def frame_graph(frame: Any, options: ReadOptions) -> ShardedGraph:
 def _graph(
     shards: list[Shard], options: ReadOptions, notes: list[str], path: str | None
 ) -> ShardedGraph:
-    columns = agree_on_columns(shards, options)
+    columns = agree_on_columns(shards, replace(options, nodes=None))
     announce("numbering the nodes")
     listing, numberings, rows = number_shards(shards, columns)
+    listing, moved = with_nodes(listing, replace(options, bipartite=None))
+    if moved is not None:
+        numberings = [numbering._replace(nodes=moved[numbering.nodes]) for numbering in numberings]
     listing.weights = np.empty(0) if columns.weight else None
     n, repeats = len(listing.names), options.repeats
     directed = listing.directed if options.directed is None else options.directed
@@ -96,6 +100,7 @@ def _graph(
     weighting = Weighting(bool((extremes != 1).any()), bool((extremes < 0).any()))
     fields = {"names": listing.names, "notes": tuple(notes), "path": path, "kinds": listing.kinds}
     fields |= {"weight_name": columns.weight, "repeats": repeats, "attributes": listing.attributes}
+    fields |= {"joined_names": listing.joined_names, "label_name": listing.label_name}
     blocks = Blocks.receive(sorted_block, senders, bounds)
     return ShardedGraph(blocks, loops, weighting, flows, **fields)
 

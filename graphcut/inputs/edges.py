@@ -27,6 +27,9 @@ class Edges:
     notes: list[str] = field(default_factory=list)
     weight_name: Hashable = None  # the column or attribute that gave the weights
     node_weight_names: tuple[str, ...] = ()  # the attributes that the format means for balance
+    node_table: Any = None  # the file of node attributes that lies beside the edges
+    joined_names: tuple[str, ...] = ()  # as in `Graph`
+    label_name: str | None = None
     # The adjacency's row pointer, where each edge is listed once, by its smaller end, in order.
     indptr: Offsets | None = None
 

@@ -10,6 +10,7 @@ from graphcut.inputs.formats import adjacency
 from graphcut.inputs.formats.numbered import is_metis, read_metis
 from graphcut.inputs.frames import table_edges
 from graphcut.inputs.matrix_tables import is_adjacency_frame, matrix_frame_edges, matrix_table_edges
+from graphcut.inputs.node_table import split_off_nodes
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source, Table, read_table
 from graphcut.inputs.tables.delimited import delimited_table
@@ -24,8 +25,12 @@ def file_edges(path: str, options: ReadOptions) -> Edges:
     if options.format is not None:
         require_choice("format", options.format, formats.FORMATS)
     # Only the cells outlive `_parsed`, so the text is freed before the nodes are numbered.
-    found = _parsed(open_path(path, options.encoding), options)
-    return found if isinstance(found, Edges) else _cell_edges(found, options)
+    opened, node_table = split_off_nodes(open_path(path, options.encoding), options)
+    found = _parsed(opened, options)
+    del opened
+    edges = found if isinstance(found, Edges) else _cell_edges(found, options)
+    edges.node_table = node_table
+    return edges
 
 
 def shard_table(sources: list[Source], options: ReadOptions) -> Table:

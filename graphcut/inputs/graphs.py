@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
     import polars as pl
     from numpy.typing import NDArray
     from scipy.sparse import sparray, spmatrix
+
+    from graphcut.inputs.labels import Labels
 
 PathLike: TypeAlias = str | os.PathLike[str]
 GraphLike: TypeAlias = (
@@ -64,7 +65,8 @@ def as_graph(
         return _read(graph, options)
     if is_a(graph, "dask.dataframe", "DataFrame"):
         return cast(Graph, resolve_name("graphcut.distributed.reading:frame_graph")(graph, options))
-    options.refuse("as_graph", "an object in Python", "encoding")
+    if not isinstance(nodes, str | os.PathLike):
+        options.refuse("as_graph", "an object in Python", "encoding")
     if isinstance(graph, Graph):
         options.refuse_layout("as_graph", "a Graph")
         _require_read_with(graph, weight, repeats)
@@ -211,19 +213,19 @@ def read_labels(
     graph: Graph,
     *,
     column: str | None = None,
-    weights: bool = False,
+    role: str = "",
     **options: Any,
-) -> dict[Hashable, Any]:
+) -> "Labels":
     """A node-to-label dict from a table of nodes and labels, JSON, or one label per line.
 
     Names are matched with the nodes of `graph` as text. A name that matches none is kept, for the
     caller to judge; a node with an empty label is left out. `column` names the labels where the
-    table has several candidates; with `weights`, one named for node weights is taken. `options`
-    are `encoding`, `separator`, `header` and `sheet`.
+    table has several candidates; `role` is the keyword that they are for. `options` are
+    `encoding`, `separator`, `header` and `sheet`.
     """
     from graphcut.inputs.labels import file_labels
 
-    return file_labels(os.fspath(path), graph, column, TableOptions(**options), weights)
+    return file_labels(os.fspath(path), graph, column, TableOptions(**options), role)
 
 
 def largest_component(graph: GraphLike, *, weight: str | None = "weight") -> Graph:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from graphcut.graph import Graph
+from graphcut.inputs.id_column import id_headings
 from graphcut.inputs.options import TableOptions
 from graphcut.inputs.tables import Source, Table
 from graphcut.inputs.tables.layout import find_layout
@@ -20,6 +21,8 @@ def membership_table(source: Source, options: TableOptions, graph: Graph) -> Tab
     text = source.text()
     layout = find_layout(source, text, replace(options, header=False), lambda row, below: False)
     if max(map(len, layout.rows)) < 3 and ".cmty" not in source.name:
+        return None
+    if id_headings(layout.rows[0]):
         return None
     rows = split_rows(source, text, layout.separator).filled()
     rows = rows.uncommented()

@@ -72,9 +72,14 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
     if is_labels_file(graph, parts):
         return _from_mapping(graph, read_labels(parts, graph))
     if isinstance(parts, str):
-        return _from_values(graph.attribute(parts).tolist())
-    if hasattr(parts, "columns"):
-        return _from_frame(graph, parts)
+        values = graph.attribute(parts).tolist()
+        if parts in graph.joined_names:  # as in a labels file
+            values = [None if at == "NA" else at for at in values]
+        return _from_values(values)
+    if is_frame(parts):
+        from graphcut.inputs.labels import frame_labels
+
+        return _from_mapping(graph, frame_labels(parts, graph))
     if isinstance(parts, Mapping):
         return _from_mapping(graph, parts)
     if isinstance(parts, ItemsView) or type(parts).__name__ == "NodeDataView":
@@ -87,6 +92,10 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
             f"one label per node, a node attribute's name or a path, not {parts!r}"
         )
     return _from_sequence(graph, parts)
+
+
+def is_frame(source: object) -> bool:
+    return is_a(source, "pandas", "DataFrame") or is_a(source, "polars", "DataFrame")
 
 
 def is_labels_file(graph: Graph, source: object) -> bool:
@@ -142,18 +151,6 @@ def _from_groups(graph: Graph, groups: list[Collection[Hashable]]) -> Assignment
         except KeyError:
             pass
     return _from_mapping(graph, part_of)
-
-
-def _from_frame(graph: Graph, frame: Any) -> Assignment:
-    if not {"node", "part"} <= set(frame.columns):
-        raise GraphcutError("a data frame of parts needs the columns 'node' and 'part'")
-    try:
-        label_of = dict(zip(nodes := frame["node"].to_list(), frame["part"].to_list(), strict=True))
-    except TypeError:
-        raise GraphcutError(_UNHASHABLE) from None
-    if len(label_of) < len(nodes):
-        _refuse_repeats(nodes)
-    return _from_mapping(graph, label_of)
 
 
 def _refuse_repeats(nodes: Iterable[Hashable]) -> None:

@@ -26,6 +26,7 @@ def question(
     rows: Sequence[Sequence[object]] = (),
     *,
     is_file: bool = True,
+    in_python: str = "",
 ) -> Question:
     """The first `rows` as a table, then each reading in words, above a line to copy.
 
@@ -34,7 +35,9 @@ def question(
     lines = [f"{where}: {doubt}", "", *_table(rows), *[""] * bool(rows)]
     for meaning, keywords in readings.items():
         lines += [f"{meaning}:", f"  {as_flags(keywords) if is_file else as_keywords(keywords)}"]
-    if is_file:
+    if in_python:
+        lines += ["", f"In Python, {in_python}."]
+    elif is_file:
         example = as_keywords(next(iter(readings.values())))
         lines += ["", f"In Python, read_graph takes these as keywords, such as {example}."]
     else:

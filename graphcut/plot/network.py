@@ -16,6 +16,7 @@ from graphcut.graph import Graph
 from graphcut.inputs import as_graph
 from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import PartsLike
+from graphcut.naming import shown_names
 from graphcut.plot import style
 from graphcut.plot.discs import draw_discs
 from graphcut.plot.placement import place
@@ -113,7 +114,7 @@ def graph(
         style.label_apart(ax, [*chosen.values()], points[nodes], radii[nodes], True, fontsize=8)
     elif names or (names is None and n <= _MAX_NAMED):
         hubs = np.argsort(-result.graph.row_lengths, kind="stable")[:_MAX_NAMED]
-        texts = result.graph.names[hubs].tolist()
+        texts = shown_names(result.graph)[hubs].tolist()
         style.label_apart(ax, texts, points[hubs], radii[hubs], fontsize=8)
     elif names is None and like is None:
         _number_parts(ax, result, points)
@@ -126,14 +127,17 @@ def _chosen_names(network: Graph, names: Names) -> dict[int, object] | None:
         return None
     if isinstance(names, str) or not isinstance(names, Iterable):
         raise GraphcutError(f"names must be True, False, a list of nodes or a dict, not {names!r}")
-    texts = list(names.items() if isinstance(names, Mapping) else ((at, at) for at in names))
+    texts = list(names.items() if isinstance(names, Mapping) else ((at, None) for at in names))
     for node, _ in texts:
         if not isinstance(node, Hashable) or node not in network.positions:
             raise GraphcutError(
                 f"names holds {node!r}, which is no node; list the nodes to name, or pass a dict "
                 "from node to text"
             )
-    return {network.positions[node]: text for node, text in texts}
+    chosen = {network.positions[node]: text for node, text in texts}
+    if isinstance(names, Mapping):
+        return chosen
+    return dict(zip(chosen, shown_names(network)[list(chosen)].tolist(), strict=True))
 
 
 def _as_points(network: Graph, pos: Positions) -> Floats:

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import to_hex
+from numpy.typing import NDArray
 
 from graphcut import tables
+from graphcut.graph import Graph
+from graphcut.naming import shown_ids, shown_names
 from graphcut.plot.style import part_colours
 from graphcut.result import Partition
 from graphcut.trust.repeats import Stability
@@ -28,10 +31,11 @@ def part_rows(result: Partition, stability: Stability | None) -> list[dict[str, 
     columns, hubs = tables.part_columns(result), tables.hubs(result, 5)
     if stability is not None:
         columns["stability"] = stability.per_part
+    names = shown_names(result.graph)
     shown = np.argsort(-result.sizes, kind="stable")[:MAX_PARTS]
     return [
         {name: values[part].item() for name, values in columns.items()}
-        | {"colour": to_hex(tuple(colour)), "hubs": result.graph.names[hubs[part]].tolist()}
+        | {"colour": to_hex(tuple(colour)), "hubs": names[hubs[part]].tolist()}
         for part, colour in zip(shown, part_colours(result)[shown], strict=True)
     ]
 
@@ -39,10 +43,11 @@ def part_rows(result: Partition, stability: Stability | None) -> list[dict[str, 
 def node_index(result: Partition, stability: Stability | None) -> Index:
     """Each node's name, part and stability. Where that is too much, the best-linked nodes'."""
     ranking, count = np.argsort(-result.graph.degrees, kind="stable"), result.graph.n_nodes
+    texts = _search_texts(result.graph)
     while True:
         kept = np.sort(ranking[:count])
         columns = {
-            "names": list(map(str, result.graph.names[kept].tolist())),
+            "names": texts[kept].tolist(),
             "parts": result.labels[kept].tolist(),
             "stability": stability and np.rint(100 * stability.per_node[kept]).astype(int).tolist(),
         }
@@ -50,3 +55,10 @@ def node_index(result: Partition, stability: Stability | None) -> Index:
         if len(packed) <= MAX_INDEX_BYTES:
             return Index(base64.b64encode(packed).decode(), count)
         count = int(0.9 * count * MAX_INDEX_BYTES / len(packed))
+
+
+def _search_texts(graph: Graph) -> NDArray[Any]:
+    """A label is followed by its id, since labels may repeat and either may be searched for."""
+    names, ids = (map(str, shown(graph).tolist()) for shown in (shown_names, shown_ids))
+    pairs = zip(names, ids, strict=True)
+    return np.array([name if name == at else f"{name} · {at}" for name, at in pairs], object)

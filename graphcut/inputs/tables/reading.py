@@ -33,6 +33,16 @@ def is_text(source: Source) -> bool:
     return not is_parquet(source) and not source.data.startswith(_WORKBOOK)
 
 
+def sheet_names(source: Source) -> list[str]:
+    """The sheets of a workbook. Any other file has none."""
+    if not source.data.startswith(_WORKBOOK):
+        return []
+    import fastexcel
+
+    with reading(source.name, fastexcel.FastExcelError):
+        return list(fastexcel.read_excel(source.data).sheet_names)
+
+
 def as_text(source: Source, options: Options) -> tuple[Source, Options]:
     """A workbook's sheet as CSV, with the options that read it; any other file as it is."""
     if not source.data.startswith(_WORKBOOK):

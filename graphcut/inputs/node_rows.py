@@ -1,0 +1,97 @@
+"""The rows and cells of a table about nodes, be it a labels file or a node table."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from graphcut.errors import GraphcutError
+from graphcut.inputs.edges import object_array
+from graphcut.inputs.id_column import ABSENT, NodeIndex, Positions, sides_of
+from graphcut.inputs.networks import attribute_columns
+from graphcut.inputs.older_labels import unshifted
+from graphcut.inputs.tables import Source, Table
+from graphcut.inputs.tables.reading import frame_table
+from graphcut.inputs.tables.table import NUMBER, narrowed
+from graphcut.naming import as_frame
+
+NO_VALUE = "NA", "NaN", "nan", "#N/A"
+
+
+class Rows(NamedTuple):
+    """Each row's node or `ABSENT`, and what the table says of its side."""
+
+    nodes: Positions
+    sides: Positions | None = None
+    kind_column: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+def locate(table: Table, ids: str, index: NodeIndex) -> Rows:
+    """Where the sides of a graph share an id, a row counts only if its side is certain."""
+    cells = table.frame[ids]
+    cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    table.refuse(cells.is_null(), ids, "this row names no node; fill or remove it")
+    sides, kind_column = sides_of(table, ids, index)
+    if sides is not None or not index.is_paired:
+        return Rows(index.find(cells, sides), sides, kind_column)
+    if ((nodes := index.find_by_name(cells)) != ABSENT).any():
+        return Rows(nodes)
+    nodes, note = unshifted(table, ids, index)
+    return Rows(nodes, notes=(note,))
+
+
+def values_of(table: Table, column: str) -> list[Any]:
+    """Numbers where that loses nothing (1.10 is not 1.1, nor 007 7), else the cells as they are."""
+    cells = table.frame[column]
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+    if cells.dtype == pl.String and table.separator is not None:
+        filled = narrowed(cells.replace(list(NO_VALUE), None))
+        if filled.dtype != pl.String:
+            return filled.to_list()
+        is_code = filled.str.contains(r"^(\+|0\d)|^\d{16,}$").any()
+        if filled.str.contains(f"^{NUMBER}$").all() and not is_code:
+            with suppress(GraphcutError):  # 1,250 alone may be either of two numbers
+                numbers = pl.Series(table.numbers(column), nan_to_null=True)
+                if numbers.n_unique() == filled.n_unique():
+                    whole = (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all()
+                    return (numbers.cast(pl.Int64) if whole else numbers).to_list()
+    return cells.to_list()
+
+
+def indexed_table(frame: Any, name: str) -> Table:
+    """A data frame. The index of a pandas frame may hold the ids, so it comes too."""
+    if hasattr(frame, "index"):
+        frame = frame.copy(deep=False)
+        for level, heading in reversed(list(enumerate(frame.index.names))):
+            if heading is None or heading not in frame.columns:
+                values = frame.index.get_level_values(level)
+                frame.insert(0, heading or "", values, allow_duplicates=True)
+        frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
+    table = frame_table(frame, name)
+    table.has_header = True
+    return table
+
+
+def json_table(source: Source) -> Table:
+    """A list of records, a node-to-label object, or a list of labels."""
+    from graphcut.inputs.formats.node_link import load_json, node_name
+
+    content = load_json(source)
+    if isinstance(content, dict) and isinstance(content.get("nodes"), list):
+        content = content["nodes"]
+    if isinstance(content, dict):
+        content = [{"node": node, "part": part} for node, part in content.items()]
+    if not isinstance(content, list):
+        raise source.error("it holds no nodes; save a list of objects with 'node' and 'part'")
+    records = [item if isinstance(item, dict) else {"part": item} for item in content]
+    columns = {
+        key: [value if isinstance(value, dict) else node_name(source, value) for value in values]
+        for key, values in attribute_columns(records).items()
+    }
+    return object_table(columns, source.name)
+
+
+def object_table(columns: dict[str, list[Any]], name: str) -> Table:
+    return frame_table(as_frame({key: object_array(at) for key, at in columns.items()}), name)
