@@ -31,6 +31,7 @@ from .inputs import as_graph as as_graph
 from .inputs import largest_component as largest_component
 from .inputs import read_graph as read_graph
 from .outputs import write_graph as write_graph
+from .outputs import write_table as write_table
 from .report import write_report as write_report
 from .result import Partition as Partition
 from .trust.chance import significance as significance

@@ -181,7 +181,7 @@ def test_exports_keep_names_as_text(tmp_path):
     result = compare(KARATE, methods={name: CLUBS, "leiden": "leiden"})
     assert result.to_frame()["cut"][0] == 25
     assert pl.read_csv(io.StringIO(result.to_csv()))["method"][0] == f"'{name}"
-    assert r"=1+1\|\<b\>" in result.to_markdown()
+    assert r"=1+1\|&lt;b&gt;" in result.to_markdown()
     assert "=1+1|&lt;b&gt;" in result._repr_html_()
     assert "<table" in result._repr_html_()
     result.to_json(tmp_path / "result.json")

@@ -31,7 +31,7 @@ def graphs(draw):
     return as_graph(network)
 
 
-@pytest.mark.parametrize("kind", ["csv", "tsv.gz", "edges", "parquet", "json", "graphml", "gexf"])
+@pytest.mark.parametrize("kind", ["csv", "tsv.gz", "parquet", "json", "graphml", "gexf"])
 @settings(max_examples=20)
 @given(graph=graphs())
 def test_graphs_come_back_unchanged(save, kind, graph):

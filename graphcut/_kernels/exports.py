@@ -83,16 +83,18 @@ def _spell(number: np.uint64, text: NDArray[np.uint8], start: np.uint64) -> np.u
 
 
 @kernel
-def spell_rows(graph: CSR, weights: Integers, loads: Integers, text: NDArray[np.uint8]) -> int:
-    """A line per node: its load, then each neighbour from 1 and its weight. Returns the length.
+def spell_rows(
+    graph: CSR, weights: Integers, loads: NDArray[np.int64], text: NDArray[np.uint8]
+) -> int:
+    """A line per node: its loads, then each neighbour from 1 and its weight. Returns the length.
 
-    Empty `weights` and `loads` are left out.
+    `loads` has a row per node weight. Empty `weights` are left out.
     """
     end = np.uint64(0)
     for node in range(len(graph.loops)):
         start = end
-        if len(loads):
-            end = _spell(np.uint64(loads[node]), text, end)
+        for row in range(len(loads)):
+            end = _spell(np.uint64(loads[row, node]), text, end)
         for edge in range(graph.indptr[node], graph.indptr[node + 1]):
             end = _spell(np.uint64(graph.indices[edge] + 1), text, end)
             if len(weights):

@@ -1,7 +1,6 @@
 """`graphcut compare`."""
 
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +13,8 @@ from graphcut.cli.point_flags import point_flags
 from graphcut.cli.printing import note, show
 from graphcut.cli.reading import given_controls, graph_input, labels_or_attribute
 
-_EXPORTS = {".csv": "to_csv", ".json": "to_json", ".md": "to_markdown", "": "to_csv"}
+# The other formats hold the plain `records`.
+_EXPORTS = {"json": "to_json", "md": "to_markdown", "tex": "to_latex"}
 
 
 def counts(text: str) -> list[range]:
@@ -26,12 +26,6 @@ def counts(text: str) -> list[range]:
         raise ValueError(
             f"{text!r} is no number, list or range, such as 8, 2,4,8 or 2-12"
         ) from None
-
-
-def _check_table(context: click.Context, _: click.Parameter, path: str | None) -> str | None:
-    if path is not None and Path(path).suffix.lower() not in _EXPORTS:
-        raise graphcut.GraphcutError(f"cannot write {path}; end its name with .csv, .json or .md")
-    return path
 
 
 @click.command(
@@ -75,8 +69,8 @@ def _check_table(context: click.Context, _: click.Parameter, path: str | None) -
 @click.option(
     "--table",
     type=OUTPUT_PATH,
-    callback=_check_table,
-    help="Write the table as .csv, .json or .md.",
+    callback=options.format_check("table"),
+    help="Write the table as .csv, .xlsx, .json, .md or .tex.",
 )
 @options.as_json
 @options.plot("quality against time, or the profile")
@@ -104,7 +98,7 @@ def command(
 
     -o writes the labels of the best result.
     """
-    from graphcut.outputs import write_labels
+    from graphcut.outputs import output_format, write_labels
 
     result = graphcut.compare(
         graph,
@@ -123,6 +117,9 @@ def command(
         write_labels(graph, best.runs[0].labels, output, raw_names=options.shared("raw_names"))
         note(f"note: {output} has the labels of {best.method}; --table writes the scores")
     if table is not None:
-        getattr(result, _EXPORTS[Path(table).suffix.lower()])(table)
+        if export := _EXPORTS.get(output_format(table, "table")):
+            getattr(result, export)(table)
+        else:
+            graphcut.write_table(result, table, raw_names=options.shared("raw_names"))
     save_plot(plot, "profile" if result.is_profile else "quality_time", result)
     save_report(report, result)

@@ -1,11 +1,14 @@
 """`graphcut convert`."""
 
+import warnings
+
 import click
 
 import graphcut
 from graphcut._progress import announce
 from graphcut.cli import options
 from graphcut.cli.paths import OUTPUT_PATH
+from graphcut.cli.printing import note
 from graphcut.cli.reading import graph_input
 
 
@@ -17,7 +20,11 @@ def command(graph: "graphcut.Graph", out: str) -> None:
     """Write the graph in FILE, as it was understood, to OUT.
 
     The extension chooses the format. With attributes: .graphml, .gexf, .json. Edges only: .csv,
-    .tsv, .txt, .edges, .parquet. Numbered nodes: .graph (METIS), .mtx. Add .gz to compress.
+    .tsv, .txt, .edges, .parquet, .xlsx, .md, .tex. Numbered nodes: .graph (METIS), .mtx. Add .gz
+    to compress.
     """
     announce("writing")
-    graphcut.write_graph(graph, out, raw_names=options.shared("raw_names"))
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as losses:
+        graphcut.write_graph(graph, out, raw_names=options.shared("raw_names"))
+    for loss in losses:
+        note(f"note: {loss.message}")

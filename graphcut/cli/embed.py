@@ -21,7 +21,7 @@ from graphcut.cli.reading import graph_input
 @click.option("-k", "--dimensions", type=int, help="The number of coordinates.  [default: 2]")
 @options.kind("random_walk")
 @options.tol
-@options.table_output("Write to a .csv, .tsv, .json or .parquet file, not to standard output.")
+@options.table_output("Write to a .csv, .xlsx, .parquet or other table, not to standard output.")
 @options.as_json
 @options.plot("the random-walk embedding in two dimensions, coloured by community")
 @options.seed

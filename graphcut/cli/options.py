@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
+
+if TYPE_CHECKING:
+    from graphcut.graph import Graph
 
 # Libraries that size their thread pools when they are imported.
 _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -52,14 +55,24 @@ def format_check(content: str) -> Callable[[click.Context, click.Parameter, str]
     return check
 
 
+def check_sheets(graph: "Graph") -> None:
+    """Refuse, before any work is done, a row per node that Excel has no room for."""
+    parameters = click.get_current_context().params
+    paths = (parameters.get(name) for name in ("output", "node_table", "hierarchy", "details"))
+    if any(str(path).lower().removesuffix(".gz").endswith(".xlsx") for path in paths):
+        from graphcut.outputs.workbooks import require_room
+
+        require_room(graph.n_nodes, cells=graph.names if graph.names.dtype == object else ())
+
+
 def output(command: Any) -> Any:
     return click.option(
         "-o",
         "--output",
         type=OUTPUT_PATH,
         callback=format_check("labels"),
-        help="Write each node's part to a .csv, .tsv, .json, .parquet or .part (METIS) file, or "
-        "the graph with its parts to .graphml or .gexf.",
+        help="Write each node's part to a .csv, .tsv, .xlsx, .json, .parquet, .md, .tex or .part "
+        "(METIS) file, or the graph with its parts to .graphml or .gexf.",
     )(raw_names(command))
 
 

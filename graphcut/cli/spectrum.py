@@ -21,7 +21,7 @@ from graphcut.cli.reading import graph_input
 @click.option("-k", type=int, help="The number of eigenvalues.  [default: 8]")
 @options.kind("symmetric")
 @options.tol
-@options.table_output("Write the eigenvectors to a .csv, .tsv, .json or .parquet file.")
+@options.table_output("Write the eigenvectors to a .csv, .xlsx, .parquet or other table.")
 @options.as_json
 @options.plot("the eigenvalues and their widest gap")
 @options.seed

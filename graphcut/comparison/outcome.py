@@ -18,7 +18,9 @@ from graphcut.comparison.table import Table
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph
 from graphcut.metrics import adjusted_rand
+from graphcut.outputs import typeset
 from graphcut.outputs.files import PathLike, written_whole
+from graphcut.outputs.workbooks import workbook
 from graphcut.result import Partition
 from graphcut.trust.chance import Significance, significance
 
@@ -148,7 +150,7 @@ class Comparison(Frozen):
         return pl.DataFrame(self.records(), infer_schema_length=None)
 
     def to_csv(self, path: PathLike | None = None) -> str:
-        """The `records` as CSV. Like `to_json` and `to_markdown`, it also writes them to `path`."""
+        """The `records` as CSV. Like the next three, it also writes the text to `path`."""
         from graphcut.outputs.tables import csv_text
 
         return self._saved(csv_text(self.to_frame()), path)
@@ -159,7 +161,17 @@ class Comparison(Frozen):
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """The table as printed, in Markdown."""
-        return self._saved(self.table().markdown(), path)
+        return self._saved(typeset.markdown(self.table().grid()), path)
+
+    def to_latex(self, path: PathLike | None = None) -> str:
+        """The table as printed, in LaTeX."""
+        return self._saved(typeset.latex(self.table().grid()), path)
+
+    def to_excel(self, path: PathLike) -> None:
+        """Write the `records` as a workbook."""
+        records = self.records()
+        with written_whole(path, [self.graph.path]) as stream:
+            stream.write(workbook({key: [row[key] for row in records] for key in records[0]}))
 
     def _saved(self, text: str, path: PathLike | None) -> str:
         if path is not None:

@@ -1,11 +1,11 @@
-"""A comparison as one table of cells, and that table as text, Markdown and HTML."""
+"""A comparison as one table of cells, and that table as text, Markdown, LaTeX and HTML."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from graphcut._summary import readable
 from graphcut.comparison.rows import MEASURES, Row, best_marks
+from graphcut.outputs.typeset import Bold, Grid, Remark
 
 LEGEND = "* best; cuts are compared only at the same k. (own): the method chose k itself."
 
@@ -59,13 +59,15 @@ class Table(NamedTuple):
             lines.append(" ".join([row[0].ljust(widths[0]), *figures, remark]).rstrip())
         return "\n".join([*lines, "", LEGEND])
 
-    def markdown(self) -> str:
-        grid = [self.titles, [":--", *["--:"] * (len(self.titles) - 1)]]
-        for cells, remark, _ in self.lines:
-            texts = [f"**{cell.text}**" if cell.best else _escaped(cell.text) for cell in cells]
-            grid.append([*texts, _escaped(remark), *[""] * len(self.titles)][: len(self.titles)])
-        lines = [f"| {' | '.join(row)} |" for row in grid]
-        return "\n".join([*lines, "", LEGEND.replace("*", "Bold:"), ""])
+    def grid(self) -> Grid:
+        """The cells for Markdown and LaTeX."""
+        rows = [
+            [Bold(cell.text) if cell.best else cell.text for cell in cells]
+            + [Remark(remark)] * bool(remark)
+            for cells, remark, _ in self.lines
+        ]
+        numeric = [at > 0 for at in range(len(self.titles))]
+        return Grid(self.titles, numeric, rows, LEGEND.replace("*", "Bold:"))
 
     def html(self) -> str:
         from graphcut._templates import render
@@ -93,7 +95,3 @@ def _figure(row: Row, name: str, style: str | None) -> str:
     text = format(mean, f"z{style}") if style else readable(mean)
     margin = format(spread, style) if style else readable(float(f"{spread:.2g}"))
     return f"{text} ±{margin}" if margin.strip("0.%") else text
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", " ".join(text.split()))

@@ -8,6 +8,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
+from math import isfinite
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -17,6 +19,7 @@ from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
+from graphcut.outputs.sides import distinct_ids, side_attributes, with_attributes
 
 Record = dict[Any, Any]
 Cells = pl.Series | list[str]
@@ -27,25 +30,26 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPECIAL = re.compile('[&<>"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
 _BATCH = 100_000
+_FLOATS = float, np.floating
 _TYPES: dict[str, set[type]] = {"boolean": {bool}, "long": {int}, "double": {int, float}}
 
 
 def graphml(graph: Graph) -> Iterator[str]:
-    nodes, edges = _node_records(graph), graph.listed_records() or []
+    (names, nodes), edges = _nodes(graph), graph.listed_records() or []
     keys = {"node": _keys(nodes, "n"), "edge": _keys(edges, "e")}
     if graph.is_weighted:
         keys["edge"]["weight"] = "w", "double"
 
     def data(record: Record, kind: str) -> str:
-        pairs = ((keys[kind][name][0], _escaped(value)) for name, value in record.items())
+        pairs = _values(record, keys[kind], "Infinity")  # GraphML's types are those of Java
         return "".join([f'<data key="{key}">{text}</data>' for key, text in pairs])
 
     yield f'{_DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for kind, declared in keys.items():
         for name, (key, of) in declared.items():
             yield f'<key id="{key}" for="{kind}" attr.name="{_escaped(name)}" attr.type="{of}"/>\n'
-    yield '<graph edgedefault="undirected">\n'
-    ids = _ids(graph)
+    yield f'<graph edgedefault="{_direction(graph)}">\n'
+    ids = _ids(names)
     yield from _lines('<node id="{}">{}</node>', ids, [data(record, "node") for record in nodes])
     sources, targets, weights = _edge_columns(graph, ids, '<data key="w">{}</data>')
     others = [data(record, "edge") for record in edges]
@@ -56,20 +60,22 @@ def graphml(graph: Graph) -> Iterator[str]:
 
 
 def gexf(graph: Graph) -> Iterator[str]:
-    ids, nodes, edges = _ids(graph), _node_records(graph), graph.listed_records() or []
+    (names, nodes), edges = _nodes(graph), graph.listed_records() or []
+    ids, label = _ids(names), graph.label_name or "label"
     labels = [
-        _escaped(record.pop("label")) if "label" in record else name
+        _escaped(record.pop(label)) if label in record else name
         for record, name in zip(nodes, ids, strict=False)
     ]
     keys = {"node": _keys(nodes, "n"), "edge": _keys(edges, "e")}
 
     def values(record: Record, kind: str) -> str:
-        pairs = ((keys[kind][name][0], _escaped(value)) for name, value in record.items())
+        pairs = _values(record, keys[kind], "INF")  # GEXF's are those of XML Schema
         inner = "".join([f'<attvalue for="{key}" value="{text}"/>' for key, text in pairs])
         return inner and f"<attvalues>{inner}</attvalues>"
 
     spaces = 'xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz"'
-    yield f'{_DECLARATION}<gexf {spaces} version="1.2">\n<graph defaultedgetype="undirected">\n'
+    yield f'{_DECLARATION}<gexf {spaces} version="1.2">\n'
+    yield f'<graph defaultedgetype="{_direction(graph)}">\n'
     for kind, declared in keys.items():
         yield f'<attributes class="{kind}">\n'
         for name, (key, of) in declared.items():
@@ -81,7 +87,7 @@ def gexf(graph: Graph) -> Iterator[str]:
     yield "</nodes>\n<edges>\n"
     yield from _lines(
         '<edge id="{}" source="{}" target="{}"{}>{}</edge>',
-        pl.int_range(graph.n_edges, eager=True),
+        pl.int_range(graph.n_directed_edges, eager=True),
         *_edge_columns(graph, ids, ' weight="{}"'),
         [values(record, "edge") for record in edges],
     )
@@ -89,29 +95,41 @@ def gexf(graph: Graph) -> Iterator[str]:
 
 
 def node_link(graph: Graph) -> Iterator[str]:
-    names = graph.nodes
-    nodes = [{**r, "id": name} for name, r in zip(names, graph.node_records(), strict=True)]
+    ids, records = _nodes(graph)
+    names = ids.tolist()
+    nodes = [{**r, "id": name} for name, r in zip_longest(names, records, fillvalue={})]
     edges = [{**r, "source": names[u], "target": names[v]} for u, v, r in graph.edge_records()]
-    yield json_text({"directed": False, "multigraph": False, "nodes": nodes, "edges": edges})
+    declared = {"directed": graph.directed, "multigraph": False}
+    yield json_text({**declared, "nodes": nodes, "edges": edges})
 
 
 WRITERS = {"graphml": graphml, "gexf": gexf, "json": node_link}
 
 
 def json_text(content: object) -> str:
+    """JSON has no NaN and no infinity, so they become null, as in JavaScript."""
+
     def plain(value: object) -> object:
         return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
-    return json.dumps(content, default=plain, skipkeys=True) + "\n"
+    text = json.dumps(content, default=plain, skipkeys=True)
+    if "NaN" in text or "Infinity" in text:
+        text = json.dumps(json.loads(text, parse_constant=lambda _: None))
+    return text + "\n"
 
 
-def node_texts(names: NDArray[Any]) -> list[str]:
-    """The names as text, provided that this keeps them apart."""
-    texts = list(map(str, names.tolist()))
-    if len(set(texts)) < len(texts):
-        twice = Counter(texts).most_common(1)[0][0]
+def node_texts(names: list[Any], kinds: list[Any] | None = None) -> list[str]:
+    """The names as text, provided that this keeps apart those of one kind."""
+    texts = list(map(str, names))
+    keys = texts if kinds is None else list(zip(texts, kinds, strict=True))
+    if len(set(keys)) < len(keys):
+        twice = Counter(keys).most_common(1)[0][0]
         raise GraphcutError(f"two nodes are both written {twice}; write .json, which keeps types")
     return texts
+
+
+def _direction(graph: Graph) -> str:
+    return "directed" if graph.directed else "undirected"
 
 
 def _keys(records: list[Record], prefix: str) -> Keys:
@@ -119,26 +137,42 @@ def _keys(records: list[Record], prefix: str) -> Keys:
     for record in records:
         for name, value in record.items():
             plain = value.item() if isinstance(value, np.generic) else value
-            kinds.setdefault(name, set()).add(type(plain))
+            overflows = type(plain) is int and plain.bit_length() > 63
+            kinds.setdefault(name, set()).add(str if overflows else type(plain))
     return {
         name: (f"{prefix}{number}", next((t for t in _TYPES if found <= _TYPES[t]), "string"))
         for number, (name, found) in enumerate(kinds.items())
     }
 
 
-def _node_records(graph: Graph) -> list[Record]:
-    return graph.node_records() if graph.attributes else []
+def _values(record: Record, keys: Keys, infinity: str) -> Iterator[tuple[str, str]]:
+    """Each attribute's id in the file, and its text. Among text, a NaN stands for a gap."""
+    for name, value in record.items():
+        key, kind = keys[name]
+        if not isinstance(value, _FLOATS) or isfinite(value):
+            yield key, _escaped(value)
+        elif value == value:
+            yield key, infinity if value > 0 else f"-{infinity}"
+        elif kind == "double":
+            yield key, "NaN"
+
+
+def _nodes(graph: Graph) -> tuple[NDArray[Any], list[Record]]:
+    """The ids, and the attributes of each node if there are any."""
+    ids = distinct_ids(graph)
+    graph = with_attributes(graph, side_attributes(graph, ids))
+    return ids, graph.node_records() if graph.attributes else []
 
 
 def _position(record: Record) -> str:
-    placed = all(isinstance(record.get(axis), float) for axis in "xy")
+    placed = all(isinstance(at := record.get(axis), float) and isfinite(at) for axis in "xy")
     return f'<viz:position x="{record["x"]}" y="{record["y"]}" z="0"/>' if placed else ""
 
 
-def _ids(graph: Graph) -> pl.Series:
-    if graph.names.dtype.kind == "i":
-        return pl.Series(graph.names).cast(pl.String)
-    texts = node_texts(graph.names)
+def _ids(names: NDArray[Any]) -> pl.Series:
+    if names.dtype.kind == "i":
+        return pl.Series(names).cast(pl.String)
+    texts = node_texts(names.tolist())
     is_plain = not _SPECIAL.search("".join(texts))
     return pl.Series(texts if is_plain else list(map(_escaped, texts)), dtype=pl.String)
 
