@@ -55,4 +55,5 @@ def read_points(file: str, reading: dict[str, Any], truth: str | None) -> "graph
     column = None if truth == "-" else truth_column(truth)
     graph = graphcut.from_points(file, truth=column, **reading, **given_point_flags())
     note("\n  ".join([f"read {counted(graph.n_nodes, 'point')}", *graph.notes]))
+    options.check_sheets(graph)
     return graph

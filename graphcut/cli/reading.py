@@ -107,6 +107,7 @@ def graph_input(command: Callable[..., None]) -> Callable[..., None]:
         if largest_component:
             graph = graphcut.largest_component(graph)
         note("; ".join([f"read {_counts(graph)}", *graph.notes]))
+        options.check_sheets(graph)
         announce("working")
         command(graph, **rest)
 

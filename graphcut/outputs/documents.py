@@ -8,7 +8,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
 from math import isfinite
 from typing import Any
 from xml.sax.saxutils import escape
@@ -97,7 +96,7 @@ def gexf(graph: Graph) -> Iterator[str]:
 def node_link(graph: Graph) -> Iterator[str]:
     ids, records = _nodes(graph)
     names = ids.tolist()
-    nodes = [{**r, "id": name} for name, r in zip_longest(names, records, fillvalue={})]
+    nodes = [{**r, "id": name} for name, r in zip(names, records or [{}] * len(names), strict=True)]
     edges = [{**r, "source": names[u], "target": names[v]} for u, v, r in graph.edge_records()]
     declared = {"directed": graph.directed, "multigraph": False}
     yield json_text({**declared, "nodes": nodes, "edges": edges})
