@@ -42,7 +42,7 @@ SAMPLES = {
     "pace.gr": ("p tw 3 2\n1 2\n2 3\n", {(1, 2): 1, (2, 3): 1}),
     "arcs.net": (
         '*Network x\n*Vertices 3\n1 "c" 0.1 0.2\n2 b\n3 "a"\n*Arcs\n3 2 2\n*Edges\n1 2 c Blue\n',
-        NAMED,
+        {("a", "b"): 2, ("b", "c"): 2},  # an edge among arcs is two arcs
     ),
     "matrix.net": ("*vertices 3\n*matrix\n0 2 0\n2 0 1\n0 1 0\n", NUMBERED),
     "graph.gml": (

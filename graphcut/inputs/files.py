@@ -7,7 +7,7 @@ from graphcut.errors import require_choice
 from graphcut.inputs import formats
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats import adjacency
-from graphcut.inputs.formats.numbered import is_metis, read_metis
+from graphcut.inputs.formats.metis import is_metis, read_metis
 from graphcut.inputs.frames import table_edges
 from graphcut.inputs.matrix_tables import is_adjacency_frame, matrix_frame_edges, matrix_table_edges
 from graphcut.inputs.node_table import split_off_nodes

@@ -1,80 +1,65 @@
 """GML. NetworkX's reader refuses repeated edges, repeated labels and any text beyond ASCII."""
 
-import html
-import re
-from typing import Any
+import numpy as np
 
-from graphcut.inputs import limits
+from graphcut._kernels.csr import Indices
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.formats.records import Document, Record, named_by_labels
+from graphcut.inputs.formats.choice import chosen_network
+from graphcut.inputs.formats.columns import Column, TextColumn
+from graphcut.inputs.formats.records import named_by_labels
+from graphcut.inputs.formats.tree import DOCUMENT, Children, Fields, Tree, unescaped
+from graphcut.inputs.formats.two_modes import with_marked_sides
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source
 
-_SPACE = r"\s*+(?:#.*+\s*+)*+"
-# A key with its value or its opening bracket, a closing bracket, the end, or anything else.
-_ITEM = re.compile(
-    rf'{_SPACE}(?:([A-Za-z_][\w.-]*+)\s*+("(?:[^"\\]|\\"(?!\s)|\\)*+"|\[|[^\s\[\]"]+)|(\])|\Z|(.))'
-)
-_ENTITY = re.compile(r"&#?\w{1,8};")
-
-Pairs = list[tuple[str, Any]]
-
 
 def read_gml(source: Source, options: ReadOptions) -> Edges:
-    graphs = [value for key, value in _parse(source) if key.lower() == "graph"]
-    if len(graphs) != 1 or not isinstance(graphs[0], list):
-        raise source.error("a GML file holds one 'graph [ … ]'; fix it, or pass --format")
-    document = Document(source)
-    for written, value in graphs[0]:
-        key = written.lower()
-        record = _flattened(value) if isinstance(value, list) else {}
-        if key == "node":
-            document.add_node(record.pop("id", None), record)
-        elif key == "edge":
-            document.add_edge(record.pop("source", None), record.pop("target", None), record)
-        elif key in ("directed", "multigraph"):
-            setattr(document, key, value == 1)
-    return named_by_labels(document.edges(options), "label", "name")
+    tree = Tree(source, "GML", _values)
+    graphs = _in_any_case(tree.fields(DOCUMENT), "graph").entries
+    if not len(graphs):
+        raise source.error("a GML file holds a 'graph [ … ]'; fix it, or pass --format")
+    fields = tree.fields(graphs)
+    names, labels = (tree.spread(fields[key], len(graphs)) for key in ("@name", "@label"))
+    titles = [str(name or label) for name, label in zip(names, labels, strict=True)]
+    # Ids are a graph's own, so several graphs cannot be added up.
+    if len(graphs) > 1 or options.network is not None:
+        fields = tree.fields(graphs[[chosen_network(source, options, titles, may_join=False) or 0]])
+    nodes, edges = (_in_any_case(fields, key).entries for key in ("node", "edge"))
+    described, of_nodes, of_edges = tree.description(nodes, edges)
+    described.node_columns = _columns(tree, of_nodes, np.arange(len(nodes), dtype=np.uint32))
+    described.edge_columns = _columns(tree, of_edges, np.arange(len(edges), dtype=np.uint32))
+    described.directed, described.multigraph = (
+        tree.spread(_in_any_case(fields, key), 1)[0] in (1, "1", "true", "True")
+        for key in ("@directed", "@multigraph")
+    )
+    return with_marked_sides(named_by_labels(described.edges(options), "label", "name"), options)
 
 
-def _parse(source: Source) -> Pairs:
-    text = source.text().decode()
-    open_lists: list[Pairs] = [[]]
-    for item in _ITEM.finditer(text):
-        key, value, closing, stray = item.groups()
-        if value == "[":
-            inner: Pairs = []
-            open_lists[-1].append((key, inner))
-            open_lists.append(inner)
-            limits.require_within(len(open_lists), limits.MAX_NESTING, "levels", source.name)
-        elif key:
-            open_lists[-1].append((key, _value(value)))
-        elif closing and len(open_lists) > 1:
-            open_lists.pop()
-        elif closing or stray:
-            line = text.count("\n", 0, item.end()) + 1
-            raise source.error(f"{closing or stray!r} is out of place in GML; fix that line", line)
-    if len(open_lists) > 1:
-        raise source.error("a [ is never closed; the file is cut short", text.count("\n"))
-    return open_lists[0]
+def _in_any_case(fields: Fields, key: str) -> Children:
+    found = [children for name, children in fields.items() if name.lower() == key] or [Children()]
+    return found[0] if len(found) == 1 else Children(*np.sort(np.concatenate(found, axis=1)))
+
+
+def _columns(tree: Tree, fields: Fields, owners: Indices) -> list[Column]:
+    """`graphics [ x 1 ]` becomes the attribute `x`, unless the record has its own."""
+    inner: list[Column] = []
+    own: list[Column] = []
+    for name, (rows, entries) in fields.items():
+        if name.startswith("@"):
+            own.append(TextColumn(name[1:], owners[rows], tree.joined(entries), _values))
+        else:
+            inner = _columns(tree, tree.fields(entries), owners[rows]) + inner
+    return inner + own
+
+
+def _values(joined: bytes) -> list[str | int | float]:
+    return list(map(_value, joined.decode().split("\0")[:-1]))
 
 
 def _value(token: str) -> str | int | float:
     if token[0] == '"':
-        text = token[1:-1]
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+        return unescaped(token[1:-1])
     try:
         return int(token) if token.lstrip("+-").isdecimal() else float(token)
     except ValueError:
         return token
-
-
-def _flattened(pairs: Pairs) -> Record:
-    """`graphics [ x 1 ]` becomes the attribute `x`, unless the record has its own."""
-    record = {key: value for key, value in pairs if not isinstance(value, list)}
-    if len(record) == len(pairs):
-        return record
-    for _, value in pairs:
-        if isinstance(value, list):
-            record |= {key: item for key, item in _flattened(value).items() if key not in record}
-    return record

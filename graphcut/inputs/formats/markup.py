@@ -1,151 +1,128 @@
-"""GraphML and GEXF, streamed.
+"""What GraphML and GEXF share: XML's text, and attributes that are declared with a type."""
 
-NetworkX's readers expand entities, refuse GEXF 1.3 and keep one of each set of repeated edges.
-"""
-
+import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from io import BytesIO
-from typing import Any
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, iterparse
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
-import defusedxml.ElementTree
-from defusedxml import DefusedXmlException
+import numpy as np
 
-from graphcut.errors import GraphcutError
-from graphcut.inputs import limits
-from graphcut.inputs.edges import Edges
-from graphcut.inputs.formats.records import Document, Record, named_by_labels
-from graphcut.inputs.options import ReadOptions
+from graphcut._kernels.csr import Flags, Indices
+from graphcut.inputs.formats.columns import Column, TextColumn
+from graphcut.inputs.formats.tree import DOCUMENT, Children, Fields, Tree, groups, unescaped
 from graphcut.inputs.tables import Source
 
-_READ = {"graph", "key", "attribute", "node", "edge", "hyperedge"}
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
+_ASIDE = re.compile(r"<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<\?.*?\?>", re.DOTALL)
+
+
+class Key(NamedTuple):
+    """A declared attribute."""
+
+    name: str
+    kind: str = "string"
+    default: bytes = b""  # as it is written, with a NUL after it
+    is_dynamic: bool = False
+
+
+def xml_tree(source: Source, root: str) -> tuple[Tree, Fields]:
+    """The tree, and the children of its root."""
+    declared = _DECLARED_ENCODING.match(source.data)
+    encoding = declared[1].decode() if declared else None
+    if source.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    tree = Tree(replace(source, encoding=source.encoding or encoding), "XML", _texts)
+    ((tag, top),) = tree.fields(DOCUMENT).items()
+    if tag != root:
+        raise source.error(f"it holds <{tag}>, not <{root}>; check --format")
+    return tree, tree.fields(top.entries)
+
+
+def attribute_rows(tree: Tree, elements: Indices, *names: str) -> list[tuple[Any, ...]]:
+    """These attributes of each of a few elements, and then its <default> as it is written."""
+    fields, defaults = tree.fields(elements), [b""] * len(elements)
+    for row, entry in zip(*tree.filled(fields["default"]), strict=True):
+        defaults[row] = tree.joined(entry[None])
+    columns = (tree.spread(fields[f"@{name}"], len(elements)) for name in names)
+    return list(zip(*columns, defaults, strict=True))
+
+
+def text_column(tree: Tree, key: Key, children: Children) -> list[Column]:
+    """A column of these values, unless all are empty."""
+    if len(children.rows):
+        rows, entries = tree.filled(children)
+        if len(rows):
+            joined, convert = tree.joined(entries), partial(_typed, key.kind)
+            return [TextColumn(key.name, rows, joined, convert, adds_up=key.is_dynamic)]
+    return []
+
+
+def keyed_columns(
+    tree: Tree, keys: dict[str, Key], count: int, ids: Indices, values: Children
+) -> list[Column]:
+    """The defaults of `count` rows, then the `values`, each under the key that `ids` name."""
+    columns: list[Column] = [
+        TextColumn(key.name, np.arange(count), key.default * count, partial(_typed, key.kind))
+        for key in keys.values()
+        if key.default and count
+    ]
+    if len(ids):
+        names, codes = tree.distinct(ids)
+        for name, places in zip(names, groups(codes, len(names)), strict=True):
+            children = Children(values.rows[places], values.entries[places])
+            columns += text_column(tree, keys.get(name) or Key(name), children)
+    return columns
+
+
+def with_flags(tree: Tree, flags: Flags, children: Children, meanings: dict[str, bool]) -> Flags:
+    """The flags, with those of the `children`'s owners set by what their values mean."""
+    if len(children.rows):
+        values, codes = tree.distinct(children.entries)
+        said = np.array([meanings.get(value.strip().lower(), -1) for value in values])[codes]
+        flags[children.rows[said >= 0]] = said[said >= 0]
+    return flags
+
+
+def _texts(joined: bytes) -> list[str]:
+    texts = joined.decode().split("\0")[:-1]
+    if b"<" in joined:
+        return [_with_asides(text) for text in texts]
+    return list(map(unescaped, texts)) if b"&" in joined else texts
+
+
+def _with_asides(text: str) -> str:
+    """Comments go, and a CDATA section stays as it is written."""
+    parts = _ASIDE.split(text)
+    parts[::2] = map(unescaped, parts[::2])
+    return "".join(filter(None, parts))
+
+
+def _boolean(text: str) -> bool | None:
+    return text.strip().lower() in ("true", "1") if text.strip() else None
+
+
 _TYPES: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("int", "integer", "long", "short", "byte"), int),
-    **dict.fromkeys(("float", "double"), float),
-    "boolean": lambda text: text.strip().lower() in ("true", "1"),
+    **dict.fromkeys(("int", "integer", "long", "short", "byte", "biginteger"), int),
+    **dict.fromkeys(("float", "double", "bigdecimal"), float),
+    "boolean": _boolean,
 }
 
 
-class _Declared:
-    """The attributes that a file declares for its nodes, or for its edges."""
-
-    def __init__(self) -> None:
-        self.keys: dict[str | None, tuple[str, Callable[[str], Any]]] = {}
-        self.defaults: Record = {}
-
-    def add(self, element: Element, name: str | None, kind: str | None) -> None:
-        key = element.get("id")
-        self.keys[key] = name or str(key), _TYPES.get(kind or "", str)
-        self.defaults |= self.values([(key, element.findtext("default"))], {})
-
-    def values(self, texts: list[tuple[str | None, str | None]], defaults: Record) -> Record:
-        record = dict(defaults)
-        for key, text in texts:
-            if text and not text.isspace():
-                name, kind = self.keys.get(key) or (str(key), str)
-                try:
-                    record[name] = kind(text)
-                except ValueError:
-                    record[name] = text
-        return record
+def _typed(kind: str, joined: bytes) -> list[Any]:
+    """A value that is not of its declared type stays text."""
+    texts = _texts(joined)
+    if convert := _TYPES.get(kind):
+        with suppress(ValueError):
+            return list(map(convert, texts))
+        return [_converted(convert, text) for text in texts]
+    return [text if text.strip() else None for text in texts]
 
 
-def read_graphml(source: Source, options: ReadOptions) -> Edges:
-    document, declared = Document(source), {"node": _Declared(), "edge": _Declared()}
-    for element, parent in _elements(source, "graphml"):
-        get, tag = element.get, element.tag
-        if tag == "key":
-            for kind in (kind for kind in declared if get("for", "all") in (kind, "all")):
-                declared[kind].add(element, get("attr.name"), get("attr.type"))
-        elif tag in declared:
-            texts = [(data.get("key"), data.text) for data in element if data.tag == "data"]
-            record = declared[tag].values(texts, declared[tag].defaults)
-            if tag == "edge":
-                document.add_edge(get("source"), get("target"), record)
-                document.directed |= parent.get("edgedefault") == "directed"
-            else:
-                drawn = any(map(len, element)) and element.findtext("data//NodeLabel")  # by yEd
-                document.add_node(get("id"), {"label": drawn, **record} if drawn else record)
-        elif tag == "hyperedge":
-            raise source.error("it has hyperedges; save it with an edge for each pair")
-    edges = document.edges(options)
-    generated = all(map(re.compile(r"n\d+(::n\d+)*").fullmatch, map(str, document.ids)))
-    return named_by_labels(edges, "name", "label") if generated else edges
-
-
-def read_gexf(source: Source, options: ReadOptions) -> Edges:
-    document, declared = Document(source), {"node": _Declared(), "edge": _Declared()}
-    for element, parent in _elements(source, "gexf"):
-        get, tag = element.get, element.tag
-        if tag == "attribute" and parent.get("class") in declared:
-            declared[parent.attrib["class"]].add(element, get("title"), get("type"))
-        elif tag == "graph":
-            document.directed |= get("defaultedgetype") == "directed"
-        elif tag in declared:
-            values = [
-                at for group in element.findall("attvalues") for at in group.findall("attvalue")
-            ]
-            texts = [(value.get("for", value.get("id")), value.get("value")) for value in values]
-            own = {key: get(key) for key in ("label", "weight", "start", "end") if get(key)}
-            record = own | _drawing(element) | declared[tag].values(texts, declared[tag].defaults)
-            if tag == "edge":
-                document.add_edge(get("source"), get("target"), record)
-                document.directed |= get("type") == "directed"
-            else:
-                document.add_node(get("id"), record)
-    edges = document.edges(options)
-    labels = edges.attributes.get("label")
-    repeats_ids = labels is not None and labels.tolist() == list(map(str, edges.names.tolist()))
-    numbered = edges.names.dtype.kind == "i"
-    return named_by_labels(edges, "label") if numbered or repeats_ids else edges
-
-
-def _drawing(element: Element) -> Record:
-    """GEXF's position, size and colour, under the names that Gephi gives them in GraphML."""
-    record: Record = {}
-    for child in element:
-        if child.tag in ("position", "size", "color"):
-            with suppress(ValueError):
-                for key, text in child.items():
-                    number = int if key in ("r", "g", "b") else float
-                    record[child.tag if key == "value" else key] = number(text)
-    return record
-
-
-def _elements(source: Source, root: str) -> Iterator[tuple[Element, Element]]:
-    """Each finished element that counts, and its parent. Nodes and edges are not kept."""
-    data = (source.text() if source.encoding else source.data).lstrip()
-    encoding, path, bare = source.encoding and "utf-8", [Element("")], cache(_without_namespace)
+def _converted(convert: Callable[[str], Any], text: str) -> Any:
     try:
-        # Entities are declared before the root. Past it, the parser that is written in C is safe.
-        guard = defusedxml.ElementTree.XMLParser(target=TreeBuilder(), encoding=encoding)
-        _, top = next(iterparse(BytesIO(data), ("start",), guard))
-        if bare(top.tag) != root:
-            raise source.error(f"it holds <{bare(top.tag)}>, not <{root}>; check --format")
-        parser = XMLParser(encoding=encoding)
-        for event, element in iterparse(BytesIO(data), ("start", "end"), parser):
-            if event == "start":
-                if len(path) > limits.MAX_NESTING:
-                    limits.require_within(len(path), limits.MAX_NESTING, "levels", source.name)
-                path.append(element)
-                continue
-            element.tag = tag = bare(path.pop().tag)
-            if tag in _READ:
-                yield element, path[-1]
-                if tag in ("node", "edge"):
-                    element.clear()
-    except DefusedXmlException:
-        raise source.error(
-            "it declares XML entities, which are never expanded; remove them"
-        ) from None
-    except (ParseError, LookupError, ValueError) as error:
-        if isinstance(error, GraphcutError):
-            raise
-        raise source.error(f"broken XML ({error}); fix it, or pass --encoding") from None
-
-
-def _without_namespace(tag: str) -> str:
-    return tag.rpartition("}")[2]
+        return convert(text)
+    except ValueError:
+        return text if text.strip() else None

@@ -1,17 +1,24 @@
-"""Node-link JSON, as NetworkX, d3, Cytoscape, vis.js and graphology write it."""
+"""Node-link JSON, as NetworkX, d3, Cytoscape, vis.js, graphology and VOSviewer write it."""
 
 import json
 import re
 from collections.abc import Hashable
 from typing import Any
 
+import numpy as np
+
 from graphcut.inputs import limits, vocabulary
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.formats.records import Document, Record
+from graphcut.inputs.formats.choice import chosen_network
+from graphcut.inputs.formats.records import Document, Record, named_by_labels
+from graphcut.inputs.formats.two_modes import with_marked_sides
+from graphcut.inputs.frames import two_mode
 from graphcut.inputs.networks import attribute_columns
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source
 from graphcut.inputs.tables.table import listed
+
+_OWN_KEYS = "nodes", "links", "edges"  # beside these, `graph` and `data` only describe the graph
 
 
 def load_json(source: Source) -> Any:
@@ -24,7 +31,8 @@ def load_json(source: Source) -> Any:
     except RecursionError:
         raise source.error("its nesting is past the limit; check the file") from None
     except ValueError as error:
-        raise source.error(f"broken JSON ({error}); fix it, or pass --format") from None
+        problem = f"broken JSON ({getattr(error, 'msg', error)}); fix it, or pass --format"
+        raise source.error(problem, getattr(error, "lineno", None)) from None
 
 
 def node_name(source: Source, value: Any, depth: int = 0) -> Hashable:
@@ -42,22 +50,67 @@ def node_name(source: Source, value: Any, depth: int = 0) -> Hashable:
 
 
 def read_node_link(source: Source, options: ReadOptions) -> Edges:
-    content = load_json(source)
-    document = Document(source)
+    content, settings = _unwrapped(source, load_json(source), options)
+    document = Document(
+        source, multigraph=settings.get("multigraph", settings.get("multi")) is True
+    )
     nodes, links = _nodes_and_links(document, content)
-    keys = list(links[0]) if links else ["source", "target"]
-    ends = vocabulary.endpoint_names(keys) or ("source", "target")
-    ends = str(options.source or ends[0]), str(options.target or ends[1])
-    if not set(ends) <= set(keys):
-        raise source.error(f"its edges have {listed(keys)}; pass --source and --target")
+    ends = _end_keys(source, links, options)
     for link in links:
         first, second = link.pop(ends[0], None), link.pop(ends[1], None)
         document.add_edge(node_name(source, first), node_name(source, second), link)
     key = _naming_key(nodes, by_number=all(type(end) is int for end in document.sources))
     for position, node in enumerate(nodes):
         document.add_node(node_name(source, node.pop(key, None)) if key else position, node)
-    _resolve_ends(document)
-    return document.edges(options, typed=True)
+    _resolve_ends(document, by_networkx="multigraph" in settings)
+    _set_direction(document, settings)
+    edges = document.edges(options, typed=True)
+    if options.bipartite and not nodes:  # a mere table of edges
+        return two_mode(edges)
+    is_vosviewer = isinstance(content, dict) and {"items", "links"} <= content.keys()
+    return with_marked_sides(named_by_labels(edges, "label") if is_vosviewer else edges, options)
+
+
+def _unwrapped(source: Source, content: Any, options: ReadOptions) -> tuple[Any, Record]:
+    """What holds the nodes and edges, and all that is said in and around it."""
+    graphs = content.get("graphs") if isinstance(content, dict) else None  # JSON Graph Format
+    if not (graphs and isinstance(graphs, list) and all(type(g) is dict for g in graphs)):
+        graphs = [content]
+    named = [graph if isinstance(graph, dict) else {} for graph in graphs]
+    titles = [str(graph.get("id") or graph.get("label") or "")[:100] for graph in named]
+    content = graphs[chosen_network(source, options, titles, may_join=False) or 0]
+    settings: Record = {}
+    for wrapper in ("network", "graph", "elements", "data", None):
+        if not isinstance(content, dict):
+            break
+        settings |= {key.lower(): value for key, value in content.items()}
+        inner = content.get(wrapper)
+        parts = inner.values() if isinstance(inner, dict) else inner if type(inner) is list else ()
+        # A flat list holds the neighbours of a node that has a wrapper's name.
+        is_nested = any(isinstance(part, dict | list) for part in parts)
+        if is_nested and content.keys().isdisjoint(_OWN_KEYS):
+            content = inner
+    return content, settings | (own if type(own := settings.get("options")) is dict else {})
+
+
+def _end_keys(source: Source, links: list[Record], options: ReadOptions) -> tuple[str, str]:
+    keys = list(links[0]) if links else ["source", "target"]
+    ends = vocabulary.endpoint_names(keys) or ("source", "target")
+    ends = str(options.source or ends[0]), str(options.target or ends[1])
+    if not set(ends) <= set(keys):
+        raise source.error(f"its edges have {listed(keys)}; pass --source and --target")
+    return ends
+
+
+def _set_direction(document: Document, settings: Record) -> None:
+    """An edge may differ from its graph by `directed`, or in graphology by `undirected`."""
+    is_graphology = "multi" in settings and settings.get("type") in ("directed", "mixed")
+    document.directed = default = settings.get("directed") is True or is_graphology
+    flag, arc = ("undirected", False) if is_graphology else ("directed", True)
+    said = [link.get(flag) for link in document.links]
+    if bool in set(map(type, said)):
+        are_arcs = np.array([value is arc if type(value) is bool else default for value in said])
+        document.directed, document.two_way = bool(are_arcs.any()), ~are_arcs
 
 
 def _naming_key(nodes: list[Record], by_number: bool) -> str | None:
@@ -71,9 +124,6 @@ def _naming_key(nodes: list[Record], by_number: bool) -> str | None:
 
 
 def _nodes_and_links(document: Document, content: Any) -> tuple[list[Record], list[Record]]:
-    for wrapper in ("graph", "elements", "data"):
-        if isinstance(content, dict) and "nodes" not in content and content.get(wrapper):
-            content = content[wrapper]
     if isinstance(content, dict) and _is_columns(content):
         content = [
             dict(zip(content, row, strict=True)) for row in zip(*content.values(), strict=True)
@@ -86,11 +136,9 @@ def _nodes_and_links(document: Document, content: Any) -> tuple[list[Record], li
         nodes = [record for record, flag in zip(records, is_node, strict=True) if flag]
         return nodes, [record for record, flag in zip(records, is_node, strict=True) if not flag]
     parts = {key.lower(): value for key, value in content.items()} if type(content) is dict else {}
-    document.directed, document.multigraph = (
-        parts.get(k) is True for k in ("directed", "multigraph")
-    )
-    nodes = _records(document, parts.get("nodes", parts.get("vertices", [])), ("id",))
     links = parts.get("links", parts.get("edges"))
+    items = parts.get("items", []) if links is not None else []
+    nodes = _records(document, parts.get("nodes", parts.get("vertices", items)), ("id",))
     if links is None and not nodes and parts:  # each node with its neighbours
         nodes, parts["adjacency"] = [{"id": node} for node in content], list(content.values())
     if (
@@ -135,15 +183,22 @@ def _records(document: Document, items: Any, fields: tuple[str, ...]) -> list[Re
     return records
 
 
-def _resolve_ends(document: Document) -> None:
-    """Ends that are no ids may be ids as text ("7" for 7), another attribute, or positions."""
-    ends = {*document.sources, *document.targets}
-    if ends <= set(document.ids):
+def _resolve_ends(document: Document, by_networkx: bool) -> None:
+    """Ends that are no ids may be ids as text ("7" for 7), another attribute, or positions.
+
+    Where most ends are ids, all are; only NetworkX 1 wrote positions beside any ids.
+    """
+    ends, ids = {*document.sources, *document.targets}, document.ids
+    if ends <= set(ids):
         return
-    attributes = [values.tolist() for values in attribute_columns(document.nodes).values()]
-    for aliases in (document.ids, *attributes, list(range(len(document.ids)))):
-        lookup = dict(zip(map(str, aliases), document.ids, strict=True))
-        if len(lookup) == len(set(document.ids)) and all(str(end) in lookup for end in ends):
-            document.sources = [lookup[str(end)] for end in document.sources]
-            document.targets = [lookup[str(end)] for end in document.targets]
-            return
+    id_of = dict(zip(map(str, ids), ids, strict=True))
+    lookups = [id_of]
+    if by_networkx or 2 * sum(str(end) in id_of for end in ends) < len(ends):
+        attributes = [values.tolist() for values in attribute_columns(document.nodes).values()]
+        for aliases in (*attributes, range(len(ids))):
+            lookups.append(dict(zip(map(str, aliases), ids, strict=True)))
+    lookups = [lookup for lookup in lookups if len(lookup) == len(set(ids))]
+    complete = (lookup for lookup in lookups if all(str(end) in lookup for end in ends))
+    lookup = next(complete, id_of if len(id_of) == len(set(ids)) else {})
+    document.sources = [lookup.get(str(end), end) for end in document.sources]
+    document.targets = [lookup.get(str(end), end) for end in document.targets]

@@ -1,0 +1,91 @@
+"""GEXF. NetworkX's reader expands entities, and refuses version 1.3 and mixed graphs."""
+
+import numpy as np
+
+from graphcut._kernels.csr import Indices
+from graphcut.inputs.edges import Edges
+from graphcut.inputs.formats.columns import Column
+from graphcut.inputs.formats.markup import (
+    Key,
+    attribute_rows,
+    keyed_columns,
+    text_column,
+    with_flags,
+    xml_tree,
+)
+from graphcut.inputs.formats.records import named_by_labels
+from graphcut.inputs.formats.tree import Children, Fields, Tree
+from graphcut.inputs.formats.two_modes import with_marked_sides
+from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.tables import Source
+
+_HAS_DIRECTION = {"directed": True, "mutual": True, "undirected": False}
+_IS_TWO_WAY = {"directed": False, "mutual": True, "undirected": True}
+
+
+def read_gexf(source: Source, options: ReadOptions) -> Edges:
+    tree, top = xml_tree(source, "gexf")
+    if len(graph := top["graph"].entries) != 1:
+        raise source.error("a GEXF file holds one <graph>; check the file")
+    nodes, edges = tree.named("node"), tree.named("edge")
+    described, of_nodes, of_edges = tree.description(nodes, edges)
+    keys = _keys(tree)
+    described.node_columns = _columns(tree, keys["node"], nodes, of_nodes)
+    described.edge_columns = _columns(tree, keys["edge"], edges, of_edges)
+    default = attribute_rows(tree, graph, "defaultedgetype")[0][0].lower()
+    has_direction, described.two_way = (
+        with_flags(
+            tree,
+            np.full(len(edges), says.get(default, says["undirected"])),
+            of_edges["@type"],
+            says,
+        )
+        for says in (_HAS_DIRECTION, _IS_TWO_WAY)
+    )
+    described.directed = bool(has_direction.any()) if len(edges) else default == "directed"
+
+    found = described.edges(options)
+    labels = found.attributes.get("label")
+    repeats_ids = labels is not None and labels.tolist() == list(map(str, found.names.tolist()))
+    if found.names.dtype.kind == "i" or repeats_ids:
+        found = named_by_labels(found, "label")
+    return with_marked_sides(found, options)
+
+
+def _keys(tree: Tree) -> dict[str, dict[str, Key]]:
+    """The declared attributes of nodes and of edges. A dynamic weight replaces the static one."""
+    keys: dict[str, dict[str, Key]] = {"node": {}, "edge": {}}
+    lists = tree.named("attributes")
+    classes = attribute_rows(tree, lists, "class", "mode")
+    rows, attributes = tree.fields(lists)["attribute"]
+    declared = attribute_rows(tree, attributes, "id", "title", "type")
+    for row, (key, title, kind, default) in zip(rows.tolist(), declared, strict=True):
+        owner, is_dynamic = classes[row][0], classes[row][1] == "dynamic"
+        if is_dynamic and owner == "edge" and "weight" in (key, title.lower()):
+            title = "weight"
+        keys.setdefault(owner, {})[key] = Key(title or key, kind, default, is_dynamic)
+    return keys
+
+
+def _columns(tree: Tree, keys: dict[str, Key], owners: Indices, fields: Fields) -> list[Column]:
+    own: list[Column] = []
+    for name in "label", "weight", "start", "end", "kind":
+        own += text_column(tree, Key(name), fields[f"@{name}"])
+    # Position, size and colour get the names that Gephi gives them in GraphML.
+    for tag in "color", "position", "size":
+        rows, elements = fields[tag]
+        for name, (inner, entries) in (tree.fields(elements) if len(rows) else {}).items():
+            kind = "int" if name in ("@r", "@g", "@b") else "double"
+            key = Key(tag if name in ("@value", "@hex") else name[1:], kind)
+            own += text_column(tree, key, Children(rows[inner], entries)) * name.startswith("@")
+
+    rows, lists = fields["attvalues"]
+    inner, values = tree.fields(lists)["attvalue"]
+    parts = tree.fields(values)
+    ids = np.zeros(len(values), np.uint32)
+    for name in "@id", "@for":  # version 1.0 has the first
+        ids[parts[name].rows] = parts[name].entries
+    given, texts = (part[ids[parts["@value"].rows] > 0] for part in parts["@value"])
+    keyed = keyed_columns(tree, keys, len(owners), ids[given], Children(rows[inner[given]], texts))
+    n_defaults = sum(bool(key.default) for key in keys.values())
+    return keyed[:n_defaults] + own + keyed[n_defaults:]
