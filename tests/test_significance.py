@@ -26,7 +26,7 @@ def reweighted(network, kind, seed=0):
 def test_p_values_of_random_graphs_are_not_too_small():
     rng = np.random.default_rng(0)
     tests = [
-        significance(random_graph(shape, kind, rng, 150)) for shape in SHAPES for kind in WEIGHTS
+        significance(random_graph(shape, kind, rng, 80)) for shape in SHAPES for kind in WEIGHTS
     ]
     assert sum(test.significant for test in tests) <= 1
     assert np.mean([test.p_value < 0.05 for test in tests]) < 0.15
@@ -52,9 +52,16 @@ def test_groups_that_a_few_heavy_edges_drown_get_a_second_look():
     graph = weighted(120, pairs, np.random.default_rng(0).lognormal(0, 5, len(pairs)))
     result = significance(graph)
     assert result.significant
-    assert result.score >= nx.community.modularity(PLANTED, communities(graph))
+    assert result.score == pytest.approx(graphcut.modularity(PLANTED, BLOCKS))
     assert not significance(graph, range(120)).significant
     assert "modularity without weights" in repr(result)
+
+
+def test_one_overwhelming_edge_lets_no_poor_parts_pass():
+    pairs = np.array(PLANTED.edges)
+    graph = weighted(120, pairs, np.where(np.arange(len(pairs)), 1, 1e30))
+    assert significance(graph).significant
+    assert not significance(graph, [0] * 120).significant
 
 
 def test_a_novel_with_uneven_weights_has_groups(shared_data):

@@ -1,5 +1,6 @@
 """Set a score against what chance reaches."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import copysign, inf, isclose, sqrt
 from typing import Any
@@ -16,7 +17,7 @@ from graphcut.errors import GraphcutError, require_choice, require_integer
 from graphcut.inputs.parts import match_labels
 from graphcut.registry import CUTS
 from graphcut.result import Partition
-from graphcut.trust.null_models import NullModel, permutation, rewiring
+from graphcut.trust.null_models import NullModel, permutations, rewirings
 from graphcut.trust.subjects import Parts, Source, graph_of, refuse_method_options, subject
 
 _LEVEL = 0.001
@@ -27,6 +28,10 @@ _MIN_LEAD = 0.02
 _SECOND_LOOK_FACTOR = 10
 _WEIGHTS = {"given": "", "none": " without weights", "evened": " with evened weights"}
 _SAMPLES = {"rewire": "random graphs with the same degrees", "permute": "shuffles of the labels"}
+_OTHER_QUESTION = {
+    "rewire": 'if no method drew these labels from the edges, ask null="permute" (--null permute)',
+    "permute": 'if a method drew these labels from the edges, ask null="rewire" (--null rewire)',
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,29 +166,27 @@ def significance(
     if "truth" in options:
         raise GraphcutError("truth has no bearing on significance; to test it, pass it as parts")
     with limit_threads(threads):
-        chosen, model = _null_model(graph, parts, null, seed, options)
-        if samples is not None:
-            model = model._replace(first=samples, fewest=samples, most=samples)
-        test = _sequential_test(model, chosen, np.random.default_rng(seed))
-    if null is None and chosen == "permute" and test.significant:
-        advice = 'if a method drew these labels from the edges, ask null="rewire" (--null rewire)'
-    elif null is None and chosen == "rewire" and model.is_given and not test.significant:
-        advice = (
-            'if no method drew these labels from the edges, ask null="permute" (--null permute)'
-        )
-    else:
-        return test
-    return replace(test, notes=(*test.notes, advice))
+        chosen, models, is_given = _null_models(graph, parts, null, seed, options)
+        rng = np.random.default_rng(seed)
+        tests = (_sequential_test(model, chosen, samples, rng) for model in models)
+        if not (test := next(tests)).significant:
+            test = next((second for second in tests if second.significant), test)
+    # The other question is worth asking where it could change the verdict.
+    if null is None and is_given and test.significant == (chosen == "permute"):
+        return replace(test, notes=(*test.notes, _OTHER_QUESTION[chosen]))
+    return test
 
 
-def _null_model(
+def _null_models(
     source: Source, parts: Parts, null: str | None, seed: int, options: dict[str, Any]
-) -> tuple[str, NullModel]:
+) -> tuple[str, Iterator[NullModel], bool]:
+    """Their kind, the models, and whether the parts came without a method."""
     if isinstance(parts, str):  # only the graph knows whether that is an attribute or a file
         source = graph_of(source, options.pop("weight", "weight"))
         null = null or ("permute" if parts in source.attributes else None)
     if null != "permute":
-        return "rewire", rewiring(subject(source, parts, seed=seed, **options), seed)
+        result = subject(source, parts, seed=seed, **options)
+        return "rewire", rewirings(result, seed), result.method == "given"
     labels = source if parts is None and isinstance(source, Partition) else parts
     graph = graph_of(source, options.pop("weight", "weight"))
     is_found = isinstance(labels, Partition) and labels.objective and labels.graph is graph
@@ -193,27 +196,31 @@ def _null_model(
             'use null="rewire" (--null rewire), or give labels that owe nothing to the edges'
         )
     refuse_method_options(options)
-    return "permute", permutation(graph, match_labels(graph, labels))
+    return "permute", permutations(graph, match_labels(graph, labels)), True
 
 
-def _sequential_test(model: NullModel, null_model: str, rng: np.random.Generator) -> Significance:
+def _sequential_test(
+    model: NullModel, null_model: str, samples: int | None, rng: np.random.Generator
+) -> Significance:
     """Double the samples until the verdict is plain (compare Besag and Clifford 1991)."""
-    draws: list[Floats] = []
+    null: list[float] = []
 
-    def draw(rng: np.random.Generator) -> Floats:
+    def draw(rng: np.random.Generator) -> float:
         announce("scoring chance")
         return model.draw(rng)
 
     while True:
-        draws += parallel_map(draw, rng.spawn(len(draws) or model.first))
-        columns = zip(model.names, model.scores.tolist(), np.transpose(draws), strict=True)
-        looks = [
-            Significance(name, score, null, null_model, weights, model.notes)
-            for (name, weights), score, null in columns
-        ]
-        passed = [look for look in looks if look.significant]
+        null += parallel_map(draw, rng.spawn(samples or len(null) or model.first))
+        test = Significance(
+            model.name, model.score, np.array(null), null_model, model.weights, model.notes
+        )
         # Few samples say little of the tail, and samples that are all alike say nothing.
-        is_plain = any(4 + 80 / len(draws) < look.z < inf for look in passed)
-        may_pass = any(look.z > 2 and look._leads for look in looks)
-        if (is_plain and len(draws) >= model.fewest) or not may_pass or len(draws) >= model.most:
-            return (passed or looks)[0]
+        is_plain = 4 + 80 / len(null) < test.z < inf and len(null) >= model.fewest
+        is_hopeless = test.z < 2 or not test._leads
+        if (
+            samples
+            or is_hopeless
+            or (is_plain and test.significant)
+            or len(null) >= 16 * model.first
+        ):
+            return test

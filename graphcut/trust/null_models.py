@@ -1,102 +1,94 @@
 """What chance scores: a method on rewired graphs, or the labels in another order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphcut import adjacency, objectives
-from graphcut._kernels.csr import Floats, Indices
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._random import draw_seed
-from graphcut.community.cycles import louvain_cycle
-from graphcut.community.network import Network, Split
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import UNLABELLED, Assignment
-from graphcut.registry import CUTS
+from graphcut.metrics import adjusted_rand
+from graphcut.registry import CUTS, named_method
 from graphcut.result import Partition
 from graphcut.trust.activity import evened
 from graphcut.trust.subjects import Recipe, count_runs
 from graphcut.trust.variations import Variations
 
 # Chance puts the heaviest edges inside parts too, and they can drown what all the others show.
-# So parts are also scored with the signs alone, and with weights that no node dominates.
-WEIGHTINGS: dict[str, Callable[[Graph], Graph]] = {
-    "given": lambda graph: graph,
-    "none": lambda graph: Graph(
-        graph.csr._replace(weights=np.sign(graph.csr.weights), loops=np.sign(graph.loops)),
-        graph.names,
-    ),
-    "evened": lambda graph: Graph(evened(graph.csr), graph.names),
+# So a second look takes the signs alone, and another takes weights that no node dominates.
+_WEIGHTINGS: dict[str, Callable[[CSR], CSR]] = {
+    "given": lambda csr: csr,
+    "none": lambda csr: csr._replace(weights=np.sign(csr.weights), loops=np.sign(csr.loops)),
+    "evened": evened,
 }
+# Parts with this share of Leiden's modularity count as the graph's communities.
+_NEARLY_BEST = 0.95
 
 
 class NullModel(NamedTuple):
-    """`scores` has an entry for each of `names`, and so has what `draw` gives by chance.
+    """The `score` called `name` under some `weights`, and how to `draw` one by chance.
 
-    A name is that of a score and its weighting. A test draws `first` times. It needs `fewest`
-    draws to pass, and in doubt goes on to `most`.
+    A test draws `first` times, and at least `fewest` times before it passes.
     """
 
-    names: list[tuple[str, str]]
-    scores: Floats
-    draw: Callable[[np.random.Generator], Floats]
+    name: str
+    weights: str
+    score: float
+    draw: Callable[[np.random.Generator], float]
     first: int
     fewest: int
-    most: int
     notes: tuple[str, ...]
-    is_given: bool = True  # whether the parts came without a method
 
 
-def rewiring(result: Partition, seed: int) -> NullModel:
-    """The method of `result`, on random graphs in which each node is as active as it is here."""
-    graph, given, recipe = result.graph, result.labels.astype(np.uint32), Recipe.of(result)
-    if recipe.stands_in:  # it is held to their number only if it would find more
-        k, free = max(_sizeable_parts(graph, given), 2), recipe._replace(k=None)
-        recipe = free._replace(k=k) if k < _sizeable_parts(graph, free.run(graph, seed)) else free
-    is_plain = result.seed == seed and not recipe.stands_in
-    if (controls := _fair_controls(recipe)).keys() != recipe.controls.keys():
-        recipe, is_plain = recipe._replace(controls=controls), False
-    aim = recipe.objective if recipe.objective in CUTS else "modularity"
-    others, variations = _weightings(graph)[1:], Variations(graph)
+def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
+    """The method of `result` on random graphs, and then Leiden under each other weighting."""
+    graph, labels, recipe = result.graph, result.labels.astype(np.uint32), Recipe.of(result)
+    variations, first = Variations(graph), count_runs("samples", None, graph, 3, 20)
 
-    def run(graph: Graph, seed: int) -> tuple[Indices, Indices]:
-        """The parts for the first look, and for the second, where k would only hide groups."""
-        labels = recipe.run(graph, seed)
-        is_held = others and recipe.stands_in and recipe.k
-        return labels, recipe._replace(k=None).run(graph, seed) if is_held else labels
+    def model(recipe: Recipe, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
+        name = recipe.objective if recipe.objective in CUTS else "modularity"
+        weighted = _reweighted(graph, weights)
+        own = _score(name, weighted, labels)
+        # The parts may come from a stronger optimiser, a good start or the best of many seeds.
+        # What that gains over a plain run here, it is taken to gain on random graphs too. So
+        # nothing passes unless the plain run would, and that test is fair.
+        plain = own if is_its_run else _score(name, weighted, recipe.run(weighted, seed))
+        advantage = (min if name in CUTS else max)(own - plain, 0)
 
-    def scores(graph: Graph, first: Indices, second: Indices, seed: int) -> Floats:
-        merged = [_merged_modularity(WEIGHTINGS[name](graph), second, seed) for name in others]
-        return np.array([_score(aim, graph, first), *merged])
+        def draw(rng: np.random.Generator) -> float:
+            random = _reweighted(variations.rewired(rng), weights)
+            return _score(name, random, recipe.run(random, draw_seed(rng))) + advantage
 
-    # The parts may come from a stronger optimiser, a good start or the best of many seeds. What
-    # that gains over a plain run on this graph, it is taken to gain on random graphs too. So
-    # nothing passes unless the plain run would, and that test is fair.
-    found = (given, given) if is_plain else run(graph, seed)
-    if _sizeable_parts(graph, given) > 2 * _sizeable_parts(graph, found[1]):
-        others = []  # merging would do all the work
-    own = scores(graph, given, given, seed)
-    excess = own - (own if is_plain else scores(graph, *found, seed))
-    advantage = excess.clip(0)
-    if aim in CUTS:
-        advantage[0] = min(excess[0], 0)
+        return NullModel(name, weights, own, draw, first, first, recipe.notes)
 
-    def draw(rng: np.random.Generator) -> Floats:
-        random, seed = variations.rewired(rng), draw_seed(rng)
-        return np.asarray(scores(random, *run(random, seed), seed) + advantage)
+    fair = _stand_in(graph, labels, seed) if recipe.stands_in else _made_fair(recipe)
+    is_same = not recipe.stands_in and fair.controls.keys() == recipe.controls.keys()
+    own = model(fair, "given", labels, is_same and result.seed == seed)
+    yield own._replace(fewest=8 * first) if _is_erratic(result) else own
 
-    names = [(aim, "given"), *(("modularity", weights) for weights in others)]
-    first = count_runs("samples", None, graph, 3, 20)
-    fewest = 8 * first if _is_erratic(result) else first
-    return NullModel(
-        names, own, draw, first, fewest, 16 * first, recipe.notes, result.objective is None
-    )
+    if not (others := _weightings(graph)[1:]):
+        return
+    leiden = _leiden()
+    best = _score("modularity", graph, found := leiden.run(graph, seed))
+    # Where one edge outweighs all others, any parts have about the best modularity, which is 0.
+    is_best = result.modularity >= _NEARLY_BEST * best > 0.01
+    is_best |= adjusted_rand(result.labels, found.astype(np.int64)) == 1
+    for weights in others:
+        weighted = _reweighted(graph, weights)
+        if not is_best:
+            yield model(_stand_in(weighted, labels, seed), weights, labels, False)
+        else:
+            note = "the heaviest edges blur the graph's groups, so Leiden sought them again"
+            yield model(leiden, weights, leiden.run(weighted, seed), True)._replace(notes=(note,))
 
 
-def permutation(graph: Graph, assignment: Assignment) -> NullModel:
-    """The same labels, dealt out at random to the nodes that have one."""
+def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
+    """The same labels dealt out at random to the nodes that have one, under each weighting."""
     labelled = assignment.codes != UNLABELLED
     if not labelled.any():
         raise GraphcutError("no node has a label; use the graph's own node names, of the same type")
@@ -107,44 +99,46 @@ def permutation(graph: Graph, assignment: Assignment) -> NullModel:
     if strangers := len(assignment.strangers):
         notes += (f"left out {counted(strangers, 'label')} of nodes that the graph lacks",)
     labels = assignment.codes[labelled].astype(np.uint32)
-    weightings = _weightings(graph)
-    graphs = [WEIGHTINGS[weights](graph) for weights in weightings]
-    sources = adjacency.edge_sources(graph.csr)
-    squares = [
-        adjacency.totals(sources, np.square(at / np.abs(at).max(initial=0)), graph.n_nodes)
-        for at in (weighted.csr.weights for weighted in graphs)
-    ]
-
-    def scores(labels: Indices) -> Floats:
-        return np.array([_score("modularity", weighted, labels) for weighted in graphs])
-
-    def spreads(labels: Indices) -> Floats:
-        return np.array(
-            [_spread(adjacency.totals(labels, at, len(assignment.values))) for at in squares]
-        )
-
-    own_spreads = spreads(labels)
-
-    def draw(rng: np.random.Generator) -> Floats:
-        # A label that the hubs share scores more erratically than it does on average nodes, so
-        # the statistic is studentised (Chung and Romano 2013).
-        shuffled = rng.permutation(labels)
-        return scores(shuffled) * np.maximum(
-            objectives.quotients(own_spreads, spreads(shuffled)), 1
-        )
-
     first = 10 * count_runs("samples", None, graph, 5, 25)
-    names = [("modularity", weights) for weights in weightings]
-    return NullModel(names, scores(labels), draw, first, first, 16 * first, notes)
+
+    def model(weights: str) -> NullModel:
+        weighted = _reweighted(graph, weights)
+        sizes = np.abs(weighted.csr.weights)
+        sources = adjacency.edge_sources(graph.csr)
+        squares = adjacency.totals(sources, np.square(sizes / sizes.max(initial=0)), len(labels))
+        own_spread = _spread(labels, squares)
+
+        def draw(rng: np.random.Generator) -> float:
+            # A label that the hubs share scores more erratically than it does on average nodes,
+            # so the statistic is studentised (Chung and Romano 2013).
+            shuffled = rng.permutation(labels)
+            spread = _spread(shuffled, squares)
+            widening = own_spread / spread if 0 < spread < own_spread else 1
+            return widening * _score("modularity", weighted, shuffled)
+
+        score = _score("modularity", weighted, labels)
+        return NullModel("modularity", weights, score, draw, first, first, notes)
+
+    return map(model, _weightings(graph))
 
 
-def _fair_controls(recipe: Recipe) -> dict[str, Any]:
+def _leiden(k: int | None = None) -> Recipe:
+    return _made_fair(Recipe(named_method("leiden"), k, "modularity", {}, stands_in=True))
+
+
+def _stand_in(graph: Graph, labels: Indices, seed: int) -> Recipe:
+    """Leiden, held to the number of these parts if it would find more."""
+    k = max(_sizeable_parts(graph, labels), 2)
+    return _leiden(k if k < _sizeable_parts(graph, _leiden().run(graph, seed)) else None)
+
+
+def _made_fair(recipe: Recipe) -> Recipe:
     """Without a start, which suits only the graph that it was made for."""
-    controls = {name: at for name, at in recipe.controls.items() if name != "initial"}
+    controls: dict[str, Any] = {key: at for key, at in recipe.controls.items() if key != "initial"}
     if recipe.k and "resolution" in recipe.method.controls:
         # Without one it seeks the likeliest k groups, whose modularity is anything by chance.
         controls.setdefault("resolution", 1)
-    return controls
+    return recipe._replace(controls=controls)
 
 
 def _sizeable_parts(graph: Graph, labels: Indices) -> int:
@@ -167,7 +161,11 @@ def _is_erratic(result: Partition) -> bool:
 
 def _weightings(graph: Graph) -> list[str]:
     sizes = np.abs(graph.csr.weights[: 1 if adjacency.is_unweighted(graph.csr) else None])
-    return list(WEIGHTINGS) if len(sizes) and np.ptp(sizes) else ["given"]
+    return list(_WEIGHTINGS) if len(sizes) and np.ptp(sizes) else ["given"]
+
+
+def _reweighted(graph: Graph, weights: str) -> Graph:
+    return Graph(_WEIGHTINGS[weights](graph.csr), graph.names)
 
 
 def _score(name: str, graph: Graph, labels: Indices) -> float:
@@ -177,16 +175,8 @@ def _score(name: str, graph: Graph, labels: Indices) -> float:
     return sums.modularity() if name == "modularity" else float(getattr(sums, name))
 
 
-def _merged_modularity(graph: Graph, labels: Indices, seed: int) -> float:
-    """After parts merge where that pays, since heavy edges break a group into many parts."""
-    parts = Split.of(labels.copy(), int(labels.max()) + 1)
-    coarse = Network.of(graph, "modularity").contract(parts)
-    merged = louvain_cycle(coarse, np.random.default_rng(seed)).projected(parts)
-    return _score("modularity", graph, merged.labels)
-
-
-def _spread(squares: Floats) -> float:
-    """Modularity's standard deviation by chance, up to a factor, from each part's Σ weight²."""
-    shares = squares / (squares.sum() or 1)
+def _spread(labels: Indices, squares: Floats) -> float:
+    """Modularity's standard deviation by chance, up to a factor, from each node's Σ weight²."""
+    shares = np.bincount(labels, squares) / (squares.sum() or 1)
     second, third = (shares**2).sum(), (shares**3).sum()
     return float(max(second + second**2 - 2 * third, 0) ** 0.5)
