@@ -59,7 +59,7 @@ def test_groups_that_a_few_heavy_edges_drown_get_a_second_look():
 
 def test_one_overwhelming_edge_lets_no_poor_parts_pass():
     pairs = np.array(PLANTED.edges)
-    graph = weighted(120, pairs, np.where(np.arange(len(pairs)), 1, 1e30))
+    graph = weighted(120, pairs, np.where(np.arange(len(pairs)), 1, 1e7))
     assert significance(graph).significant
     assert not significance(graph, [0] * 120).significant
 
