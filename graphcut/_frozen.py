@@ -1,7 +1,5 @@
 """Values that a result can hand out without being changed through them."""
 
-import sys
-from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, NoReturn, TypeVar, cast
 
@@ -35,45 +33,8 @@ class FrozenList(list[Any]):
         return frozen, (list(self),)
 
 
-class _WatchedList(list[Any]):
-    """A list that knows whether it was changed."""
-
-    changed = False
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
-
-
-def _watched(change: Callable[..., Any]) -> Callable[..., Any]:
-    def method(self: _WatchedList, *args: Any, **kwargs: Any) -> Any:
-        self.changed = True
-        return change(self, *args, **kwargs)
-
-    return method
-
-
 for _name in _LIST_CHANGES:
     setattr(FrozenList, _name, _refuse)
-    setattr(_WatchedList, _name, _watched(getattr(list, _name)))
-
-
-class ListCopies:
-    """Gives each caller an array's items as a list of their own.
-
-    The last list serves again if it was dropped unchanged, so `nodes[i]` in a loop copies nothing.
-    """
-
-    def __init__(self, items: np.ndarray[Any, Any]) -> None:
-        self._items, self._last = items, _WatchedList(items.tolist())
-
-    def take(self) -> list[Any]:
-        # One reference is ours, and one is the argument of `getrefcount`.
-        if sys.getrefcount(self._last) > 2 or self._last.changed:
-            self._last = _WatchedList(self._items.tolist())
-        return self._last
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ListCopies, (self._items,)
 
 
 def frozen(value: Value) -> Value:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 SCORE_NAMES = {"cut": "cut", "ratio_cut": "RatioCut", "ncut": "Ncut", "modularity": "modularity"}
 AGREEMENT_NAMES = "AMI", "NMI", "ARI", "purity", "accuracy", "unlabeled"
+GAVE_WAY = "the floor on part sizes gave way to a small group"
 
 
 class Caveat(str):
@@ -67,18 +68,20 @@ def with_caveats(text: str, notes: Iterable[str]) -> str:
     return "\n".join([text, *(f"note: {note}" for note in notes if isinstance(note, Caveat))])
 
 
+def has_giant(sizes: NDArray[Any]) -> bool:
+    """Whether one part holds two thirds of the total, and dwarfs every other."""
+    *_, second, largest = np.sort(np.append(0, sizes)).tolist()
+    return bool(second and 3 * largest >= 2 * sizes.sum() and largest >= 8 * second)
+
+
 def trimming_notes(objective: str | None, sizes: NDArray[np.int64]) -> tuple[str, ...]:
-    """A warning when a cut leaves two thirds of the nodes in a part that dwarfs every other."""
-    if objective not in ("ncut", "ratio_cut") or len(sizes) < 2:
-        return ()
-    second, largest = np.sort(sizes)[-2:].tolist()
-    total = int(sizes.sum())
-    if 3 * largest < 2 * total or largest < 8 * second:
+    """A warning when a ratio cut leaves one giant part."""
+    if objective not in ("ncut", "ratio_cut") or not has_giant(sizes):
         return ()
     note = (
         f"a low {SCORE_NAMES[objective]} here only trims small groups off one giant part "
-        f"({largest:,} of {total:,} nodes); `communities` finds the natural groups, "
-        f"and min_size={total // (2 * len(sizes))} (--min-size) gives more even parts"
+        f"({sizes.max():,} of {sizes.sum():,} nodes); `communities` finds the natural groups, "
+        "and min_size (--min-size) forbids small parts"
     )
     return (Caveat(note),)
 

@@ -19,7 +19,9 @@ def fill_empty_parts(level: Level, labels: Indices, k: int) -> None:
     if len(empty):
         order = np.lexsort((level.node_cut, level.load, level.pinned))[::-1]
         keepers = np.unique(labels[order], return_index=True)[1]
-        labels[np.delete(order, keepers)[::-1][: len(empty)]] = empty
+        spare = np.delete(order, keepers)[::-1][: len(empty)]
+        spare = spare[~level.pinned[spare]]  # on a coarse level there may be too few others
+        labels[spare] = empty[: len(spare)]
 
 
 def pack(level: Level, goal: Goal, groups: Indices | None = None) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut import adjacency
-from graphcut._frozen import Frozen, FrozenDict, ListCopies
+from graphcut._frozen import Frozen, FrozenDict
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
 from graphcut._kernels.exports import list_edges
 from graphcut._summary import first_names, with_caveats
@@ -60,13 +60,13 @@ class Graph(Frozen):
     def nodes(self) -> list[Hashable]:
         """The node names, in the order of every array that graphcut returns.
 
-        The list is the caller's own: sorting it does not change the graph.
+        Each call gives a new list, so take it once before a loop.
         """
-        return self._node_lists.take()
+        return self._node_list.copy()
 
     @cached_property
-    def _node_lists(self) -> ListCopies:
-        return ListCopies(self.names)
+    def _node_list(self) -> list[Hashable]:
+        return self.names.tolist()  # type: ignore[no-any-return]
 
     @cached_property
     def positions(self) -> Mapping[Hashable, int]:

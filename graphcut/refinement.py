@@ -124,6 +124,7 @@ class Refiner:
         # The running sums lose digits when weights lie many orders apart.
         mass = adjacency.totals(self.labels, self.level.mass, self.goal.k)
         overload = np.abs(self.overloads()).sum() if self.goal.bounded else 0
+        overload += np.count_nonzero(self.parts.members == 0)  # as fixed nodes can leave them
         return Scored(float(overload), float(self._values(mass).sum()), self.labels)
 
     def anneal(self, sweeps: int) -> None:

@@ -15,8 +15,8 @@ from graphcut.goals import Goal, Scored, bounded_goal
 from graphcut.objectives import is_whole, target_weights
 
 DEFAULT_IMBALANCE = 0.03
-# By default no part is under a tenth of the mean.
-_FLOORS_PER_MEAN = 10
+# By default no part is under this share of the mean.
+_FLOOR = 0.1
 _ROUNDING = 1e-14  # 1.15 × 100 is 115, whatever its last bit says
 
 
@@ -29,6 +29,7 @@ class Sizes(NamedTuple):
     shares: Floats | None = None
     min_size: float | None = None
     max_size: float | None = None
+    weighted: bool = False  # whether the bounds count node weights
 
     @property
     def is_balanced(self) -> bool:
@@ -37,37 +38,46 @@ class Sizes(NamedTuple):
         return asked or (self.objective == "cut" and self.max_size is None)
 
     @property
-    def is_pure(self) -> bool:
-        """Whether the only bound is that no part be empty, if each node weighs 1."""
-        no_floor = self.min_size is not None and self.min_size <= 1
-        return no_floor and self.max_size is None and not self.is_balanced
+    def has_floor(self) -> bool:
+        """Whether a floor keeps the parts worth having. A `min_size` of 1 lifts it."""
+        return not self.is_balanced and (self.min_size is None or self.min_size > 1)
 
     @property
-    def wants_floor(self) -> bool:
-        """Whether it is a ratio cut whose smallest part is left to graphcut."""
-        return self.objective != "cut" and self.min_size is None and not self.is_balanced
+    def has_bounds(self) -> bool:
+        """Whether the caller asked for more than that no part be empty."""
+        least = (self.min_size or 0) > (0 if self.weighted else 1)
+        return least or self.is_balanced or self.max_size is not None
+
+    def hard_goal(self, level: Level) -> Goal:
+        """The bounds that must hold. Those that plainly cannot are refused."""
+        if not (self.has_bounds or self.has_floor):
+            return Goal.unbounded(self.k)
+        load, upper = level.load, np.full(self.k, np.inf)
+        if self.is_balanced:
+            upper = one_sided_bounds(load, self._shares, self._leeway)
+        # Where all nodes together weigh less than k, a `min_size` of 1 can only mean "no floor".
+        least = 0 if self.min_size == 1 and load.sum() < self.k else self.min_size or 0
+        return self._goal(level, np.full(self.k, float(least)), upper)
 
     def goals(self, level: Level) -> list[Goal]:
         """The bounds to aim at, then looser ones for where heavy or fixed nodes rule those out."""
-        load, ratio = level.load, self.objective != "cut"
-        shares = np.ones(self.k) if self.shares is None else self.shares
-        targets = load.sum() * shares / shares.sum()
-        lower = _rounded_down(load, targets / _FLOORS_PER_MEAN)
-        upper = loose_upper = np.full(self.k, np.inf)
-        if self.is_balanced:
-            leeway = DEFAULT_IMBALANCE if self.imbalance is None else self.imbalance
-            least = np.minimum(targets * (1 - leeway), _rounded_down(load, targets))
-            lower = np.maximum(lower, least * (1 - _ROUNDING))
-            upper = np.maximum(targets * (1 + leeway), target_weights(load, shares))
-            upper, loose_upper = upper * (1 + _ROUNDING), one_sided_bounds(load, shares, leeway)
-        if self.max_size is not None:
-            upper, loose_upper = (np.minimum(at, self.max_size) for at in (upper, loose_upper))
+        load, hard = level.load, self.hard_goal(level)
         if self.min_size is not None:
-            return [bounded_goal(level, ratio, np.full(self.k, self.min_size), loose_upper)]
-        goals = [bounded_goal(level, ratio, np.zeros(self.k), loose_upper)]
-        for bounds in (np.maximum(lower - load.max(), 0), loose_upper), (lower, upper):
-            with suppress(GraphcutError):
-                goals.insert(0, bounded_goal(level, ratio, *bounds))
+            return [hard]
+        targets, heaviest = load.sum() * self._shares / self._shares.sum(), load.max()
+        lower, upper = _rounded_down(load, _FLOOR * targets), hard.upper
+        if self.is_balanced:
+            least = np.minimum(targets * (1 - self._leeway), _rounded_down(load, targets))
+            most = np.maximum(targets * (1 + self._leeway), target_weights(load, self._shares))
+            lower, upper = np.maximum(lower, least * (1 - _ROUNDING)), most * (1 + _ROUNDING)
+        nearly = np.maximum(lower - heaviest, 0)
+        ladder = [(lower, upper), (nearly, hard.upper), (hard.lower, hard.upper)]
+        if self.is_balanced and self.imbalance is None:  # nobody asked for these 3%
+            ladder.append((hard.lower, hard.upper + heaviest))
+        goals = []
+        for bounds in ladder:
+            with suppress(GraphcutError):  # plainly impossible
+                goals.append(self._goal(level, *bounds))
         return goals
 
     def widened(self, goal: Goal, loads: Floats) -> Goal:
@@ -81,10 +91,27 @@ class Sizes(NamedTuple):
             upper = np.maximum(upper, loads * (1 + 1e-12))
         return goal._replace(lower=lower, upper=upper)
 
+    @property
+    def _shares(self) -> Floats:
+        return np.ones(self.k) if self.shares is None else self.shares
 
-def size_floor(n_nodes: int, k: int) -> int:
-    """The fewest nodes that a part has by default."""
-    return n_nodes // (_FLOORS_PER_MEAN * k)
+    @property
+    def _leeway(self) -> float:
+        return DEFAULT_IMBALANCE if self.imbalance is None else self.imbalance
+
+    def _goal(self, level: Level, lower: Floats, upper: Floats) -> Goal:
+        upper = upper if self.max_size is None else np.minimum(upper, self.max_size)
+        return bounded_goal(level, self.objective != "cut", lower, upper)
+
+
+def size_floor(load: Floats, k: int) -> float:
+    """The least load that a part has by default."""
+    return share_of_mean(load, k, _FLOOR)
+
+
+def share_of_mean(load: Floats, k: int, share: float) -> float:
+    """This share of the mean load of k parts, rounded down if the nodes' loads are whole."""
+    return float(_rounded_down(load, share * load.sum() / k))
 
 
 def one_sided_bounds(load: Floats, shares: Floats, imbalance: float) -> Floats:

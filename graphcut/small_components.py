@@ -21,12 +21,10 @@ class Components(NamedTuple):
     small: Flags
 
     @classmethod
-    def of(cls, labels: Indices, k: int, least: float, pinned: Flags | None = None) -> "Components":
+    def of(cls, labels: Indices, k: int, least: float) -> "Components":
         """Small are those under `least` nodes that the largest dwarfs, if the rest fill k parts."""
         sizes = np.bincount(labels).astype(float)
         small = (sizes < least) & ((4 * sizes <= sizes.max()) | (sizes == 1))
-        if pinned is not None:
-            small[labels[pinned]] = False
         return cls(labels, sizes, small & (sizes[~small].sum() >= k))
 
     @property
@@ -39,18 +37,24 @@ class Components(NamedTuple):
         small[candidates[np.argsort(-self.sizes[candidates], kind="stable")[:count]]] = False
         return self._replace(small=small)
 
-    def spread(self, parts: Indices, k: int, *, evenly: bool) -> Indices:
-        """Keep the `parts` of the large components, and deal out the small ones.
+    def spread(
+        self, parts: Indices, k: int, load: Floats, pinned: Flags | None = None, *, evenly: bool
+    ) -> Indices:
+        """Deal out the small components, and keep the `parts` of the large and the pinned ones.
 
         They go to the lightest parts if `evenly`, or else in proportion, which swamps no part.
         """
-        if not self.small.any():
+        loose = self.small.copy()
+        if pinned is not None:
+            loose[self.labels[pinned]] = False
+        if not loose.any():
             return parts
-        large, homes = self.large_nodes, np.zeros(len(self.sizes), np.uint32)
-        filled = adjacency.totals(parts, large.astype(float), k)
-        due = 0 if evenly else filled * (len(parts) / filled.sum())
-        homes[self.small] = adjacency.spread(self.sizes[self.small], filled - due)
-        return np.where(large, parts, homes.take(self.labels))
+        moving, homes = loose.take(self.labels), np.zeros(len(loose), np.uint32)
+        filled = adjacency.totals(parts, load * ~moving, k)
+        due = 0 if evenly else filled * (load.sum() / (filled.sum() or 1))
+        loads = adjacency.totals(self.labels, load, len(loose))
+        homes[loose] = adjacency.spread(loads[loose], filled - due)
+        return np.where(moving, homes.take(self.labels), parts)
 
     def notes(self, groups: str) -> tuple[str, ...]:
         """What became of the small components, in a result whose parts are called `groups`."""

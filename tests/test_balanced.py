@@ -58,6 +58,12 @@ def test_heavy_nodes_come_as_near_to_their_share_as_they_can(method):
     assert "the parts weigh 11 to 20" in repr(result)
 
 
+def test_the_default_balance_goes_as_far_as_whole_nodes_allow():
+    result = cut(nx.grid_2d_graph(10, 10), 16, node_weight=np.full(100, 2))
+    assert set(result.sizes) == {6, 7}
+    assert cut(nx.path_graph(100), 2, node_weight=np.full(100, 0.01), min_size=1).cut == 1
+
+
 def test_fixed_nodes_may_leave_a_part_below_its_share():
     fixed = dict(enumerate([0] * 4 + [1] * 4 + [2]))
     assert cut(nx.path_graph(9), 3, imbalance=0.4, fixed=fixed).sizes.tolist() == [4, 4, 1]
@@ -76,7 +82,7 @@ TWO_WEIGHTS = "4 3 010 2\n9 1 2\n3 1 1 3\n3 1 2 4\n3 3 3\n"
 @pytest.mark.parametrize("method", [*METHODS, "metis"])
 def test_a_metis_file_is_balanced_by_its_node_weights(read, method):
     graph = read(WEIGHTED_PATH, "path.graph")
-    assert cut(graph, 2, method=method, imbalance=0.03).part_weights.tolist() == [9, 9]
+    assert cut(graph, 2, method=method).part_weights.tolist() == [9, 9]
     assert cut(graph, 2, method=method, node_weight="none").sizes.tolist() == [2, 2]
 
 
@@ -238,7 +244,7 @@ def test_metis_gets_directed_and_fractional_input_safely():
         ({"max_size": 2}, "hold at most 4 of the total 6"),
         ({"max_size": 0}, "hold at most 0"),
         ({"node_weight": [9, 1, 1, 1, 1, 1]}, "a node weighs 9"),
-        ({"node_weight": [2, 2, 2, 0, 0, 0]}, "no way to pack"),
+        ({"node_weight": [2, 2, 2, 0, 0, 0], "imbalance": 0.03}, "no way to pack"),
         ({"node_weight": [1, 1]}, "each of the 6 nodes"),
         ({"node_weight": {0: 1}}, "1 has none"),
         ({"node_weight": [1, 1, 1, 1, 1, -1]}, "5 has -1"),

@@ -1,6 +1,7 @@
 """Nothing that a result hands out, and nothing that went into it, can change it."""
 
 import copy
+import heapq
 import inspect
 import json
 import pickle
@@ -116,11 +117,11 @@ def test_sorting_the_nodes_sorts_only_that_list():
     assert p.to_dict() == parts == graphcut.communities(p.graph).to_dict()
 
 
-def test_indexing_the_nodes_in_a_loop_copies_them_once():
-    p = graphcut.communities(nx.path_graph(9))
-    p.nodes.__dict__["mark"] = True
-    assert [p.nodes[i] for i in range(9)] == list(range(9))
-    assert p.nodes.mark
+def test_the_nodes_are_a_plain_list_of_the_callers_own():
+    p = graphcut.communities(nx.les_miserables_graph())
+    heapq.heapify(p.nodes)
+    assert type(p.nodes) is list
+    assert dict(zip(p.nodes, p.labels, strict=True)) == p.to_dict()
 
 
 def test_changing_the_input_afterwards_changes_no_result():

@@ -120,10 +120,50 @@ def test_a_fixed_isolated_node_stays_and_its_part_is_filled():
     assert result.labels.tolist() == [0] * 30 + [1] * 31
 
 
-def test_the_floor_gives_way_to_fixed_nodes():
+def test_fixed_nodes_come_before_the_floor():
     result = graphcut.partition(nx.path_graph(100), 2, fixed=dict.fromkeys(range(98), 0))
     assert result.sizes.tolist() == [98, 2]
-    assert gave_way(result)
+    assert "fixed nodes" in repr(result)
+
+
+@pytest.mark.parametrize("options", [{}, {"min_size": 1}, {"objective": "cut", "max_size": 400}])
+@pytest.mark.parametrize(("count", "part"), [(380, 3), (390, 0), (397, 2)])
+def test_few_free_nodes_still_fill_every_part(count, part, options):
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 20))
+    result = graphcut.partition(grid, 4, fixed=dict.fromkeys(range(count), part), **options)
+    assert (result.k, set(result.labels[:count])) == (4, {part})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"min_size": 5},
+        {"fixed": {40: 0}},
+        {"objective": "cut", "max_size": 41},
+        {"max_size": 400, "node_weight": np.arange(43) % 3 + 1},
+    ],
+)
+def test_other_controls_leave_small_components_without_a_part(options):
+    graph = with_cliques(nx.ring_of_cliques(4, 10), 1, 1, 1, linked=False)
+    assert np.bincount(graphcut.partition(graph, 4, **options).labels[:40]).tolist() == [10] * 4
+
+
+def test_a_sparse_component_above_the_floor_is_counted_in_k():
+    result = graphcut.partition(nx.disjoint_union(nx.ring_of_cliques(8, 50), nx.path_graph(5)))
+    assert result.sizes.tolist() == [50] * 8 + [5]
+
+
+def test_the_floor_rises_where_it_only_props_up_scraps(shared_data):
+    graph = graphcut.largest_component(shared_data / "graphs" / "astro-ph.edges.gz")
+    result, lowest = graphcut.partition(graph, 5), graphcut.partition(graph, 5, min_size=296)
+    assert "min_size=296" in repr(result)
+    assert result.sizes.max() < 0.65 * graph.n_nodes < 0.9 * graph.n_nodes < lowest.sizes.max()
+
+
+def test_a_true_group_as_small_as_the_floor_stays():
+    graph = nx.random_partition_graph([950, 50], 0.03, 0.0002, seed=0)
+    graph.update(nx.complete_graph(range(950, 1000)))
+    assert graphcut.partition(graph, 2).communities()[1] == set(range(950, 1000))
 
 
 @pytest.mark.parametrize("linked", [True, False])

@@ -1,6 +1,7 @@
 """Cut a graph into k parts, or improve a cut."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +18,15 @@ from graphcut.errors import GraphcutError, require_number
 from graphcut.graph import Graph
 from graphcut.inputs import GraphLike, as_graph
 from graphcut.inputs.parts import PartsLike, as_labels
+from graphcut.multilevel.floor import small_components
 from graphcut.registry import find_method
 from graphcut.result import Partition
 from graphcut.small_components import FEW_NODES, Components
 
 if TYPE_CHECKING:
     from graphcut.eigen.counting import Estimate
+
+_COMPONENTS_ESTIMATED = 50
 
 
 @notebook_progress()
@@ -56,9 +60,9 @@ def partition(
     - `imbalance`: each part lies within this fraction of its share, above and below, as far as
       whole nodes allow. It is 0.03 for "cut", unless `max_size` sets the bound.
     - `min_size`, `max_size`: bounds on the weight of each part. By default no part is under a
-      tenth of the mean, and small components take none for themselves; that gives way where the
-      graph has no real split otherwise. `min_size=1` asks for the pure minimum or, in a balanced
-      cut, for the bound from above alone.
+      tenth of the mean, and small components take none for themselves. That floor gives way where
+      the graph has no real split above it, and rises where it leaves a giant and scraps.
+      `min_size=1` asks for the pure minimum or, in a balanced cut, for the bound from above alone.
     - `node_weight`: what the bounds count, as an attribute's name, a file, a dict or an array.
       By default each node weighs 1, or in a balanced cut what its METIS file says, unless this
       is "none".
@@ -87,7 +91,7 @@ def partition(
     bounds = {name: require_number(name, at, 0) for name, at in bounds.items() if at is not None}
     if imbalance is not None and imbalance >= 1:  # other tools count it in percent or per mille
         raise GraphcutError(
-            f"imbalance is a fraction below 1: for {imbalance:g}%, pass {imbalance / 100:g}. "
+            f"imbalance is a fraction below 1, not {imbalance:g}: for 3%, pass 0.03. "
             "To allow parts of over twice their share, pass max_size (--max-size) instead"
         )
     balances = objective == "cut" or imbalance is not None or shares is not None
@@ -140,9 +144,22 @@ def refine(graph: GraphLike, parts: PartsLike, **options: Any) -> Partition:
 
 
 def estimate_parts(graph: Graph, seed: int) -> "Estimate":
-    """`estimate_k` of the large components, since the small ones take no part for themselves."""
-    large = Components.of(graph.components()[0], 1, FEW_NODES).large_nodes
-    return graphcut.estimate_k(graph if large.all() else graph.subgraph(large), seed=seed)
+    """`estimate_k` for `partition`: each large component has its parts, and the small ones none."""
+    components = Components.of(graph.components()[0], 1, FEW_NODES)
+    large = graph.subgraph(components.large_nodes) if components.small.any() else graph
+    estimate = graphcut.estimate_k(large, seed=seed)
+    if np.count_nonzero(~components.small) == 1:
+        return estimate
+    # A sparse component shows in no eigenvalue, but would take a part from another group.
+    components = small_components(graph, estimate.k)
+    if not 1 < len(numbers := np.flatnonzero(~components.small)) <= _COMPONENTS_ESTIMATED:
+        return estimate
+    k = 0
+    for component in (graph.subgraph(components.labels == number) for number in numbers):
+        k += min(graphcut.estimate_k(component, seed=seed).k, component.n_nodes // FEW_NODES or 1)
+    return replace(
+        estimate, k=k, reason=f"the {len(numbers)} large components have {k} groups in all"
+    )
 
 
 def _choose_k(

@@ -129,7 +129,7 @@ def embed(
     """Coordinates that keep neighbours close: Laplacian eigenmaps (Belkin and Niyogi 2003).
 
     The columns are the unit eigenvectors that follow the first, which is the same at every node.
-    A component with under a tenth of the nodes of the largest lies at the origin. If several are
+    A component under both 100 nodes and a tenth of the largest lies at the origin. If several are
     larger, each is embedded by itself, and they are set side by side.
 
     >>> import networkx as nx

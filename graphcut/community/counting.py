@@ -57,7 +57,9 @@ def spreading_dust(
     components = Components.of(labels, k, least)
     parts, large = np.zeros(graph.n_nodes, np.uint32), components.large_nodes
     parts[large] = divide(large)
-    return components.spread(parts, k, evenly=True), components.notes("communities")
+    return components.spread(parts, k, np.ones(len(parts)), evenly=True), components.notes(
+        "communities"
+    )
 
 
 def _divide(

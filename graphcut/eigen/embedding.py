@@ -7,7 +7,8 @@ import numpy as np
 
 from graphcut._kernels.csr import Flags, Floats, Indices, Integers
 
-_SMALL = 0.1  # as a share of the largest component's nodes
+# A component is small under this share of the largest one's nodes, and under this many.
+_SMALL, _FEW = 0.1, 100
 _SPACING = 5  # between the centres of components, in radii of the largest
 
 
@@ -40,4 +41,4 @@ def embed_components(
 
 def is_large(sizes: Integers) -> Flags:
     """Which of the components of these sizes get an eigenmap."""
-    return np.asarray((sizes > 1) & (sizes >= _SMALL * sizes.max()))
+    return np.asarray((sizes > 1) & (sizes >= min(_SMALL * sizes.max(), _FEW)))

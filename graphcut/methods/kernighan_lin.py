@@ -1,5 +1,7 @@
 """The classical method of Kernighan and Lin (1970), on the graph itself."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from graphcut import adjacency
@@ -7,7 +9,7 @@ from graphcut._kernels.csr import Floats, Indices
 from graphcut._parallel import parallel_map
 from graphcut.balancing import balance, fill_empty_parts, pack
 from graphcut.coarsen import Level
-from graphcut.errors import require_integer
+from graphcut.errors import GraphcutError, require_integer
 from graphcut.goals import Goal, Scored, bounded_goal, finest_level
 from graphcut.graph import Graph
 from graphcut.methods import Solution
@@ -39,8 +41,15 @@ def kernighan_lin(
         # A part whose share is under one node still takes one, which the others must spare.
         lower = np.maximum((targets - reach) * (targets.min() >= reach), min_size or 0)
         goals = [bounded_goal(level, False, lower, targets + reach)]
+        if node_weight is not None and min_size is None:  # one node may be much of a part
+            with suppress(GraphcutError):
+                near = Sizes(k, "cut", shares=shares, weighted=True).goals(level)[0]
+                bounds = np.maximum(lower, near.lower), np.minimum(targets + reach, near.upper)
+                goals.insert(0, bounded_goal(level, False, *bounds))
     else:
-        goals = Sizes(k, "cut", imbalance, shares, min_size).goals(level)
+        goals = Sizes(k, "cut", imbalance, shares, min_size, None, node_weight is not None).goals(
+            level
+        )
     return Solution(
         *meet_first(level, goals, lambda goal: _search(level, goal, shares, initial, passes, rng))
     )

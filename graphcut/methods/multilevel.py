@@ -9,7 +9,7 @@ from graphcut._kernels.csr import Floats, Indices
 from graphcut.coarsen import Level
 from graphcut.community.continuity import inherit_numbers
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.goals import Goal, finest_level
+from graphcut.goals import finest_level
 from graphcut.graph import Graph
 from graphcut.inputs.parts import Assignment
 from graphcut.methods import Solution
@@ -36,8 +36,8 @@ def multilevel(
 ) -> Solution:
     """Coarsen, cut the small graph, and refine with the exact objective on every level."""
     work = EFFORTS[require_choice("effort", effort, EFFORTS)]
-    sizes = Sizes(k, objective, imbalance, shares, min_size, max_size)
-    if node_weight is not None and sizes.wants_floor and max_size is None:
+    sizes = Sizes(k, objective, imbalance, shares, min_size, max_size, node_weight is not None)
+    if sizes.weighted and not sizes.has_bounds and min_size is None:
         raise GraphcutError(
             "node_weight counts only towards size bounds; add imbalance, min_size or max_size, "
             "or choose the objective 'cut'"
@@ -53,18 +53,12 @@ def cut_within(
     graph: Graph, level: Level, sizes: Sizes, effort: Effort, search: Search
 ) -> Solution:
     """Parts of the `sizes` asked for, by a `search` in memory or on Dask."""
-    counts_nodes = bool((level.load == 1).all())
-    if counts_nodes and sizes.is_pure:
-        return Solution(search(level.without_load(), Goal.unbounded(sizes.k), effort).labels)
-    if counts_nodes and sizes.wants_floor:
+    if sizes.has_floor:
         return Solution(*cut_above_floor(graph, level, sizes, effort, search))
-    if (
-        sizes.is_balanced and sizes.min_size is None
-    ):  # with fewer moves open, annealing takes longer
+    if sizes.min_size is None:  # bounds from both sides leave fewer moves, so annealing is slower
         effort = effort._replace(sweeps=effort.sweeps * 4 // 3)
-    return Solution(
-        *meet_first(level, sizes.goals(level), lambda goal: search(level, goal, effort))
-    )
+    level, goals = level if sizes.has_bounds else level.without_load(), sizes.goals(level)
+    return Solution(*meet_first(level, goals, lambda goal: search(level, goal, effort)))
 
 
 def _refined(
@@ -75,11 +69,9 @@ def _refined(
     start: Indices,
     rng: np.random.Generator,
 ) -> Solution:
-    k, counts_nodes = sizes.k, bool((level.load == 1).all())
-    if counts_nodes and sizes.is_pure:
-        level, goals = level.without_load(), [Goal.unbounded(k)]
-    elif counts_nodes and sizes.wants_floor:
-        goals = [floor_for_start(graph, level, sizes.goals(level)[-1], start)]
+    k = sizes.k
+    if sizes.has_floor and sizes.min_size is None:
+        goals = [floor_for_start(graph, level, sizes, start)]
     else:
         loads = adjacency.totals(start, level.load, k)
         goals = [sizes.widened(goal, loads) for goal in sizes.goals(level)]

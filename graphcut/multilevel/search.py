@@ -33,7 +33,7 @@ def search(level: Level, goal: Goal, effort: Effort, rng: np.random.Generator) -
     with limit_threads(1 if level.n_arcs < MIN_ARCS_FOR_THREADS else None):
         best = _search(level, goal, effort, rng, zones, order)
     if best.overload:
-        # Heavy nodes can leave so few ways to meet the bounds that those must be found first.
+        # Heavy or fixed nodes can leave so few ways to meet the bounds that those must come first.
         best = min(best, improve(level, goal, pack(level, goal), effort, rng), key=Scored.rank)
     return best
 
