@@ -54,13 +54,14 @@ LABELS = {"labels, rewired": "rewire", "labels, permuted": "permute"}
 
 
 def chance(settings: Settings) -> Iterator[str]:
-    yield "`significance` with its defaults. Each graph is a new one, and serves one subject.\n"
+    yield "Each graph is a new one. The rows for shapes and weights are of `communities`.\n"
     tests = defaultdict(list)
-    kinds = product([*SHAPES, *PLANTINGS], WEIGHTS, [*SUBJECTS, *LABELS], range(settings.repeats))
-    for number, (shape, weights, subject, _) in enumerate(kinds):
+    subjects = [*["communities"] * 7, *SUBJECTS, *LABELS] * settings.repeats
+    kinds = product(subjects, [*SHAPES, *PLANTINGS], WEIGHTS)
+    for number, (subject, shape, weights) in enumerate(kinds):
         if weights != "signed" or subject not in SUBJECTS.keys() - SIGNED_SUBJECTS:
             test = _test(shape, weights, subject, np.random.default_rng([SEED, number]))
-            for kind in (shape, weights, subject, "all"):
+            for kind in (subject, "all", *(shape, weights) * (subject == "communities")):
                 tests[kind, shape if shape in PLANTINGS else "random"].append(test)
     yield from header("", "false alarms", "p < 0.05", *(f"found in {at}" for at in PLANTINGS))
     for kind in (*SHAPES, *WEIGHTS, *SUBJECTS, *LABELS, "all"):
