@@ -8,11 +8,22 @@ from numpy.typing import NDArray
 
 SCORE_NAMES = {"cut": "cut", "ratio_cut": "RatioCut", "ncut": "Ncut", "modularity": "modularity"}
 AGREEMENT_NAMES = "AMI", "NMI", "ARI", "purity", "accuracy", "unlabeled"
-GAVE_WAY = "the floor on part sizes gave way to a small group"
 
 
 class Caveat(str):
     """A note that bears on whether a result can be used, and so shows wherever it is printed."""
+
+
+class FloorChange(Caveat):
+    """A note that a cut's floor moved from its default, to the equivalent of `min_size`."""
+
+    min_size: float
+
+    @classmethod
+    def to(cls, min_size: float, text: str) -> "FloorChange":
+        note = cls(text)
+        note.min_size = min_size
+        return note
 
 
 def readable(value: object) -> str:

@@ -14,7 +14,7 @@ from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
 from graphcut._random import DEFAULT_SEED
-from graphcut._summary import GAVE_WAY, Caveat, describe, headline, trimming_notes, with_caveats
+from graphcut._summary import Caveat, FloorChange, describe, headline, trimming_notes, with_caveats
 from graphcut.details import NO_DETAILS, Details
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
@@ -90,7 +90,7 @@ class Partition(Frozen):
         numbered, sizes = number[bins], counts[order]
         numbered.flags.writeable = sizes.flags.writeable = False
         all_notes = (*graph.notes, *notes, *_isolation_notes(graph, numbered, sizes))
-        if shares is None and not any(note.startswith(GAVE_WAY) for note in all_notes):
+        if shares is None and not any(isinstance(note, FloorChange) for note in all_notes):
             all_notes += trimming_notes(objective, sizes)
         shares = None if shares is None else shares[order]
         result = cls(

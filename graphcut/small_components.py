@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphcut import adjacency
-from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut._kernels.csr import Flags, Floats, Indices, Integers
 from graphcut._summary import Caveat
 from graphcut.inputs.edges import counted
 
@@ -31,9 +31,10 @@ class Components(NamedTuple):
     def large_nodes(self) -> Flags:
         return ~self.small.take(self.labels)
 
-    def promoted(self, count: int) -> "Components":
-        """With the `count` largest of the small components as large ones, bar isolated nodes."""
-        small, candidates = self.small.copy(), np.flatnonzero(self.small & (self.sizes > 1))
+    def promoted(self, count: int, row_lengths: Integers) -> "Components":
+        """With the `count` largest of the small components as large ones. A tree is no group."""
+        has_cycle = np.bincount(self.labels, row_lengths) >= 2 * self.sizes
+        small, candidates = self.small.copy(), np.flatnonzero(self.small & has_cycle)
         small[candidates[np.argsort(-self.sizes[candidates], kind="stable")[:count]]] = False
         return self._replace(small=small)
 

@@ -81,6 +81,20 @@ def test_the_floor_gives_way_where_nothing_else_is_a_split(core, large, small, l
     assert gave_way(result)
 
 
+def test_a_loose_pair_is_no_group_even_beside_a_random_graph():
+    graph = with_cliques(nx.gnm_random_graph(400, 4000, seed=0), 2, linked=False)
+    assert graphcut.partition(graph, 2).sizes.min() >= 20
+
+
+@ratios
+def test_two_camps_beat_chance_beside_loose_pairs(objective):
+    camps = nx.random_partition_graph([200, 200], 0.1, 0.005, seed=0)
+    result = graphcut.partition(
+        with_cliques(camps, *[2] * 10, linked=False), 2, objective=objective
+    )
+    assert graphcut.significance(result).significant
+
+
 def test_a_floor_that_was_asked_for_holds():
     assert graphcut.partition(with_cliques(nx.complete_graph(100), 4), 2, min_size=5).sizes[1] == 5
 

@@ -145,3 +145,9 @@ def test_consensus_needs_no_square_matrix():
 def test_mistakes(call, message):
     with pytest.raises(GraphcutError, match=message):
         call()
+
+
+def test_parts_that_we_stored_on_a_graph_face_random_graphs():
+    graph = nx.gnm_random_graph(300, 750, seed=0)
+    graphcut.communities(graph).set_node_attributes(graph)
+    assert not graphcut.significance(graph, "part").significant

@@ -13,7 +13,7 @@ import numpy as np
 
 from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._summary import GAVE_WAY, Caveat, has_giant
+from graphcut._summary import FloorChange, has_giant
 from graphcut.coarsen import Level
 from graphcut.goals import Goal, Scored
 from graphcut.graph import Graph
@@ -102,15 +102,16 @@ def _lowered(job: _Job, floor: float, labels: Indices) -> Outcome | None:
         flaws = job.flaws(labels if probe is None else probe)
     if not any(flaws):
         return None
-    free = replace(job, components=job.components.promoted(flaws.slices))
+    free = replace(job, components=job.components.promoted(flaws.slices, job.graph.row_lengths))
     if (pure := free.cut(0)) is None:
         return None
     loads, sums = job.loads(pure), part_sums(job.graph, pure)
     below = (loads < floor) | (loads == 0)
     are_clear = (sums.leaving <= _CLEAR_GROUP * sums.volumes)[below].all()
-    note = Caveat(
-        f"{GAVE_WAY}, since the graph has no real split "
-        f"into {job.sizes.k} larger parts; min_size (--min-size) sets a floor that holds"
+    note = FloorChange.to(
+        1,
+        "the floor on part sizes gave way to a small group, since the graph has no real split "
+        f"into {job.sizes.k} larger parts; min_size (--min-size) sets a floor that holds",
     )
     return free.outcome(pure, note) if are_clear and 0 < below.sum() <= sum(flaws) else None
 
@@ -127,9 +128,10 @@ def _raised(job: _Job, floor: float, labels: Indices) -> Outcome | None:
     before, after = (getattr(part_sums(job.graph, at), objective) for at in (labels, raised))
     if after > _RAISING_COST * before:
         return None
-    note = Caveat(
+    note = FloorChange.to(
+        higher,
         f"the floor on part sizes was raised to {higher:,g}, since a lower one leaves "
-        f"one giant part; min_size={floor:g} (--min-size) gives that lower cut"
+        f"one giant part; min_size={floor:g} (--min-size) gives that lower cut",
     )
     return job.outcome(raised, note)
 

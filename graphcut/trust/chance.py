@@ -147,7 +147,7 @@ def significance(
       0.5 too (Guimerà, Sales-Pardo and Amaral 2004), so the method runs again on random graphs in
       which each node keeps its number of edges and how heavy they tend to be.
     - `null="permute"` is for labels that owe nothing to the edges, and the default where `parts`
-      names a node attribute. It shuffles the labels. Nodes without one are left out.
+      names a node attribute other than `part`. It shuffles the labels of the nodes with one.
     - `samples`: how many random graphs or shuffles. By default more are drawn while in doubt.
 
     >>> import networkx as nx
@@ -183,7 +183,8 @@ def _null_models(
     """Their kind, the models, and whether the parts came without a method."""
     if isinstance(parts, str):  # only the graph knows whether that is an attribute or a file
         source = graph_of(source, options.pop("weight", "weight"))
-        null = null or ("permute" if parts in source.attributes else None)
+        is_ours = parts == "part"  # the attribute under which we write what a method found
+        null = null or ("permute" if parts in source.attributes and not is_ours else None)
     if null != "permute":
         result = subject(source, parts, seed=seed, **options)
         return "rewire", rewirings(result, seed), result.method == "given"

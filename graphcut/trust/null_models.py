@@ -8,6 +8,7 @@ import numpy as np
 from graphcut import adjacency, objectives
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._random import draw_seed
+from graphcut._summary import FloorChange
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.inputs.edges import counted
@@ -15,6 +16,7 @@ from graphcut.inputs.parts import UNLABELLED, Assignment
 from graphcut.metrics import adjusted_rand
 from graphcut.registry import CUTS, named_method
 from graphcut.result import Partition
+from graphcut.sizes import size_floor
 from graphcut.trust.activity import evened
 from graphcut.trust.subjects import Recipe, count_runs
 from graphcut.trust.variations import Variations
@@ -68,6 +70,7 @@ def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
 
     fair = _stand_in(graph, labels, seed) if recipe.stands_in else _made_fair(recipe)
     is_same = not recipe.stands_in and fair.controls.keys() == recipe.controls.keys()
+    fair = _with_settled_floor(fair, result)
     own = model(fair, "given", labels, is_same and result.seed == seed)
     yield own._replace(fewest=8 * first) if _is_erratic(result) else own
 
@@ -141,6 +144,17 @@ def _made_fair(recipe: Recipe) -> Recipe:
     return recipe._replace(controls=controls)
 
 
+def _with_settled_floor(recipe: Recipe, result: Partition) -> Recipe:
+    """Hold the floor where it lay for `result`. Scores above different floors do not compare."""
+    if recipe.method.name != "multilevel" or recipe.objective == "cut":
+        return recipe
+    moved = [note.min_size for note in result.notes if isinstance(note, FloorChange)]
+    floor = size_floor(np.ones(result.graph.n_nodes), result.k)
+    if recipe.controls.keys() - {"effort", "fixed"} or not (moved or floor > 1):
+        return recipe
+    return recipe._replace(controls={**recipe.controls, "min_size": [*moved, floor][0]})
+
+
 def _sizeable_parts(graph: Graph, labels: Indices) -> int:
     """The parts with at least a twentieth as many edges as the part of an average edge."""
     volumes = np.bincount(labels, graph.row_lengths)
@@ -154,7 +168,9 @@ def _is_erratic(result: Partition) -> bool:
     resolutions mostly find one community in a random graph, and now and then several.
     """
     if result.objective in ("ncut", "ratio_cut"):
-        return bool(result.sizes.min() < max(result.graph.n_nodes // (10 * result.k), 3))
+        return bool(
+            result.sizes.min() < max(size_floor(np.ones(result.graph.n_nodes), result.k), 3)
+        )
     resolution = (result.settings or {}).get("resolution", 1)
     return resolution < 1 or result.method.endswith("label-propagation")
 
