@@ -14,7 +14,7 @@ from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
 from graphcut._random import DEFAULT_SEED
-from graphcut._summary import Caveat, describe, headline, trimming_notes, with_caveats
+from graphcut._summary import Caveat, FloorChange, describe, headline, trimming_notes, with_caveats
 from graphcut.details import NO_DETAILS, Details
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
@@ -93,7 +93,8 @@ class Partition(Frozen):
         numbered.flags.writeable = sizes.flags.writeable = False
         all_notes = (*graph.notes, *[_FOLDED] * graph.directed, *notes)
         all_notes += _isolation_notes(graph, numbered, sizes)
-        all_notes += trimming_notes(objective, sizes) if shares is None else ()
+        if shares is None and not any(isinstance(note, FloorChange) for note in all_notes):
+            all_notes += trimming_notes(objective, sizes)
         shares = None if shares is None else shares[order]
         result = cls(
             graph,
