@@ -61,7 +61,8 @@ def test_a_directed_graph_keeps_its_arcs(rows, weighted):
         folded = as_graph(source, weight=weight, directed=False)
         assert edges_of(as_graph(graph, directed=False)) == edges_of(folded)
         assert not as_graph(graph, loops="drop").to_scipy().diagonal().any()
-    assert np.array_equal(as_graph(matrix, directed=True).to_scipy().toarray(), matrix)
+    graph = as_graph(matrix, directed=True, format="matrix", loops="keep")
+    assert np.array_equal(graph.to_scipy().toarray(), matrix)
 
 
 def test_one_slip_in_a_symmetric_matrix_affects_only_its_pair():
@@ -101,7 +102,8 @@ def test_a_graph_and_its_matrix_agree_with_networkx(rows, kind):
         matrix,
         scipy.sparse.coo_array(matrix),
     ):
-        graph = as_graph(source)
+        layout = {"format": "matrix"} if source is matrix else {}
+        graph = as_graph(source, loops="keep", **layout)
         assert np.array_equal(graph.to_scipy().toarray(), matrix)
         assert np.array_equal(nx.to_numpy_array(graph.to_networkx()), matrix)
 
@@ -170,7 +172,7 @@ def test_an_adjacency_frame_is_no_edge_list():
         (nx.Graph([(0, 1), (1, 2, {"weight": "heavy"})]), {}, "1 and 2.*heavy"),
         (nx.Graph([(0, 1, {"cost": 1})]), {"weight": "price"}, "cost"),
         (np.array([[0, np.inf], [1, 0]]), {}, "finite"),
-        (np.ones((3, 2)), {}, "square"),
+        (np.ones((3, 2)), {"bipartite": False}, "square"),
         (np.ones((2, 2), complex), {}, "real"),
         (pd.DataFrame({"source": ["a", None], "target": ["b", "c"]}), {}, "row 2"),
         (42, {}, "int"),
@@ -207,7 +209,7 @@ def test_an_edge_list_on_standard_input_loads_neither_scipy_sparse_nor_networkx(
 def test_a_sparse_matrix_gives_the_graph_of_the_dense_one(cells, shape, weight):
     dense = shape(np.reshape(cells, (4, 4)))
     matrix = scipy.sparse.csr_array(dense)
-    found, expected = (as_graph(source, weight=weight) for source in (matrix, dense))
+    found, expected = (as_graph(m, weight=weight, loops="keep") for m in (matrix, dense))
     matrix.data[:], matrix.indices[:] = 7, 0
     assert (found.nodes, found.notes) == (expected.nodes, expected.notes)
     assert all(map(np.array_equal, found.csr, expected.csr))

@@ -86,14 +86,16 @@ def from_points(
     require_choice("metric", metric, METRICS)
     if metric == "precomputed" and scale not in (None, "none"):
         raise GraphcutError("precomputed distances have no columns to scale; leave scale out")
-    if scale is None:
-        scale = "none" if how.needs_raw_units or metric == "cosine" else "auto"
-    require_choice("scale", scale, SCALES)
+    if scale is not None:
+        require_choice("scale", scale, SCALES)
     choice = Choice(columns=columns, ignore=ignore, categorical=categorical, id=id, truth=truth)
     reading = {"encoding": encoding, "separator": separator, "decimal": decimal}
     given = reading | {"header": header, "sheet": sheet}
     table = as_points(points, choice, {name: at for name, at in given.items() if at is not None})
 
+    if scale is None:
+        is_raw = how.needs_raw_units or metric == "cosine" or table.has_one_unit
+        scale = "none" if is_raw else "auto"
     cloud = Cloud.of(table, metric, scale)
     if is_default := how == Similarity():
         cloud.neighbours(neighbours_needed(len(cloud)))

@@ -9,7 +9,12 @@ from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats import adjacency
 from graphcut.inputs.formats.metis import is_metis, read_metis
 from graphcut.inputs.frames import table_edges
-from graphcut.inputs.matrix_tables import is_adjacency_frame, matrix_frame_edges, matrix_table_edges
+from graphcut.inputs.matrix_tables import (
+    is_adjacency_frame,
+    matrix_frame_edges,
+    matrix_table_edges,
+    with_index_first,
+)
 from graphcut.inputs.node_table import split_off_nodes
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source, Table, read_table
@@ -58,7 +63,7 @@ def _parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:
 def frame_edges(frame: Any, options: ReadOptions) -> Edges:
     """A data frame of edges, or an adjacency matrix with the same names on both sides."""
     options.refuse_layout("as_graph", "a data frame", but=("format", "source", "target", "decimal"))
-    if is_adjacency_frame(frame):
+    if is_adjacency_frame(frame, options):
         return matrix_frame_edges(frame, options)
     return _cell_edges(frame_table(frame), options)
 
@@ -83,7 +88,7 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
 
 def _cell_edges(table: Table, options: ReadOptions) -> Edges:
     is_open = options.format is None and options.source is None and options.target is None
-    if options.format == "matrix" or (is_open and adjacency.is_matrix(table)):
+    if options.format == "matrix" or (is_open and adjacency.is_matrix(with_index_first(table))):
         formats.refuse_unused(table.name, "matrix", options)
         return matrix_table_edges(table, options)
     if is_open and (packed := adjacency.packed_list_edges(table)):

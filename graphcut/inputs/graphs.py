@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,9 +14,12 @@ from graphcut import adjacency
 from graphcut._progress import announce, notebook_progress
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
+from graphcut.inputs import annotated
+from graphcut.inputs.arrays import array_edges
 from graphcut.inputs.building import build_graph, rebuilt
 from graphcut.inputs.edges import counted
-from graphcut.inputs.matrices import matrix_edges, ready_graph, refuse_weight_name
+from graphcut.inputs.igraphs import igraph_edges
+from graphcut.inputs.matrices import Matrix, ready_graph, refuse_weight_name
 from graphcut.inputs.networks import network_edges
 from graphcut.inputs.options import ReadOptions, TableOptions
 
@@ -29,8 +33,10 @@ if TYPE_CHECKING:
     from graphcut.inputs.labels import Labels
 
 PathLike: TypeAlias = str | os.PathLike[str]
+# An igraph graph, an AnnData object and a tensor are taken too.
 GraphLike: TypeAlias = (
     "Graph | nx.Graph | sparray | spmatrix | NDArray[Any] | pd.DataFrame | pl.DataFrame | PathLike"
+    " | Iterable[Any]"
 )
 
 _FOLDING = ReadOptions(directed=False)
@@ -47,17 +53,23 @@ def as_graph(
     repeats: str = "count",
     **layout: Any,
 ) -> Graph:
-    """Convert a NetworkX graph, a matrix, a data frame of edges or a path to a `Graph`.
+    """Convert a graph, a matrix, a table or list of edges, or a path to a `Graph`.
 
-    It takes the keywords of `read_graph`. The input is never changed. A matrix has no named
-    weights, and a `Graph` only those that it was read with. The edges of a Dask data frame stay on
-    the cluster of the current client.
+    That is a NetworkX or igraph graph; an array, a sparse matrix or an `edge_index`; a data frame
+    of edges or of a matrix; any iterable of pairs or triples; or an AnnData object.
+
+    It takes the keywords of `read_graph`. For an array, `format` is "matrix", "edgelist" or
+    "edge_index". The input is never changed. A matrix has no named weights, and a `Graph` only
+    those that it was read with. The edges of a Dask data frame stay on the cluster of the current
+    client.
 
     >>> import networkx as nx
     >>> as_graph(nx.karate_club_graph())
     Graph(34 nodes, 78 edges)
     >>> as_graph(nx.DiGraph([(0, 1), (1, 0), (1, 2)])).in_degrees
     array([1., 1., 1.])
+    >>> as_graph([("ann", "bo", 2), ("bo", "cy", 1)]).degrees
+    array([2., 3., 1.])
     """
     meaning = {"directed": directed, "bipartite": bipartite, "loops": loops, "nodes": nodes}
     options = ReadOptions(weight=weight, repeats=repeats, **meaning, **layout)
@@ -77,25 +89,64 @@ def as_graph(
         edges = network_edges(graph, weight)
         _require_direction(edges.directed, options)
         return build_graph(edges, options)
-    is_sparse = is_a(graph, "scipy.sparse", "sparray", "spmatrix")
-    if is_sparse or isinstance(graph, np.ndarray):
-        options.refuse_layout("as_graph", "a matrix")
-        refuse_weight_name(weight)
-    is_plain = is_sparse and not (directed or bipartite) and nodes is None
-    if is_plain and (ready := ready_graph(graph, weighted=weight is not None)) is not None:
-        return ready if repeats == ready.repeats else replace(ready, repeats=repeats)
-    if isinstance(graph, np.ndarray) or is_sparse:
-        edges = matrix_edges(graph, weighted=weight is not None)
-    elif is_a(graph, "pandas", "DataFrame") or is_a(graph, "polars", "DataFrame"):
+    if is_a(graph, "igraph", "Graph"):
+        options.refuse_layout("as_graph", "an igraph graph")
+        _require_direction(cast(Any, graph).is_directed(), options)
+        return build_graph(igraph_edges(graph, options), options)
+    if is_a(graph, "pandas", "DataFrame") or is_a(graph, "polars", "DataFrame"):
         from graphcut.inputs.files import frame_edges
 
-        edges = frame_edges(graph, options)
-    else:
+        return build_graph(frame_edges(graph, options), options)
+    if annotated.is_annotated(graph):
+        return _annotated_graph(graph, options)
+    if is_a(graph, "scipy.sparse", "sparray", "spmatrix") or _is_array(graph):
+        options.refuse_layout("as_graph", "a matrix", but=("format",))
+        return _array_graph(graph, options)
+    if not isinstance(graph, Iterable) or isinstance(graph, bytes):
         raise GraphcutError(
-            f"cannot make a graph of a {type(graph).__name__}; pass a NetworkX graph, a square "
-            "NumPy or SciPy matrix, a data frame of edges or the path of a file"
+            f"cannot make a graph of a {type(graph).__name__}; pass a NetworkX or igraph graph, a "
+            "matrix, a data frame or a list of edges, or the path of a file"
         )
-    return build_graph(edges, options)
+    from graphcut.inputs.pairs import pair_edges
+
+    options.refuse_layout("as_graph", "a list of edges", but=("format",))
+    return build_graph(pair_edges(graph, options), options)
+
+
+def _is_array(value: Any) -> bool:
+    """A Series, an index or an array of objects with one axis may hold pairs."""
+    return hasattr(value, "__array__") and len(getattr(value, "shape", ())) != 1
+
+
+def _array_graph(array: Any, options: ReadOptions, **nodes: Any) -> Graph:
+    """`nodes` are the `names`, `attributes` and `notes` of the rows, if they have any."""
+    is_tensor = is_a(array, "torch", "Tensor")
+    if is_a(array, "scipy.sparse", "sparray", "spmatrix"):
+        refuse_weight_name(options.weight)
+        is_plain = not (options.directed or options.bipartite) and options.nodes is None
+        is_plain &= options.format in (None, "matrix")
+        ready = ready_graph(array, weighted=options.weight is not None) if is_plain else None
+        if ready is not None:
+            is_same = options.repeats == ready.repeats and not nodes
+            return ready if is_same else replace(ready, repeats=options.repeats, **nodes)
+    else:
+        try:
+            array = np.asarray(np.ma.filled(array.detach().cpu() if is_tensor else array, 0))
+        except (TypeError, RuntimeError) as error:
+            raise GraphcutError(f"cannot read this array ({error}); pass one of NumPy's") from None
+    edges = array_edges(Matrix(array, "the array"), options, is_tensor=is_tensor)
+    notes = [*nodes.pop("notes", ()), *edges.notes]
+    return build_graph(replace(edges, notes=notes, **nodes), options)
+
+
+def _annotated_graph(data: Any, options: ReadOptions) -> Graph:
+    options.refuse_layout("as_graph", "an AnnData object", but=("network",))
+    if options.bipartite:
+        raise GraphcutError("an AnnData's graph has one kind of node; leave out bipartite")
+    matrix = annotated.neighbour_matrix(data, options.network)
+    names, attributes, notes = annotated.observations(data)
+    options = replace(options, format="matrix")
+    return _array_graph(matrix, options, names=names, attributes=attributes, notes=tuple(notes))
 
 
 def _require_direction(directed: bool, options: ReadOptions) -> None:

@@ -15,6 +15,8 @@ MAX_UNLISTED_NODES = 20_000_000
 BYTES_PER_ROW = 10
 # Compressed data may grow by this factor, and always to this size.
 MAX_EXPANSION, ALWAYS_UNPACKED = 100, 2**29
+# One short line of DOT can join each of many nodes to each of as many others.
+DOT_SECONDS, DOT_SECONDS_PER_MEGABYTE = 5, 3
 
 
 def max_bytes() -> int:
@@ -24,6 +26,14 @@ def max_bytes() -> int:
 
 def max_unpacked(packed: int) -> int:
     return min(max(ALWAYS_UNPACKED, MAX_EXPANSION * packed), max_bytes())
+
+
+def max_declared_nodes(size: int) -> int:
+    return min(MAX_NODES, MAX_UNLISTED_NODES + size)
+
+
+def max_dot_seconds(size: int) -> float:
+    return DOT_SECONDS + DOT_SECONDS_PER_MEGABYTE * size / 1e6
 
 
 def require_memory(size: int, where: str) -> None:

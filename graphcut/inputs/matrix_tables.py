@@ -1,32 +1,77 @@
-"""Matrices in tables and data frames, whose rows and columns may have names."""
+"""The cells and the names of a matrix that comes as a table or as a pandas frame."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from graphcut.inputs.edges import Edges, object_array
-from graphcut.inputs.matrices import matrix_edges, refuse_weight_name
+from graphcut.errors import GraphcutError
+from graphcut.inputs.edges import Edges
+from graphcut.inputs.matrices import Matrix, matrix_edges, refuse_weight_name
+from graphcut.inputs.named_matrices import Ids, NamedMatrix, named_matrix_edges
 from graphcut.inputs.nodes import number_texts
 from graphcut.inputs.options import ReadOptions
-from graphcut.inputs.sides import UNNAMED, between_sides
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.table import narrowed
+from graphcut.inputs.vocabulary import endpoint_names
+
+_FRAME = "the data frame"
+_PANDAS_INDEX = "__index_level_0__"
+_WIDEST_EDGES = 3  # two ends and a weight
 
 
-def is_adjacency_frame(frame: Any) -> bool:
-    """Whether a pandas frame shows by its index that it is a matrix."""
-    index = getattr(frame, "index", None)
-    is_square = index is not None and index.is_unique and index.equals(frame.columns)
-    return is_square and (len(frame) > 3 or list(frame) != list(range(len(frame))))
+def is_adjacency_frame(frame: Any, options: ReadOptions) -> bool:
+    """Whether a pandas frame shows by its index or its cells that it is a matrix."""
+    if not hasattr(frame, "index") or options.source is not None or options.target is not None:
+        return False
+    if options.format is not None:
+        return options.format == "matrix" and _holds_numbers(frame)
+    rows, columns = frame.index, frame.columns
+    if frame.empty or not (rows.is_unique and columns.is_unique):
+        return False
+    if len(rows) == len(columns) and set(map(str, rows)) == set(map(str, columns)):
+        return len(rows) > _WIDEST_EDGES or not (_counts(rows) and _counts(columns))
+    if not _holds_numbers(frame):
+        return False
+    if columns.name is not None and rows.name is not None:  # from `crosstab` or `pivot`
+        return True
+    if endpoint_names(list(map(str, columns))) and len(columns) <= _WIDEST_EDGES + 1:
+        return False
+    ends = frame.iloc[:, :2].to_numpy(float, na_value=np.nan)
+    if rows.dtype.kind == "O":
+        return len(columns) > 1
+    are_cells = np.isin(ends, (0, 1)).all() or (np.isnan(ends) | (ends == 0)).mean(0).min() >= 0.5
+    return bool(are_cells) and min(frame.shape) > _WIDEST_EDGES
 
 
 def matrix_frame_edges(frame: Any, options: ReadOptions) -> Edges:
     refuse_weight_name(options.weight)
-    edges = matrix_edges(frame.to_numpy(), weighted=options.weight is not None)
-    return replace(edges, names=object_array(list(frame)))
+    options.refuse(_FRAME, "a matrix", "source", "target", "decimal")
+    rows, columns = frame.index, frame.columns
+    for name in [*rows[rows.duplicated()], *columns[columns.duplicated()]][:1]:
+        raise GraphcutError(f"{_FRAME}: {name!r} heads two rows or columns; give each its own name")
+    try:
+        cells = frame.to_numpy(np.float64, na_value=0)
+    except (TypeError, ValueError) as error:
+        raise GraphcutError(f"{_FRAME}: a matrix must hold real numbers ({error})") from None
+    if _counts(rows) and _counts(columns):
+        return matrix_edges(Matrix(cells, _FRAME), options)
+    if _counts(rows) and len(rows) == len(columns) and not options.bipartite:
+        rows = columns  # as from a file with a header and no row names
+    names: dict[str, Any] = {"rows": rows.tolist(), "columns": columns.tolist()}
+    matrix = NamedMatrix(cells, _FRAME, **names, axes=(rows.name, columns.name))
+    return named_matrix_edges(matrix, options)
+
+
+def _holds_numbers(frame: Any) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes)
+
+
+def _counts(labels: Any) -> bool:
+    """Whether an axis has only the labels that pandas gives by default."""
+    is_plain = labels.name is None and labels.dtype.kind == "i"
+    return is_plain and np.array_equal(labels, np.arange(len(labels)))
 
 
 def has_corner(table: Table) -> bool:
@@ -34,55 +79,77 @@ def has_corner(table: Table) -> bool:
     return table.has_header and table.frame.columns[0] == "column 1"
 
 
-def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
-    """A square matrix; or, with names on both sides, a matrix between two kinds of node."""
-    frame = table.frame
-    labelled = (
-        frame.width != frame.height or has_corner(table) or not table.is_numeric(frame.columns[0])
-    )
-    if labelled and not table.has_header and frame.width != frame.height + 1:
-        raise table.error(f"a matrix is square, but this has {frame.height} × {frame.width} cells")
-    headings = pl.Series(frame.columns[labelled:], dtype=pl.String)
-    if labelled:
-        rows = frame[:, 0]
-        wrong = rows.is_null() | ~rows.is_first_distinct()
-        table.refuse(wrong, rows.name, "{} cannot name a row; give each row a name of its own")
-    else:
-        rows = narrowed(headings) if table.has_header else pl.int_range(len(frame), eager=True)
-    is_named = table.has_header and _name_nodes(headings, rows)
-    labels = set(map(str, rows))
-    odd = labels ^ set(headings)
-    if is_named and 0 < len(odd) < len(labels & set(headings)):
-        raise table.error(f"{min(odd)!r} heads a row or a column but not both; fix the matrix")
-    columns = narrowed(headings) if is_named else rows
-    is_two_mode = options.bipartite or len(rows) != len(columns)
-    if is_two_mode:
-        (first, (row_nodes,)), (second, (column_nodes,)) = map(number_texts, (rows, columns))
-    else:
-        names, (row_nodes, column_nodes) = number_texts(rows, columns)
+def with_index_first(table: Table) -> Table:
+    """pandas saves the row names of a matrix as the last column of a Parquet file."""
+    *headings, last = table.frame.columns or [""]
+    if table.separator is not None or len(headings) < 2:
+        return table
+    if not all(dtype.is_numeric() or dtype == pl.Boolean for dtype in table.frame.dtypes[:-1]):
+        return table
+    names = table.frame[last]
+    are_numbered = all(map(str.isdecimal, headings))
+    if not (names.dtype == pl.String or are_numbered) or last.isdecimal():
+        return table
+    if endpoint_names(headings) and len(headings) <= _WIDEST_EDGES + 1:
+        return table
+    if not names.is_unique().all() or (len(headings) == 2 and set(names) != set(headings)):
+        return table
+    corner = "column 1" if last == _PANDAS_INDEX else last
+    return replace(table, frame=table.frame.select(names.alias(corner), *table.frame[:, :-1]))
 
-    sources, weights = [], []
-    for heading in headings:
+
+def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
+    table = with_index_first(table)
+    frame, has_names = table.frame, _has_row_names(table)
+    headings = frame.columns[has_names:]
+    cells = np.empty((len(frame), len(headings)), order="F")
+    for at, heading in enumerate(headings):
         values = table.numbers(heading)
         table.refuse(np.isinf(values), heading, "{} is no weight; fix that cell")
-        filled = np.flatnonzero(np.nan_to_num(values))
-        sources.append(row_nodes[filled])
-        weights.append(values[filled])
-    targets = column_nodes.repeat(list(map(len, sources)))
-    if is_two_mode:
-        edges = between_sides(first, second, np.concatenate(sources), targets, UNNAMED)
+        cells[:, at] = np.where(np.isnan(values), 0, values)
+    is_file = table.name != _FRAME
+    if has_names or table.has_header:
+        rows, columns = _ids_of(table, has_names, headings)
+        corner = frame.columns[0] if has_names and not has_corner(table) else None
+        axes = corner if table.has_header else None, None
+        matrix = NamedMatrix(cells, table.name, is_file, rows=rows, columns=columns, axes=axes)
+        edges = named_matrix_edges(matrix, options)
     else:
-        edges = Edges(names, np.concatenate(sources), targets, both_ways=True)
-    edges = edges.with_cell_weights(np.concatenate(weights), options.weight is not None)
-    edges.notes = [*table.notes, f"read as a matrix of {len(rows):,} × {len(columns):,}"]
+        edges = matrix_edges(Matrix(cells, table.name, is_file), options)
+    edges.notes[:0] = [*table.notes, f"read as a matrix of {len(cells):,} × {len(headings):,}"]
     return edges
 
 
-def _name_nodes(headings: pl.Series, rows: pl.Series) -> bool:
-    """Whether the headings name nodes, or only stand for the rows in order (X1, V2, Ann.Lee)."""
-    labels = rows.cast(pl.String)
-    if len(headings) != len(rows) or set(headings) == set(labels):
+def _has_row_names(table: Table) -> bool:
+    frame = table.frame
+    first, *headings = frame.columns
+    if has_corner(table) or not table.is_numeric(first):
         return True
-    mangled = [re.sub(r"^X(?=\d)|\W", "", name) for name in (*headings, *labels)]
-    counting = all(re.fullmatch(rf"\D*({i}|{i + 1})", name) for i, name in enumerate(headings))
-    return not counting and mangled[: len(rows)] != mangled[len(rows) :]
+    names = narrowed(frame[first])
+    if not names.dtype.is_integer() or not names.is_unique().all():
+        return False
+    if not table.has_header:
+        return frame.width == frame.height + 1
+    return frame.width != frame.height or (all(map(str.isdecimal, headings)) > first.isdecimal())
+
+
+def _ids_of(table: Table, has_names: bool, headings: list[str]) -> tuple[Ids, Ids]:
+    """A side without names has those of the other if the matrix is square, and else its places."""
+    height = len(table.frame)
+    rows: Ids = list(range(height))
+    columns: Ids = list(range(len(headings)))
+    if has_names:
+        names = table.frame[:, 0]
+        wrong = names.is_null() | ~names.is_first_distinct()
+        table.refuse(wrong, names.name, "{} cannot name a row; give each row a name of its own")
+        rows = _typed(names)
+    if table.has_header:
+        columns = _typed(pl.Series(headings, dtype=pl.String))
+    if height == len(headings):
+        return rows if has_names else columns, columns if table.has_header else rows
+    return rows, columns
+
+
+def _typed(texts: pl.Series) -> Ids:
+    names, (places,) = number_texts(narrowed(texts))
+    return list(names[places].tolist())

@@ -1,6 +1,7 @@
 """NetworkX graphs as edges. Every loop over the edges runs inside an iterator, not in bytecode."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, compress, repeat
 from operator import contains, methodcaller
 from typing import Any
@@ -13,6 +14,18 @@ from graphcut.errors import GraphcutError
 from graphcut.inputs.edges import Edges, object_array
 
 Record = Any  # a dict, or the mapping that a view or a subclass puts in its place
+
+
+@dataclass
+class ColumnRecords:
+    """The attributes of the edges, made into dicts only if someone asks."""
+
+    columns: Mapping[str, Any]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        lists = (at.tolist() if isinstance(at, np.ndarray) else at for at in self.columns.values())
+        rows = zip(*lists, strict=True)
+        return (dict(zip(self.columns, row, strict=True)) for row in rows)
 
 
 def network_rows(network: Any) -> tuple[Edges, Iterable[Record]]:
@@ -45,18 +58,24 @@ def network_edges(network: Any, weight: Hashable, *, bare: bool = False) -> Edge
     edges, unread = network_rows(network)
     if bare and weight is None:
         return edges
-    records = list(unread)
-    has_attributes = any(records)
     if not bare:
         edges.attributes = attribute_columns(_in_order(network._node, list(network)))
-        if has_attributes and set().union(*records) != {"weight"}:
-            edges.records = list(map(dict, records))  # the caller may change theirs
+    return with_records(edges, list(unread), weight, bare=bare)
+
+
+def with_records(
+    edges: Edges, records: Sequence[Record], weight: Hashable, *, bare: bool = False
+) -> Edges:
+    """Give the edges the weights in their records and, unless `bare`, the other attributes."""
+    has_attributes = any(records)
+    if not bare and has_attributes and set().union(*records) != {"weight"}:
+        edges.records = list(map(dict, records))  # the caller may change theirs
     if weight is None:
         return edges
     edges.weight_name = weight
     if has_attributes and any(map(contains, records, repeat(weight))):
         edges.weights = record_weights(records, weight, edges)
-    elif weight != "weight" and records:
+    elif weight != "weight" and len(edges.sources):
         found = ", ".join(map(repr, dict.fromkeys(chain.from_iterable(records)))) or "none"
         raise GraphcutError(f"no edge has the attribute {weight!r}; the edges have: {found}")
     return edges

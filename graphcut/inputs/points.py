@@ -1,21 +1,24 @@
 """Every kind of input to `Points`: the features of each row, as they were given."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
-from graphcut.inputs import limits
+from graphcut.inputs import annotated, limits
 from graphcut.inputs.graphs import is_a
 
-# An array, a list of rows, a SciPy sparse matrix, a pandas or polars frame, or a path.
+# An array, a list of rows, a sparse matrix, a pandas or polars frame, an AnnData object, or a path.
 PointsLike: TypeAlias = Any
 Column: TypeAlias = str | int
 Columns: TypeAlias = Column | Sequence[Column] | None
+
+_NUMPY_FILE = re.compile(r"(?i)\.np[yz](\.(gz|bz2|xz|zst))?$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,16 +48,23 @@ class Points:
     notes: tuple[str, ...] = ()
     path: str | None = None
     frame_index: Any = None
+    has_one_unit: bool = False  # as principal components have, which must not be rescaled
 
 
 def as_points(source: PointsLike, choice: Choice, reading: Mapping[str, Any]) -> Points:
     """`reading` has the options of a table file, such as its separator."""
+    if isinstance(source, str | os.PathLike) and _NUMPY_FILE.search(os.fspath(source)):
+        for name in sorted(reading):
+            raise GraphcutError(f"--{name} does not apply to NumPy's files; leave it out")
+        return _numpy_points(os.fspath(source), choice)
     if isinstance(source, str | os.PathLike):
         from graphcut.inputs.point_tables import file_points
 
         return file_points(os.fspath(source), choice, reading)
     for name in sorted(reading.keys() - {"decimal"}):
         raise GraphcutError(f"{name} applies to files only; leave it out")
+    if annotated.is_annotated(source):
+        return _annotated_points(source, choice)
     if not is_a(source, "pandas", "DataFrame") and not is_a(source, "polars", "DataFrame"):
         source = _as_matrix(source)
         if source.dtype.kind in "biuf" and choice == Choice():
@@ -69,12 +79,55 @@ def truth_column(truth: object) -> str | None:
     return truth if isinstance(truth, str) and not os.path.isfile(truth) else None  # noqa: PTH113
 
 
+def _annotated_points(data: Any, choice: Choice) -> Points:
+    names, attributes, notes = annotated.observations(data)
+    cells, key = annotated.features(data)
+    points = _described_points(cells, attributes, choice)
+    notes = [f"features from {key}", *notes, *points.notes]
+    points = replace(points, notes=tuple(notes), has_one_unit=key != "X")
+    return replace(points, names=names if choice.id is None else points.names)
+
+
+def _numpy_points(path: str, choice: Choice) -> Points:
+    from graphcut.inputs.formats.numpy_files import load_arrays, row_attributes
+    from graphcut.inputs.tables.sources import open_path
+
+    arrays = load_arrays(open_path(path))
+    names = [name for name, array in arrays.items() if array.ndim == 2] or list(arrays)
+    if len(names) != 1:
+        found = ", ".join(map(repr, names)) or "no array of numbers"
+        raise GraphcutError(f"{path} holds {found}; save the points alone, with numpy.save")
+    cells = _as_matrix(arrays.pop(names[0]))
+    cells = cells.copy() if isinstance(cells, np.ndarray) else cells  # a file's view is read-only
+    points = _described_points(cells, row_attributes(arrays, cells.shape[0]), choice)
+    return replace(points, path=path)
+
+
+def _described_points(cells: Any, attributes: Mapping[str, Any], choice: Choice) -> Points:
+    """Features beside `attributes` of the rows, among which are the `truth` and the `id`."""
+    if not attributes:
+        return as_points(cells, choice, {})
+    for name in choice.truth, choice.id:
+        if name is not None and name not in attributes:
+            found = ", ".join(map(repr, attributes))
+            raise GraphcutError(f"the points have no attribute {name!r}; choose from {found}")
+    points = as_points(cells, replace(choice, truth=None, id=None), {})
+    names = points.names if choice.id is None else attributes[str(choice.id)]
+    if len(set(names.tolist())) < len(names):
+        raise GraphcutError(f"{choice.id!r} does not tell the rows apart; leave out id (--id)")
+    return replace(points, names=names, attributes={**points.attributes, **attributes})
+
+
 def _as_matrix(source: Any) -> Any:
     if is_a(source, "scipy.sparse", "sparray", "spmatrix"):
         matrix = source
     elif isinstance(source, np.ma.MaskedArray):
         matrix = np.ma.filled(source.astype(float), np.nan)
-    elif is_a(source, "networkx", "Graph") or hasattr(source, "csr"):
+    elif (
+        is_a(source, "networkx", "Graph")
+        or is_a(source, "igraph", "Graph")
+        or hasattr(source, "csr")
+    ):
         raise GraphcutError("a graph has no features; split it with partition or communities")
     else:
         try:

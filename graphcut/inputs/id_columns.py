@@ -1,0 +1,65 @@
+"""Edges from columns of ids and weights in memory, as lists or arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from graphcut._forks import uses_polars
+from graphcut._kernels.csr import Floats
+from graphcut.errors import GraphcutError
+from graphcut.inputs.edges import Edges
+from graphcut.inputs.nodes import Numbered, number_nodes, number_objects
+from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.sides import UNNAMED, between_sides
+
+Column = Sequence[Any] | NDArray[Any]
+
+
+def third_as_weights(values: Column, where: str) -> Floats:
+    try:
+        return np.array(values, np.float64).reshape(len(values))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise GraphcutError(
+            f"{where}: the third value of an edge is its weight ({error}); fix it, or ignore the "
+            "weights (weight=None, --weight none)"
+        ) from None
+
+
+def column_edges(first: Column, second: Column, options: ReadOptions) -> Edges:
+    """Edges between the ids in two columns, numbered as those of a data frame are."""
+    if not options.bipartite:
+        names, (sources, targets) = _numbered(first, second)
+        return Edges(names, sources, targets)
+    (rows, (sources,)), (columns, (targets,)) = _numbered(first), _numbered(second)
+    return between_sides(rows, columns, sources, targets, UNNAMED)
+
+
+def _numbered(*columns: Column) -> Numbered:
+    if all(isinstance(at, np.ndarray) and np.can_cast(at.dtype, np.int64) for at in columns):
+        return _number_plain(pl.Int64, *(np.ascontiguousarray(at, np.int64) for at in columns))
+    lists = [at.tolist() if isinstance(at, np.ndarray) else list(at) for at in columns]
+    types = set().union(*(map(type, ids) for ids in lists))
+    try:
+        if types == {str}:
+            return _number_plain(pl.String, *lists)
+        if all(kind is int or issubclass(kind, np.integer) for kind in types):
+            return _number_plain(pl.Int64, *(np.fromiter(at, np.int64, len(at)) for at in lists))
+    except (OverflowError, UnicodeError):
+        pass
+    try:
+        names, places = number_objects(*lists)
+    except TypeError as error:
+        raise GraphcutError(
+            f"a node must be hashable ({error}); name it by a number or text"
+        ) from None
+    if any(name is None or (isinstance(name, float) and name != name) for name in names):
+        raise GraphcutError("an edge has None or NaN for an end; fill it in, or remove that edge")
+    return names, places
+
+
+@uses_polars
+def _number_plain(dtype: Any, *columns: Any) -> Numbered:
+    return number_nodes(*(pl.Series(column, dtype=dtype) for column in columns))
