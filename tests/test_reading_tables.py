@@ -174,7 +174,7 @@ def test_names_are_kept_as_typed(read, text, nodes):
         ("7 9 9\n1 2\n2 3\n", "size"),
         ("café,b\n".encode("cp1252"), "line 1.*--encoding"),
         ("a,b\n".encode("utf-16"), "--encoding"),
-        ("digraph G {\n a -> b;\n}\n", "does not read"),
+        ("nodedef>name VARCHAR\na\n", "does not read"),
     ],
 )
 def test_damage_and_ambiguity_are_named(read, text, message):

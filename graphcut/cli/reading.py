@@ -21,8 +21,8 @@ READING_FLAGS = {
     "format": click.option(
         "--format",
         metavar="NAME",
-        help="edgelist, adjlist, sif, matrix, mtx, metis, dimacs, pajek, gml, graphml, gexf or "
-        "json.  [default: as the file shows]",
+        help="edgelist, adjlist, sif, matrix, mtx, metis, dimacs, pajek, gml, graphml, gexf, "
+        "json, dl, dot, tu, ogb, npy or edge_index.  [default: as the file shows]",
     ),
     "source": click.option(
         "--source", metavar="COLUMN", help="One end of each edge: a name, or a number from 1."

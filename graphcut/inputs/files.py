@@ -53,7 +53,7 @@ def _parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:
     sources = data_sources(opened)
     if len(sources) > 1:
         return shard_table(sources, options)
-    kind = options.format or formats.format_of(sources[0])
+    kind = formats.format_of(sources[0], options.format)
     if kind is not None and formats.FORMATS[kind].reader:
         return formats.read_format(kind, sources[0], options)
     return _parsed_rows(sources[0], kind, options)

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from graphcut.errors import GraphcutError
+from graphcut.inputs.arrays import READINGS
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 
@@ -21,7 +22,7 @@ class Format:
     suffixes: tuple[str, ...] = ()
     opening: str = ""  # how the text begins, in lower case, past blank lines and comments
     options: tuple[str, ...] = ()  # the options that mean something in it
-    member: str = ""  # for a folder or an archive, the file that it is known by
+    members: str = ""  # for a folder or an archive, what it shows among its names, one per line
 
 
 _TEXT = "separator", "header", "sheet"
@@ -69,19 +70,51 @@ FORMATS = {
         r'(\[\s*)?\{\s*"|\[\s*\[',
         ("weight", "source", "target", "network"),
     ),
+    "dl": Format(
+        "ucinet:read_dl",
+        (".dl",),
+        r"dl[\s,]+(n[a-z]*[ \t]*=|n[ \t]+\d+\s[^:]*:|format[ \t]*=)",
+        ("network",),
+    ),
+    "dot": Format(
+        "dot:read_dot",
+        (".dot", ".gv"),
+        r'(//.*|/\*(?s:.*?)\*/|\s)*+(strict\s+)?(di)?graph\b\s*("[^"]*"|[\w.]+)?\s*\{(?![\'}])',
+        ("weight", "network"),
+    ),
+    "tu": Format(
+        "graph_collections:read_tu",
+        options=("weight", "network"),
+        members=r"_graph_indicator\.txt(\.gz)?$",
+    ),
+    "ogb": Format(
+        "graph_collections:read_ogb",
+        options=("weight", "network"),
+        members=r"(^|/)(num-node-(list|dict)\.csv(\.gz)?|raw/(data|edge_index_dict)\.npz)$",
+    ),
+    "npy": Format(
+        "numpy_files:read_arrays",
+        (".npy", ".npz"),
+        options=("network",),
+        members=r"\A(.*\.npy\n)++\Z",
+    ),
+    "edge_index": Format("numpy_files:read_arrays", options=("network",)),
 }
 _FOREIGN = Format(
     suffixes=(
-        *(".dot", ".gv", ".dl", ".npy", ".npz"),
         *(".gdf", ".tgf", ".lgl", ".g6", ".gephi"),
         *(".pickle", ".gpickle", ".pkl", ".mat", ".rds", ".rdata"),
     ),
-    opening=r"(strict\s+)?(di)?graph\s[^\n{]*\{\s|dl[\s,]+n\s*=|nodedef>|<(!doctype )?html",
+    opening=r"nodedef>|<(!doctype )?html",
 )
 
 
-def format_of(source: "Source") -> str | None:
-    """By the content, and else by the name. `None` stands for a table."""
+def format_of(source: "Source", chosen: str | None = None) -> str | None:
+    """The `chosen` one, or by the content, or by the name. `None` stands for a table."""
+    if source.data.startswith(b"\x93NUMPY") and _allows("npy", chosen):
+        return "npy"
+    if chosen is not None:
+        return chosen
     head = (source.text() if source.encoding else source.data)[: 2**16].decode(errors="replace")
     head = head.lstrip("\ufeff").replace("\r", "\n").lower()
     body = re.sub(r"\A(\s|[#%].*)*+", "", head)
@@ -102,16 +135,24 @@ def format_of(source: "Source") -> str | None:
 
 def bundle_format(bundle: "Bundle", chosen: str | None) -> str | None:
     """The format whose files make up this folder or archive. `None` stands for shards."""
-    for name, row in FORMATS.items():
-        is_open = row.member and chosen in (None, name)
-        if is_open and any(re.search(row.member, member) for member in bundle.visible()):
-            return name
+    names = "".join(f"{name}\n" for name in bundle.visible()).replace("\\", "/")
+    for kind, row in FORMATS.items():
+        if row.members and _allows(kind, chosen) and re.search(row.members, names, re.MULTILINE):
+            return kind
     return None
 
 
+def _allows(kind: str, chosen: str | None) -> bool:
+    """For an array, a format may say how its cells are to be read."""
+    return chosen in (None, kind) or (kind == "npy" and chosen in READINGS)
+
+
 def read_format(kind: str, source: "Source | Bundle", options: ReadOptions) -> Edges:
+    row = FORMATS[kind]
+    if row.members and not row.suffixes and not hasattr(source, "members"):
+        raise GraphcutError(f"{source.name}: {kind} data is several files; name the whole folder")
     refuse_unused(source.name, kind, options)
-    edges: Edges = resolve_name(f"{__name__}.{FORMATS[kind].reader}")(source, options)
+    edges: Edges = resolve_name(f"{__name__}.{row.reader}")(source, options)
     return edges
 
 

@@ -152,6 +152,6 @@ def after_counts(rows: NumberRows, what: str) -> tuple[list[int], NumberRows]:
 
 
 def declared_nodes(source: Source, count: int) -> NDArray[Any]:
-    limit = min(limits.MAX_NODES, limits.MAX_UNLISTED_NODES + len(source.data))
+    limit = limits.max_declared_nodes(len(source.data))
     limits.require_within(count, limit, "declared nodes for a file of its size", source.name)
     return np.arange(1, count + 1)
