@@ -19,8 +19,8 @@ def neighbour_matrix(data: Any, network: str | int | None) -> Any:
     if key not in data.obsp:
         found = ", ".join(map(repr, data.obsp)) or "nothing"
         raise GraphcutError(
-            f"this AnnData has no obsp[{key!r}], but {found}; name one of those with network=, "
-            "run scanpy.pp.neighbors first, or pass it to cluster as points"
+            f"this AnnData has no obsp[{key!r}], and its obsp holds {found}; run "
+            "scanpy.pp.neighbors, name another matrix with network=, or give its points to cluster"
         )
     return data.obsp[key]
 

@@ -1,6 +1,7 @@
 """Edges from columns of ids and weights in memory, as lists or arrays."""
 
-from collections.abc import Sequence
+from array import array
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from graphcut.inputs.nodes import Numbered, number_nodes, number_objects
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.sides import UNNAMED, between_sides
 
-Column = Sequence[Any] | NDArray[Any]
+Column = list[Any] | NDArray[Any]
 
 
 def third_as_weights(values: Column, where: str) -> Floats:
@@ -40,15 +41,12 @@ def column_edges(first: Column, second: Column, options: ReadOptions) -> Edges:
 def _numbered(*columns: Column) -> Numbered:
     if all(isinstance(at, np.ndarray) and np.can_cast(at.dtype, np.int64) for at in columns):
         return _number_plain(pl.Int64, *(np.ascontiguousarray(at, np.int64) for at in columns))
-    lists = [at.tolist() if isinstance(at, np.ndarray) else list(at) for at in columns]
-    types = set().union(*(map(type, ids) for ids in lists))
-    try:
-        if types == {str}:
+    lists = [at.tolist() if isinstance(at, np.ndarray) else at for at in columns]
+    with suppress(TypeError, OverflowError):  # `array` takes only integers, and is the quickest
+        return _number_plain(pl.Int64, *(np.frombuffer(array("q", at), np.int64) for at in lists))
+    if all(set(map(type, ids)) == {str} for ids in lists):
+        with suppress(UnicodeError):
             return _number_plain(pl.String, *lists)
-        if all(kind is int or issubclass(kind, np.integer) for kind in types):
-            return _number_plain(pl.Int64, *(np.fromiter(at, np.int64, len(at)) for at in lists))
-    except (OverflowError, UnicodeError):
-        pass
     try:
         names, places = number_objects(*lists)
     except TypeError as error:

@@ -1,5 +1,6 @@
 """Matrices as graphs or edges, by one set of rules for arrays, frames and files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +33,7 @@ class Matrix:
     where: str = "the matrix"
     is_file: bool = False
 
-    def question(self, doubt: str, readings: dict[str, Keywords]) -> Question:
+    def question(self, doubt: str, readings: Mapping[str, Keywords]) -> Question:
         corner = self.cells[:6, :9].tolist()
         rows = [[f"{at:g}" if isinstance(at, float) else at for at in row] for row in corner]
         return question(self.where, doubt, readings, rows, is_file=self.is_file)

@@ -1,7 +1,7 @@
 """Which nodes the names of a matrix's rows and columns stand for."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -42,7 +42,7 @@ class NamedMatrix(Matrix):
     def is_crosstab(self) -> bool:
         return None not in self.axes and self.axes[0] != self.axes[1]
 
-    def question(self, doubt: str, readings: dict[str, Keywords]) -> Question:
+    def question(self, doubt: str, readings: Mapping[str, Keywords]) -> Question:
         corner = zip(self.rows, self.cells[:5, :8], strict=False)
         rows = [[name, *(f"{cell:g}" for cell in row)] for name, row in corner]
         shown = [[self.axes[0], *self.columns[:8]], *rows]

@@ -49,7 +49,8 @@ def pair_edges(pairs: Iterable[Any], options: ReadOptions) -> Edges:
     if not lengths <= {2, 3}:
         odd = next(at for at, row in enumerate(rows) if len(row) not in (2, 3))
         raise GraphcutError(f"{_WHERE}: item {odd} has length {len(rows[odd])}, but {_WAY_OUT}")
-    edges = column_edges(*(list(map(itemgetter(at), rows)) for at in (0, 1)), options)
+    first, second = (list(map(itemgetter(at), rows)) for at in (0, 1))
+    edges = column_edges(first, second, options)
     if 3 not in lengths:
         return with_records(edges, [], options.weight)
     thirds = list(map(itemgetter(2), rows if lengths == {3} else ((*row, None) for row in rows)))

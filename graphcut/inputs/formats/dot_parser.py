@@ -23,7 +23,8 @@ def main() -> None:
 def _described(gv: Any, graph: Any) -> dict[str, Any]:
     nodes = list(_nodes(gv, graph))
     position = {int(node): at for at, node in enumerate(nodes)}
-    edges, ends = [], []
+    edges: list[Any] = []
+    ends: list[int] = []
     for at, node in enumerate(nodes):
         for edge in _walk(partial(gv.agfstout, graph, node), partial(gv.agnxtout, graph)):
             edges.append(edge)

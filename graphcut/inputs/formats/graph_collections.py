@@ -55,7 +55,7 @@ class _Folder:
         values = rows.values[rows.firsts[:, None] + np.arange(width)]
         is_whole = (values == np.floor(values)) & (values >= 0) & (values < 2**53)
         rows.refuse(~is_whole.all(axis=1), "should be whole and not negative; fix that line")
-        return values.astype(np.int64)
+        return np.asarray(values, np.int64)
 
     def values(self, count: int, **files: str) -> Values:
         """The files among these that have one number in a line, by the name of their attribute."""
@@ -74,8 +74,8 @@ def read_tu(bundle: Bundle, options: ReadOptions) -> Edges:
     folder = _Folder.around(bundle, r"_graph_indicator\.txt(?:\.gz)?")
     graphs = folder.integers("_graph_indicator.txt")[:, 0]
     rows, count = folder.rows("_A.txt", 2), len(graphs)
-    ends = (rows.positions(rows.firsts + at, count) for at in (0, 1))
-    edges = Edges(np.arange(1, count + 1), *ends, both_ways=True)
+    sources, targets = (rows.positions(rows.firsts + at, count) for at in (0, 1))
+    edges = Edges(np.arange(1, count + 1), sources, targets, both_ways=True)
     files = {"node_label": "_node_labels.txt", "node_attribute": "_node_attributes.txt"}
     attributes = {"graph": graphs, **folder.values(count, **files)}
     numbers, places = np.unique(graphs, return_inverse=True)

@@ -65,7 +65,7 @@ def read_dl(source: Source, options: ReadOptions) -> Edges:
 def _header(source: Source, text: str) -> _Header:
     embedded = {side for found in _EMBEDDED.findall(text) for side in _sides(found)}
     settings, *blocks = _LABELS.split(_EMBEDDED.sub(" ", text))
-    listed = {}
+    listed: dict[str, str] = {}
     for found, block in zip(blocks[::2], blocks[1::2], strict=True):
         end = later.start() if (later := _SETTING.search(block)) else len(block)
         listed |= dict.fromkeys(_sides(found), block[:end])
@@ -260,7 +260,9 @@ def _nodes(
     else:
         labels = list(dict.fromkeys([*labels, *cells.unique(maintain_order=True)]))
         places = range(len(labels))
-        found = [at.frame["cell"].replace_strict(labels, places, return_dtype=int) for at in wanted]
+        found = [
+            at.frame["cell"].replace_strict(labels, places, return_dtype=pl.Int64) for at in wanted
+        ]
         count = min(count, len(labels)) or len(labels)
         problem = f"is one label more than the {count:,} declared; fix it, or the header"
     for table, positions in zip(wanted, found, strict=True):
