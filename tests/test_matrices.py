@@ -131,6 +131,15 @@ def test_a_doubtful_matrix_asks(source, doubt):
         assert as_graph(source, **reading).bipartite == reading["bipartite"]
 
 
+def test_edges_with_names_in_the_index_are_no_matrix():
+    frame = pd.DataFrame(nx.cycle_graph(9).edges, list("abcdefghi"), ["source", "target"])
+    assert as_graph(frame.assign(year=1, month=2, day=3), weight=None).nodes == list(range(9))
+    frame.columns = ["one", "other"]
+    with pytest.raises(Question) as asked:
+        as_graph(frame)
+    assert [as_graph(frame, **reading).n_nodes for reading in asked.value.readings] == [11, 9]
+
+
 def test_a_name_that_heads_two_rows_is_refused():
     with pytest.raises(GraphcutError, match="'a' heads two"):
         as_graph(pd.DataFrame(BLOCKS, list("aacdef"), ABC), format="matrix")

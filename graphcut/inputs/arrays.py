@@ -54,14 +54,14 @@ def _readings(cells: NDArray[Any], is_tensor: bool) -> list[str]:
         if is_tensor and cells.dtype.kind == "i":  # as PyTorch Geometric has it
             return ["edge_index"]
     listings = {name: rows for name, rows in shaped.items() if _are_ids(rows[:, :2])}
-    if cells.dtype.kind not in "biuf" or not cells.size:
-        return ["matrix"] if height == width == 0 else [*listings] or ["matrix"]
+    if not listings or cells.dtype.kind not in "biuf" or not cells.size:
+        return [*listings] or ["matrix"]
     if height == width:
         is_mirrored = np.array_equal(cells, cells.T) and (height == 3 or cells[0, 0] == cells[1, 1])
-        if not listings or is_mirrored or not cells.diagonal().any() or _are_flags(cells):
+        if is_mirrored or not cells.diagonal().any() or _are_flags(cells):
             return ["matrix"]
         return ["matrix"] if _odd_share(cells) > _ODD_SHARE else ["matrix", *listings]
-    if not listings or (cells.size > 3 and _are_flags(cells)):
+    if cells.size > 3 and _are_flags(cells):
         return ["matrix"]
     is_doubtful = all(_odd_share(rows) > _ODD_SHARE for rows in listings.values())
     return [*listings, *["matrix"] * is_doubtful]
@@ -69,7 +69,7 @@ def _readings(cells: NDArray[Any], is_tensor: bool) -> list[str]:
 
 def _are_ids(ends: NDArray[Any]) -> bool:
     if ends.dtype.kind == "f":
-        return bool(((ends == np.floor(ends)) & (np.abs(ends) <= 2**53)).all())
+        return bool(((ends == np.floor(ends)) & (np.abs(ends) <= np.float64(2**53))).all())
     return ends.dtype.kind in "iuUSOT"
 
 

@@ -121,7 +121,7 @@ def refuse_points(matrix: Matrix, options: ReadOptions) -> None:
         return
     if np.count_nonzero(cells) < _NO_GAPS * cells.size or cells.dtype == bool:
         return
-    if len(cells) > _TALL * cells.shape[1] or (cells % 1).any():
+    if len(cells) > _TALL * cells.shape[1] or (cells != np.floor(cells)).any():
         raise matrix.question(
             f"it is not square, and looks like a table of points; {POINTS_GO_TO}",
             {"Ties between the rows and the columns, as two kinds of node": {"bipartite": True}},

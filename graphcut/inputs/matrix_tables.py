@@ -12,6 +12,7 @@ from graphcut.inputs.matrices import Matrix, matrix_edges, refuse_weight_name
 from graphcut.inputs.named_matrices import Ids, NamedMatrix, named_matrix_edges
 from graphcut.inputs.nodes import number_texts
 from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.questions import question
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.table import narrowed
 from graphcut.inputs.vocabulary import endpoint_names
@@ -36,13 +37,18 @@ def is_adjacency_frame(frame: Any, options: ReadOptions) -> bool:
         return False
     if columns.name is not None and rows.name is not None:  # from `crosstab` or `pivot`
         return True
-    if endpoint_names(list(map(str, columns))) and len(columns) <= _WIDEST_EDGES + 1:
-        return False
     ends = frame.iloc[:, :2].to_numpy(float, na_value=np.nan)
-    if rows.dtype.kind == "O":
-        return len(columns) > 1
     are_cells = np.isin(ends, (0, 1)).all() or (np.isnan(ends) | (ends == 0)).mean(0).min() >= 0.5
-    return bool(are_cells) and min(frame.shape) > _WIDEST_EDGES
+    may_be_edges = len(columns) <= _WIDEST_EDGES or not are_cells
+    if len(columns) < 2 or (may_be_edges and endpoint_names(list(map(str, columns)))):
+        return False
+    if rows.dtype.kind != "O":
+        return bool(are_cells) and min(frame.shape) > _WIDEST_EDGES
+    if not are_cells and len(rows) > 2 * len(columns) and (ends == np.floor(ends)).all():
+        readings = {"A matrix": {"format": "matrix"}, "An edge in each row": {"format": "edgelist"}}
+        shown = [["", *columns], *frame.head().itertuples()]
+        raise question(_FRAME, "does its index name nodes?", readings, shown, is_file=False)
+    return True
 
 
 def matrix_frame_edges(frame: Any, options: ReadOptions) -> Edges:

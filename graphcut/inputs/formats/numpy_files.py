@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from dataclasses import replace
 from io import BytesIO
 from tokenize import TokenError
@@ -92,6 +93,8 @@ def _array(source: Source) -> NDArray[Any] | None:
         _require_listed(max(shape, default=0), size, source.name)
         cells = np.frombuffer(source.data, dtype, count, stream.tell())
         cells = cells.astype(dtype.newbyteorder("="), copy=False)
+        if dtype.kind == "U" and cells.view(np.uint32).max(initial=0) > sys.maxunicode:
+            raise ValueError("its text is no Unicode")
         return cells.reshape(shape, order="F" if is_fortran else "C")
 
 
