@@ -1,5 +1,6 @@
 """How tables and pictures say which node they mean."""
 
+import re
 from collections.abc import Collection, Hashable, Mapping
 from datetime import date, datetime
 from operator import itemgetter
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 Columns = dict[str, NDArray[Any]]
+
+_BLANKS = r"[\s\u200b-\u200f\u2060\ufeff]+"
 
 
 class Named(Protocol):
@@ -87,6 +90,11 @@ def shown_ids(graph: Graph) -> NDArray[Any]:
         return graph.names
     word = {kind: kind if isinstance(kind, str) else f"kind {kind}" for kind in graph.kinds or ()}
     return np.array([f"{name} ({word[kind]})" for kind, name in graph.names], object)
+
+
+def trimmed(text: str) -> str:
+    """Without the blanks around it, of whatever width."""
+    return text.strip() if text.isascii() else re.sub(f"^{_BLANKS}|{_BLANKS}$", "", text)
 
 
 def as_frame(columns: Mapping[str, NDArray[Any]]) -> "pl.DataFrame":

@@ -120,6 +120,15 @@ def test_shards_read_as_they_do_in_memory(cluster, tmp_path, contents):
     assert_same_graph(read_shards(folder), graphcut.read_graph(folder))
 
 
+def test_a_node_table_is_joined_as_in_memory(cluster, tmp_path):
+    (edges := tmp_path / "edges.csv").write_text("source,target\n1,3\n3,5\n")
+    (nodes := tmp_path / "people.csv").write_text("Id,Label\n5,e\n2,b\n1,a\n")
+    graph = read_shards(str(edges), nodes=nodes)
+    assert_same_graph(graph, graphcut.read_graph(edges, nodes=nodes))
+    frame = graphcut.score(graph, [0, 0, 1, 1]).to_frame()
+    assert frame["label"].to_list() == ["a", "b", None, "e"]
+
+
 def test_a_pattern_and_pieces_of_a_large_file(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(shards, "PIECE_ROWS", 3)
     edges = {"u": [*"abcabca"], "v": [*"bcdbdab"]}

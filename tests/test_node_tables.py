@@ -110,7 +110,7 @@ def test_rows_of_a_frame_beside_a_matrix():
         "team,Personalnummer\nx,b\ny,a\n",
         "id,name,team\n0,b,x\n1,a,y\n",
         ",who,team\n0,b,x\n1,a,y\n",
-        '"team"\n"b","x"\n"a","y"\n'.replace('"team"', '"","team"'),
+        ",team\nb,x\na,y\n",
         ":ID,team:string,:LABEL\nb,x,Person\na,y,Person\n",
         "name:ID(Person),team,x:IGNORE\nb,x,1\na,y,2\n",
         "Id;team\r\nb\u00a0;x\r\n a;y\r\n",

@@ -34,6 +34,7 @@ def command(
 
     from graphcut.eigen.embedding import is_large
     from graphcut.inputs.edges import counted
+    from graphcut.naming import id_columns
 
     points = graphcut.embed(graph, **options.given(controls))
     if output is not None or not as_json:
@@ -46,7 +47,9 @@ def command(
             "notes": graph.notes,
         }
         if output is None:
-            figures |= {"names": graph.nodes, "coordinates": points.tolist()}
+            keys = {"node": "names", "kind": "kinds", "label": "labels"}
+            figures |= {keys[name]: at.tolist() for name, at in id_columns(graph).items()}
+            figures["coordinates"] = points.tolist()
         show_json(figures)
     save_plot(plot, "embedding", graph)
     large = is_large(sizes := np.bincount(graph.components()[0]))

@@ -5,7 +5,7 @@ Labels files and node tables share these rules.
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -16,10 +16,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphcut._spreadsheet import unguarded
-from graphcut.graph import SIDE
+from graphcut.graph import SIDE, Graph
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.table import NUMBER, listed
-from graphcut.naming import Named, has_paired_names, own_ids
+from graphcut.naming import Named, has_paired_names, own_ids, trimmed
 
 ABSENT = -1
 Positions = NDArray[np.int64]
@@ -27,7 +27,6 @@ Positions = NDArray[np.int64]
 # In falling order of certainty: ours, Neo4j's and Gephi's.
 _ID_HEADINGS = "node", r".*:id(\(.*\))?(\{.*\})?", "(node.?)?id"
 _UNNAMED = r"column \d+|unnamed: 0"
-_INVISIBLE = re.compile(r"^[\s\u200b-\u200f\u2060\ufeff]+|[\s\u200b-\u200f\u2060\ufeff]+$")
 
 
 @dataclass
@@ -56,7 +55,7 @@ class NodeIndex:
 
     def find_by_name(self, cells: pl.Series) -> Positions:
         """The same for cells that hold a whole pair `(kind, id)`."""
-        return self._find(cells, _Lookup(self.graph.names.tolist()))
+        return self._find(cells, _Lookup.of(self.graph.names.tolist()))
 
     def is_header(self, row: list[str], below: Sequence[list[str]]) -> bool:
         """Whether a row has a heading for ids, or else only words that occur nowhere else."""
@@ -78,30 +77,36 @@ class NodeIndex:
 
     @cached_property
     def _by_id(self) -> "_Lookup":
-        return _Lookup(self.ids)
+        if isinstance(self.graph, Graph) and not self.is_paired:
+            return _Lookup(self.graph.positions)
+        return _Lookup.of(self.ids)
 
     @cached_property
     def _by_side(self) -> "list[_Lookup]":
         sides = (np.flatnonzero(self.graph.attributes[SIDE] == side).tolist() for side in (0, 1))
-        return [_Lookup([self.ids[at] for at in side], side) for side in sides]
+        return [_Lookup.of([self.ids[at] for at in side], side) for side in sides]
 
     @cached_property
     def _by_former_id(self) -> "_Lookup | None":
         """Pajek, GML and GEXF name the nodes by their labels, and keep the ids as an attribute."""
         ids = self.graph.attributes.get("id")
-        return None if ids is None else _Lookup(list(map(str, ids.tolist())))
+        return None if ids is None else _Lookup.of(list(map(str, ids.tolist())))
 
 
+@dataclass
 class _Lookup:
-    def __init__(self, ids: list[Any], positions: Sequence[int] | None = None) -> None:
-        self._exact = dict(zip(ids, positions or range(len(ids)), strict=True))
+    exact: Mapping[Any, int]
+
+    @classmethod
+    def of(cls, ids: list[Any], positions: Sequence[int] | None = None) -> "_Lookup":
+        return cls(dict(zip(ids, positions or range(len(ids)), strict=True)))
 
     @cached_property
     def _spelled(self) -> dict[str, int]:
-        return {spelling(name): position for name, position in self._exact.items()}
+        return {spelling(name): position for name, position in self.exact.items()}
 
     def find(self, cells: list[Any]) -> Positions:
-        found = np.fromiter(map(self._exact.get, cells, repeat(ABSENT)), np.int64, len(cells))
+        found = np.fromiter(map(self.exact.get, cells, repeat(ABSENT)), np.int64, len(cells))
         for row in np.flatnonzero(found == ABSENT).tolist():
             if cells[row] is not None:
                 text = spelling(cells[row])
@@ -109,14 +114,8 @@ class _Lookup:
         return found
 
 
-def trimmed(text: str) -> str:
-    """Without the blanks around it, of whatever width."""
-    return _INVISIBLE.sub("", text)
-
-
 def spelling(name: object) -> str:
-    text = str(name)
-    return text.strip() if text.isascii() else trimmed(unicodedata.normalize("NFKC", text))
+    return trimmed(unicodedata.normalize("NFKC", str(name)))
 
 
 def as_integer(text: str) -> str:
@@ -136,11 +135,15 @@ def is_unnamed(table: Table, name: str) -> bool:
 
 def id_column(table: Table, index: NodeIndex, but: Collection[str] = ()) -> str | None:
     """The column that is headed as ids are, or else the one whose values are the nodes."""
-    frame, n_nodes = table.frame, len(set(index.ids)) if index.is_paired else len(index.ids)
+    frame, n_nodes = table.frame, len(set(index.ids) if index.is_paired else index.graph.names)
     names = [name for name in frame.columns if name not in but and _may_name(frame[name])]
     headed = id_headings(names) if table.has_header else names[:1]
     headed += [name for name in names if side_named(name, index.graph) is not None]
-    counts: dict[str, int] = {}
+    for name in headed[:1]:  # the usual case needs no look at every row
+        head = frame[name].head(1000)
+        if (name == "node" or not table.has_header) and 2 * _count(index.find(head)) > len(head):
+            return name
+    counts: dict[str, Any] = {}
 
     def fits(
         name: str, needed: float = min(len(frame) / (1 + index.is_paired), n_nodes) / 2
@@ -149,7 +152,7 @@ def id_column(table: Table, index: NodeIndex, but: Collection[str] = ()) -> str 
             cells = frame[name] if frame[name].dtype == pl.Object else frame[name].unique()
             if len(cells) <= needed:
                 return False
-            counts[name] = len(np.setdiff1d(index.find(cells), ABSENT))
+            counts[name] = np.count_nonzero(np.bincount(index.find(cells) + 1)[1:])
         return counts[name] > needed
 
     def is_exact(name: str) -> bool:
@@ -192,9 +195,11 @@ def sides_of(table: Table, ids: str, index: NodeIndex) -> tuple[Positions | None
     if index.graph.kinds is None:
         return None, None
     has_names = set(index.graph.kinds) != {0, 1}
+    side = side_named(ids, index.graph) if has_names else None
     for cells in table.frame.drop(ids):
         is_kind = cells.name.lower() == "kind" or cells.name == SIDE
-        if not _may_name(cells) or not (is_kind or (has_names and cells.dtype == pl.String)):
+        may_name_kinds = has_names and side is None and cells.dtype == pl.String
+        if not _may_name(cells) or not (is_kind or may_name_kinds):
             continue
         texts = list(map(str, cells.to_list()))
         if len(kinds := set(texts)) > 2:
@@ -204,9 +209,7 @@ def sides_of(table: Table, ids: str, index: NodeIndex) -> tuple[Positions | None
             side_of = {kind: {"0": 0, "1": 1}.get(as_integer(kind)) for kind in kinds}
         if None not in side_of.values():
             return np.array([side_of[text] for text in texts], np.int64), cells.name
-    if has_names and (side := side_named(ids, index.graph)) is not None:
-        return np.full(len(table.frame), side), None
-    return None, None
+    return None if side is None else np.full(len(table.frame), side), None
 
 
 def require_once(table: Table, keys: Sequence[Hashable], remedy: str) -> None:

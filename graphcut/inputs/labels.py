@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,26 +18,26 @@ from graphcut.inputs.id_column import (
     id_headings,
     is_unnamed,
     require_once,
-    trimmed,
 )
 from graphcut.inputs.member_lists import membership_table
 from graphcut.inputs.node_rows import (
-    NO_VALUE,
+    file_table,
     indexed_table,
-    json_table,
     locate,
     object_table,
     values_of,
 )
 from graphcut.inputs.older_labels import line_order
 from graphcut.inputs.options import TableOptions
+from graphcut.inputs.parts import as_label
 from graphcut.inputs.questions import question
-from graphcut.inputs.tables import Table, open_sources, read_table
+from graphcut.inputs.tables import Table, open_sources
 from graphcut.naming import has_paired_names, id_columns
 
 # The headings that are taken without a question, in falling order of certainty.
 _PARTS = "part", "partition|community|cluster|class|modularity.class"
 _WEIGHTS = "(node.)?weight", "size"
+_FRAME = "the data frame"
 
 
 class Labels(dict[Hashable, Any]):
@@ -58,12 +59,9 @@ def file_labels(
         return index.is_header(row, below) if row[1:] else bool(_headed(row, headings))
 
     sources = open_sources(path, layout.encoding)
-    if sources[0].suffix in (".json", ".jsonl", ".ndjson"):
-        table = json_table(sources[0])
-    else:
-        may_list_members = len(sources) == 1 and column is None and headings is _PARTS
-        members = membership_table(sources[0], layout, graph) if may_list_members else None
-        table = members or read_table(sources, layout, is_header)
+    is_open = len(sources) == 1 and column is None and headings is _PARTS
+    members = membership_table(sources[0], layout, graph) if is_open else None
+    table = members or file_table(sources, layout, is_header)
     if table.frame.width == 1:
         return _by_line(table, graph, sources[0].suffix)
     return _by_node(table, graph, index, column, role)
@@ -71,7 +69,7 @@ def file_labels(
 
 @uses_polars
 def frame_labels(frame: Any, graph: Graph, role: str = "") -> Labels:
-    return _by_node(indexed_table(frame, "the data frame"), graph, NodeIndex(graph), None, role)
+    return _by_node(indexed_table(frame, _FRAME), graph, NodeIndex(graph), None, role)
 
 
 def _attribute_table(path: str, layout: TableOptions) -> Table:
@@ -99,13 +97,13 @@ def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, r
     if len(chosen) > 1:
         raise _which_column(table, chosen, role)
 
-    names_by_position = [*graph.nodes, None]
-    nodes = list(map(names_by_position.__getitem__, rows.nodes.tolist()))
+    nodes = graph.names[rows.nodes].tolist() if graph.n_nodes else [None] * len(rows.nodes)
     for row in np.flatnonzero(rows.nodes == ABSENT).tolist():
         nodes[row] = table.frame[ids][row]
         if rows.sides is not None and graph.kinds:
             nodes[row] = graph.kinds[rows.sides[row]], nodes[row]
-    require_once(table, nodes, "give each node one label")
+    if (rows.nodes == ABSENT).any() or np.bincount(rows.nodes).max() > 1:
+        require_once(table, nodes, "give each node one label")
     return _labelled(nodes, _labels(table, chosen[0]), rows.notes)
 
 
@@ -127,7 +125,7 @@ def _plausible(table: Table, names: list[str], role: str) -> list[str]:
 
 def _which_column(table: Table, names: list[str], role: str) -> Exception:
     what = "weights" if role == "node_weight" else "labels"
-    if table.name == "the data frame":
+    if table.name == _FRAME:
         heading = "weight" if role == "node_weight" else "part"
         return table.error(f"the {what} may be any of {names}; name the right column {heading!r}")
     flag = "truth-column" if role == "truth" else "label-column"
@@ -139,17 +137,16 @@ def _which_column(table: Table, names: list[str], role: str) -> Exception:
 
 
 def _labels(table: Table, column: str) -> list[Any]:
-    """The values. In a file, blanks around a label do not count, and NA is none."""
     cells = table.frame[column]
-    if cells.dtype == pl.String and table.separator is not None:
-        bare = {text: trimmed(text) for text in cells.drop_nulls().unique()}
-        cells = cells.replace(bare).replace(["", *NO_VALUE], None)
-        table.frame = table.frame.with_columns(cells)
+    if cells.dtype == pl.String and table.name != _FRAME:
+        labels = {text: as_label(text) for text in cells.drop_nulls().unique()}
+        table = replace(table, frame=cells.replace(labels).to_frame())
     return values_of(table, column)
 
 
 def _labelled(nodes: list[Hashable], values: list[Any], notes: tuple[str, ...] = ()) -> Labels:
-    labels = Labels((node, at) for node, at in zip(nodes, values, strict=True) if at is not None)
+    pairs = zip(nodes, values, strict=True)
+    labels = Labels((pair for pair in pairs if pair[1] is not None) if None in values else pairs)
     labels.notes = notes
     return labels
 

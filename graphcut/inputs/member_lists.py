@@ -16,7 +16,7 @@ from graphcut.inputs.tables.table import narrowed
 
 def membership_table(source: Source, options: TableOptions, graph: Graph) -> Table | None:
     """A row for each `node` with its `part`, if the file lists the members of each community."""
-    if not is_text(source) or options.header:
+    if not is_text(source) or options.header or "json" in source.suffix:
         return None
     text = source.text()
     layout = find_layout(source, text, replace(options, header=False), lambda row, below: False)

@@ -1,6 +1,7 @@
 """The rows and cells of a table about nodes, be it a labels file or a node table."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -10,12 +11,13 @@ from graphcut.inputs.edges import object_array
 from graphcut.inputs.id_column import ABSENT, NodeIndex, Positions, sides_of
 from graphcut.inputs.networks import attribute_columns
 from graphcut.inputs.older_labels import unshifted
-from graphcut.inputs.tables import Source, Table
+from graphcut.inputs.options import TableOptions
+from graphcut.inputs.parts import NO_VALUE
+from graphcut.inputs.tables import Source, Table, read_table
+from graphcut.inputs.tables.headers import HeaderTest
 from graphcut.inputs.tables.reading import frame_table
 from graphcut.inputs.tables.table import NUMBER, narrowed
 from graphcut.naming import as_frame
-
-NO_VALUE = "NA", "NaN", "nan", "#N/A"
 
 
 class Rows(NamedTuple):
@@ -60,6 +62,18 @@ def values_of(table: Table, column: str) -> list[Any]:
     return cells.to_list()
 
 
+def file_table(sources: list[Source], options: TableOptions, is_header: HeaderTest) -> Table:
+    if sources[0].suffix in (".json", ".jsonl", ".ndjson"):
+        return _json_table(sources[0])
+    table = read_table(sources, options, is_header)
+    if table.has_header or table.frame.width != 2 or table.frame[0, 0] is not None:
+        return table
+    # A pandas Series has one heading, which looks like a title.
+    table, heading = table.without_first_row(), str(table.frame[0, 1])
+    frame = table.frame.rename({table.frame.columns[1]: heading})
+    return replace(table, frame=pl.DataFrame(list(map(narrowed, frame))), has_header=True)
+
+
 def indexed_table(frame: Any, name: str) -> Table:
     """A data frame. The index of a pandas frame may hold the ids, so it comes too."""
     if hasattr(frame, "index"):
@@ -74,7 +88,7 @@ def indexed_table(frame: Any, name: str) -> Table:
     return table
 
 
-def json_table(source: Source) -> Table:
+def _json_table(source: Source) -> Table:
     """A list of records, a node-to-label object, or a list of labels."""
     from graphcut.inputs.formats.node_link import load_json, node_name
 

@@ -28,15 +28,15 @@ from graphcut.inputs.id_column import (
     id_headings,
     is_unnamed,
     require_once,
-    trimmed,
 )
-from graphcut.inputs.node_rows import Rows, indexed_table, json_table, locate, values_of
+from graphcut.inputs.node_rows import Rows, file_table, indexed_table, locate, values_of
 from graphcut.inputs.options import ReadOptions, TableOptions
 from graphcut.inputs.parts import is_frame
-from graphcut.inputs.tables import Source, Table, open_sources, read_table
+from graphcut.inputs.tables import Source, Table, open_sources
 from graphcut.inputs.tables.reading import sheet_names
 from graphcut.inputs.tables.sources import Bundle, data_names
 from graphcut.inputs.tables.table import listed
+from graphcut.naming import trimmed
 
 _FILE_NAME = r"(?i)(nodes|nodelist|vertices)[^/]*\.(csv|tsv|txt|xlsx|parquet)(\.\w+)?$"
 _NEO4J_TYPE = r"(?<=.):(string|char|boolean|byte|short|int|long|float|double|\w*date\w*)(\[\])?$"
@@ -129,11 +129,9 @@ def _read(given: Any, index: NodeIndex, options: ReadOptions) -> Table:
     sources = (
         [path] if isinstance(path, Source) else open_sources(os.fspath(path), options.encoding)
     )
-    if sources[0].suffix in (".json", ".jsonl", ".ndjson"):
-        return json_table(sources[0])
     for_nodes = [name for name in sheet_names(sources[0]) if re.search("(?i)node|vert", name)]
     sheet = sheet or (for_nodes[0] if len(for_nodes) == 1 else None)
-    return read_table(sources, TableOptions(decimal=options.decimal, sheet=sheet), index.is_header)
+    return file_table(sources, TableOptions(decimal=options.decimal, sheet=sheet), index.is_header)
 
 
 def _in_kind(cells: pl.Series, ids: list[Any], is_text: bool) -> list[Any]:

@@ -15,8 +15,10 @@ from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.inputs.graphs import is_a, read_labels
 from graphcut.inputs.series import series_by_node
+from graphcut.naming import trimmed
 
 UNLABELLED = -1
+NO_VALUE = "NA", "NaN", "nan", "#N/A"
 _UNHASHABLE = "the parts hold a list or set, which cannot be a node"
 _COLLECTION = (
     "a node's label must be a number, a name or a set that its group shares, not a collection of "
@@ -74,7 +76,7 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
     if isinstance(parts, str):
         values = graph.attribute(parts).tolist()
         if parts in graph.joined_names:  # as in a labels file
-            values = [None if at == "NA" else at for at in values]
+            values = [as_label(at) if isinstance(at, str) else at for at in values]
         return _from_values(values)
     if is_frame(parts):
         from graphcut.inputs.labels import frame_labels
@@ -92,6 +94,11 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
             f"one label per node, a node attribute's name or a path, not {parts!r}"
         )
     return _from_sequence(graph, parts)
+
+
+def as_label(text: str) -> str | None:
+    """Blanks around a label do not count, and NA is none."""
+    return None if (bare := trimmed(text)) in ("", *NO_VALUE) else bare
 
 
 def is_frame(source: object) -> bool:
