@@ -154,7 +154,7 @@ def test_a_row_number_called_id_is_no_match_for_the_very_ids(join):
 def test_a_table_that_lacks_some_nodes_and_adds_others_says_so(join):
     graph = join("id,x\nAnn,1\nbo,2\n", "source,target\nAnn,Bo")
     assert by_node(graph, "x") == {"Ann": 1, "Bo": None, "bo": 2}
-    assert "adds 1 node without edges and lacks 1 node" in repr(graph)
+    assert "adds 1 node without edges ('bo') and lacks 1 node" in repr(graph)
 
 
 def test_text_stays_text(join):

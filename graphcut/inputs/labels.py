@@ -56,13 +56,17 @@ def file_labels(
         return _by_node(_attribute_table(path, layout), graph, index, column, role)
 
     def is_header(row: list[str], below: Any) -> bool:
-        return index.is_header(row, below) if row[1:] else bool(_headed(row, headings))
+        return (
+            index.is_header(row, below)
+            if row[1:]
+            else bool(_headed(row, headings) or id_headings(row))
+        )
 
     sources = open_sources(path, layout.encoding)
     is_open = len(sources) == 1 and column is None and headings is _PARTS
     members = membership_table(sources[0], layout, graph) if is_open else None
     table = members or file_table(sources, layout, is_header)
-    if table.frame.width == 1:
+    if table.frame.width == 1 and not id_headings(table.frame.columns):
         return _by_line(table, graph, sources[0].suffix)
     return _by_node(table, graph, index, column, role)
 

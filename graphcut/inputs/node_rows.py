@@ -16,8 +16,11 @@ from graphcut.inputs.parts import NO_VALUE
 from graphcut.inputs.tables import Source, Table, read_table
 from graphcut.inputs.tables.headers import HeaderTest
 from graphcut.inputs.tables.reading import frame_table
-from graphcut.inputs.tables.table import NUMBER, narrowed
+from graphcut.inputs.tables.table import is_missing, narrowed
 from graphcut.naming import as_frame
+
+# Telephone numbers, postcodes, long ids and IP addresses.
+_CODE = r"^(\+|0\d)|^\d{16,}$|(\.\d+){3}"
 
 
 class Rows(NamedTuple):
@@ -52,11 +55,13 @@ def values_of(table: Table, column: str) -> list[Any]:
         filled = narrowed(cells.replace(list(NO_VALUE), None))
         if filled.dtype != pl.String:
             return filled.to_list()
-        is_code = filled.str.contains(r"^(\+|0\d)|^\d{16,}$").any()
-        if filled.str.contains(f"^{NUMBER}$").all() and not is_code:
-            with suppress(GraphcutError):  # 1,250 alone may be either of two numbers
+        texts = filled.filter(~is_missing(filled))
+        if len(texts) and texts.str.contains("[0-9]").all() and not texts.str.contains(_CODE).any():
+            with suppress(
+                GraphcutError
+            ):  # text, or 1,250 alone, which may be either of two numbers
                 numbers = pl.Series(table.numbers(column), nan_to_null=True)
-                if numbers.n_unique() == filled.n_unique():
+                if numbers.n_unique() - numbers.has_nulls() == texts.n_unique():
                     whole = (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all()
                     return (numbers.cast(pl.Int64) if whole else numbers).to_list()
     return cells.to_list()

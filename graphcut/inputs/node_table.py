@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from graphcut._forks import uses_polars
 from graphcut._kernels.csr import Indices
 from graphcut._spreadsheet import unguarded
-from graphcut._summary import Caveat
+from graphcut._summary import Caveat, first_names
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE
 from graphcut.inputs.edges import Edges, counted, object_array
@@ -99,7 +99,7 @@ def _joined(edges: Edges, given: Any, options: ReadOptions) -> tuple[Edges, Indi
     attributes = {name: _padded(at, len(names))[order] for name, at in edges.attributes.items()}
     attributes |= {} if sides is None else {SIDE: sides[order]}
     columns = _columns(table, ids, rows.kind_column)
-    notes = [_summary(table, ids, len(new), len(names) - len(nodes)), *rows.notes]
+    notes = [_summary(table, ids, new_ids, len(names) - len(nodes)), *rows.notes]
     for name, values in columns.items():
         notes += _add(attributes, name, _spread(values, moved[nodes], len(names)), edges)
     joined_names = tuple(dict.fromkeys([*edges.joined_names, *columns]))
@@ -189,7 +189,8 @@ def _order(ids: list[Any], sides: Positions | None, n_old: int) -> Positions:
         return np.arange(n_old)
     by_side = [0] * len(ids) if sides is None else sides.tolist()
     with suppress(TypeError):
-        order = np.array(sorted(range(len(ids)), key=lambda at: (by_side[at], ids[at])))
+        keys = [(side, isinstance(at, str), at) for side, at in zip(by_side, ids, strict=True)]
+        order = np.array(sorted(range(len(ids)), key=keys.__getitem__))
         if np.array_equal(order[order < n_old], np.arange(n_old)):
             return order
     further = sorted(range(n_old, len(ids)), key=lambda at: (by_side[at], repr(ids[at])))
@@ -260,9 +261,10 @@ def _add(attributes: dict[str, Any], name: str, values: NDArray[Any], edges: Edg
     return [Caveat(f"{name!r} is from the node table, and the graph's own is {aside!r}")]
 
 
-def _summary(table: Table, ids: str, added: int, lacking: int) -> str:
+def _summary(table: Table, ids: str, added: list[Any], lacking: int) -> str:
     key = "its index" if is_unnamed(table, ids) else repr(ids)
-    changes = [f"adds {counted(added, 'node')} without edges"] * bool(added)
+    examples = first_names(sorted(map(repr, added))[:3], len(added))
+    changes = [f"adds {counted(len(added), 'node')} without edges ({examples})"] * bool(added)
     changes += [f"lacks {counted(lacking, 'node')}"] * bool(lacking)
     note = f"joined {table.name} by {key}{': it ' * bool(changes)}{' and '.join(changes)}"
     # Both at once often mean that the two files spell an id differently.
