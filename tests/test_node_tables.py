@@ -276,6 +276,13 @@ def test_each_offered_column_of_labels_works(read, save, role, flag):
         run("communities", graph.path, f"--{role}", path, f"--{name}", column)
 
 
+def test_frames_of_parts_may_be_empty_but_hold_no_lists():
+    path = nx.path_graph(4)
+    assert graphcut.partition(path, 2, fixed=pd.DataFrame({"node": [], "part": []})).cut == 1
+    with pytest.raises(GraphcutError, match="cannot be nodes"):
+        graphcut.score(path, pl.DataFrame({"node": [[0, 1], [2, 3]], "part": [0, 1]}))
+
+
 def test_blanks_around_a_label_do_not_count(read, save):
     path = save("1,red\n2,red\u00a0\n3,\u200bred\n4,\u00a0\n", "labels.csv")
     assert read_labels(path, read("1 2\n3 4")) == {1: "red", 2: "red", 3: "red"}

@@ -136,7 +136,7 @@ def is_unnamed(table: Table, name: str) -> bool:
 def id_column(table: Table, index: NodeIndex, but: Collection[str] = ()) -> str | None:
     """The column that is headed as ids are, or else the one whose values are the nodes."""
     frame, n_nodes = table.frame, len(set(index.ids) if index.is_paired else index.graph.names)
-    names = [name for name in frame.columns if name not in but and _may_name(frame[name])]
+    names = [name for name in frame.columns if name not in but and may_name(frame[name])]
     headed = id_headings(names) if table.has_header else names[:1]
     headed += [name for name in names if side_named(name, index.graph) is not None]
     for name in headed[:1]:  # the usual case needs no look at every row
@@ -199,7 +199,7 @@ def sides_of(table: Table, ids: str, index: NodeIndex) -> tuple[Positions | None
     for cells in table.frame.drop(ids):
         is_kind = cells.name.lower() == "kind" or cells.name == SIDE
         may_name_kinds = has_names and side is None and cells.dtype == pl.String
-        if not _may_name(cells) or not (is_kind or may_name_kinds):
+        if not may_name(cells) or not (is_kind or may_name_kinds):
             continue
         texts = list(map(str, cells.to_list()))
         if len(kinds := set(texts)) > 2:
@@ -228,7 +228,7 @@ def _count(found: Positions) -> int:
     return int(np.count_nonzero(found != ABSENT))
 
 
-def _may_name(cells: pl.Series) -> bool:
+def may_name(cells: pl.Series) -> bool:
     if cells.dtype == pl.Object:
         return all(isinstance(cell, Hashable) for cell in cells.to_list())
     return cells.null_count() < len(cells) and not cells.dtype.is_nested()

@@ -85,7 +85,7 @@ def _attribute_table(path: str, layout: TableOptions) -> Table:
 
 
 def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, role: str) -> Labels:
-    names = [cells.name for cells in table.frame if cells.null_count() < len(cells)]
+    names = [cells.name for cells in table.frame if _has_use(cells)]
     headed = _headed(names, _WEIGHTS if role == "node_weight" else _PARTS)
     chosen = [table.column(column, "the label column")] if column else headed
     others = [name for name in names if name not in chosen]
@@ -106,9 +106,13 @@ def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, r
         nodes[row] = table.frame[ids][row]
         if rows.sides is not None and graph.kinds:
             nodes[row] = graph.kinds[rows.sides[row]], nodes[row]
-    if (rows.nodes == ABSENT).any() or np.bincount(rows.nodes).max() > 1:
+    if (rows.nodes == ABSENT).any() or np.bincount(rows.nodes).max(initial=0) > 1:
         require_once(table, nodes, "give each node one label")
     return _labelled(nodes, _labels(table, chosen[0]), rows.notes)
+
+
+def _has_use(cells: pl.Series) -> bool:
+    return cells.null_count() < len(cells) or cells.name in ("node", "part")
 
 
 def _headed(names: list[str], headings: tuple[str, ...]) -> list[str]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from graphcut.errors import GraphcutError
 from graphcut.inputs.edges import object_array
-from graphcut.inputs.id_column import ABSENT, NodeIndex, Positions, sides_of
+from graphcut.inputs.id_column import ABSENT, NodeIndex, Positions, may_name, sides_of
 from graphcut.inputs.networks import attribute_columns
 from graphcut.inputs.older_labels import unshifted
 from graphcut.inputs.options import TableOptions
@@ -37,6 +37,8 @@ def locate(table: Table, ids: str, index: NodeIndex) -> Rows:
     cells = table.frame[ids]
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     table.refuse(cells.is_null(), ids, "this row names no node; fill or remove it")
+    if len(cells) and not may_name(cells):
+        raise table.error(f"{ids!r} holds lists or sets, which cannot be nodes; give each a row")
     sides, kind_column = sides_of(table, ids, index)
     if sides is not None or not index.is_paired:
         return Rows(index.find(cells, sides), sides, kind_column)
@@ -57,9 +59,7 @@ def values_of(table: Table, column: str) -> list[Any]:
             return filled.to_list()
         texts = filled.filter(~is_missing(filled))
         if len(texts) and texts.str.contains("[0-9]").all() and not texts.str.contains(_CODE).any():
-            with suppress(
-                GraphcutError
-            ):  # text, or 1,250 alone, which may be either of two numbers
+            with suppress(GraphcutError):  # text, or a doubtful mark as in 1,250
                 numbers = pl.Series(table.numbers(column), nan_to_null=True)
                 if numbers.n_unique() - numbers.has_nulls() == texts.n_unique():
                     whole = (numbers % 1 == 0).all() and (numbers.abs() < 2**53).all()

@@ -77,7 +77,7 @@ def with_node_table(edges: Edges, options: ReadOptions) -> tuple[Edges, Indices]
 def _joined(edges: Edges, given: Any, options: ReadOptions) -> tuple[Edges, Indices]:
     index = NodeIndex(edges)
     table = _read(given, index, options)
-    headed = [] if index.ids else id_headings(table.frame.columns)
+    headed = [] if index.ids and len(table.frame) else id_headings(table.frame.columns)
     if (ids := headed[0] if headed else id_column(table, index)) is None:
         raise table.error(
             f"none of its columns ({listed(table.frame.columns)}) holds the ids of the graph's "
