@@ -59,6 +59,12 @@ def test_older_labels_in_every_role(ratings, save):
     assert graphcut.score(joined, "part", truth=truth).agreement.ari == 1
 
 
+def test_nodes_without_edges_that_older_labels_lack_are_parts_of_their_own(ratings, save):
+    graph = graphcut.as_graph(ratings, nodes=pl.DataFrame({"user_id": [1, 20, 21]}))
+    result = graphcut.score(graph, save(OLD["ratings.csv.csv"], "old.csv"))
+    assert (result.sizes.tolist(), result.cut) == ([10, 10, 1, 1], 0)
+
+
 def test_score_rewrites_older_labels(ratings, save, tmp_path):
     old, new = save(OLD["ratings.csv.csv"], "old.csv"), tmp_path / "new.csv"
     assert "by 12" in run("score", ratings.path, old, "--bipartite", "-o", new).stderr

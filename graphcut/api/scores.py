@@ -40,7 +40,7 @@ def score(
     graph = as_graph(graph, weight=weight)
     notes: list[str] = []
     if is_labels_file(graph, parts):
-        parts = read_labels(str(parts), graph)
+        parts = read_labels(str(parts), graph, role="parts")
         notes += parts.notes
     labels = as_labels(graph, parts)
     # Only the imbalance depends on a choice among several node weights, so that needs no question.

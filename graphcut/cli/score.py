@@ -36,6 +36,6 @@ def command(
     LABELS has a row for each node: its name and its part. A node attribute's name serves too.
     """
     given = given_controls(controls, graph)
-    result = graphcut.score(graph, labels_or_attribute(labels, graph), **given)
+    result = graphcut.score(graph, labels_or_attribute(labels, graph, "parts"), **given)
     show_partition(result, as_json=as_json, output=output)
     save_plot(plot, "graph", result)

@@ -45,5 +45,5 @@ def subject_arguments(graph: "graphcut.Graph", given: dict[str, Any]) -> dict[st
     """The flags that were given as keywords, with LABELS read as `parts`."""
     keywords = given_controls(given, graph)
     if "labels" in keywords:
-        keywords["parts"] = labels_or_attribute(keywords.pop("labels"), graph)
+        keywords["parts"] = labels_or_attribute(keywords.pop("labels"), graph, "parts")
     return keywords

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import count, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -108,7 +109,12 @@ def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, r
             nodes[row] = graph.kinds[rows.sides[row]], nodes[row]
     if (rows.nodes == ABSENT).any() or np.bincount(rows.nodes).max(initial=0) > 1:
         require_once(table, nodes, "give each node one label")
-    return _labelled(nodes, _labels(table, chosen[0]), rows.notes)
+    values = _labels(table, chosen[0])
+    if rows.notes and role == "parts":  # 0.1.0 left out nodes without edges: each is a part
+        further = np.delete(graph.names, rows.nodes).tolist()
+        nodes += further
+        values += islice(filterfalse(set(values).__contains__, count()), len(further))
+    return _labelled(nodes, values, rows.notes)
 
 
 def _has_use(cells: pl.Series) -> bool:
