@@ -59,10 +59,10 @@ class NodeIndex:
 
     def is_header(self, row: list[str], below: Sequence[list[str]]) -> bool:
         """Whether a row has a heading for ids, or else only words that occur nowhere else."""
+        if row[0] == "node" and "part" in row:  # ours, even if nodes are called so
+            return True
         nodes = self.find(pl.Series(row, dtype=pl.String)) != ABSENT
         if id_headings([cell for cell, is_node in zip(row, nodes, strict=True) if not is_node]):
-            return True
-        if row[0] == "node" and "part" in row:  # ours, even if nodes are called so
             return True
         if len(row) < 2 or nodes.any() or any(re.fullmatch(NUMBER, cell) for cell in row):
             return False
@@ -103,25 +103,32 @@ class _Lookup:
 
     @cached_property
     def _spelled(self) -> dict[str, int]:
-        return {spelling(name): position for name, position in self.exact.items()}
+        return {spelling(name): at for name, at in self.exact.items() if type(name) is not int}
 
     def find(self, cells: list[Any]) -> Positions:
         found = np.fromiter(map(self.exact.get, cells, repeat(ABSENT)), np.int64, len(cells))
         for row in np.flatnonzero(found == ABSENT).tolist():
             if cells[row] is not None:
-                text = spelling(cells[row])
-                found[row] = self._spelled.get(text, self._spelled.get(as_integer(text), ABSENT))
+                found[row] = self._by_spelling(spelling(cells[row]))
         return found
+
+    def _by_spelling(self, text: str) -> int:
+        if text in self._spelled:
+            return self._spelled[text]
+        plain = plain_id(text)
+        return self.exact.get(plain, self._spelled.get(str(plain), ABSENT))
 
 
 def spelling(name: object) -> str:
     return trimmed(unicodedata.normalize("NFKC", str(name)))
 
 
-def as_integer(text: str) -> str:
-    """pandas writes 1 as 1.0 in a column that once had a gap, and R writes 100000 as 1e+05."""
+def plain_id(text: str) -> int | str:
+    """An integer if it is plainly written, or as pandas (1.0) and R (1e+05) spoil it."""
+    if re.fullmatch("0|-?[1-9][0-9]{0,99}", text):
+        return int(text)
     is_spoilt = re.fullmatch(r"-?[0-9]{1,15}\.0|[1-9](\.[0-9]+)?e\+(0[5-9]|1[0-4])", text)
-    return str(int(float(text))) if is_spoilt and float(text).is_integer() else text
+    return int(float(text)) if is_spoilt and float(text).is_integer() else text
 
 
 def id_headings(names: Sequence[str]) -> list[str]:
@@ -206,7 +213,7 @@ def sides_of(table: Table, ids: str, index: NodeIndex) -> tuple[Positions | None
             continue
         side_of = {kind: side_named(kind, index.graph) for kind in kinds}
         if is_kind and None in side_of.values():
-            side_of = {kind: {"0": 0, "1": 1}.get(as_integer(kind)) for kind in kinds}
+            side_of = {kind: {"0": 0, "1": 1}.get(str(plain_id(kind))) for kind in kinds}
         if None not in side_of.values():
             return np.array([side_of[text] for text in texts], np.int64), cells.name
     return None if side is None else np.full(len(table.frame), side), None

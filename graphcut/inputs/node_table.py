@@ -23,10 +23,10 @@ from graphcut.inputs.id_column import (
     ABSENT,
     NodeIndex,
     Positions,
-    as_integer,
     id_column,
     id_headings,
     is_unnamed,
+    plain_id,
     require_once,
 )
 from graphcut.inputs.node_rows import Rows, file_table, indexed_table, locate, values_of
@@ -142,8 +142,7 @@ def _in_kind(cells: pl.Series, ids: list[Any], is_text: bool) -> list[Any]:
     if types == {str}:
         return [trimmed(str(cell)) for cell in new_ids]
     if types == {int}:
-        texts = (as_integer(trimmed(str(cell))) for cell in new_ids)
-        return [int(text) if re.fullmatch("0|-?[1-9][0-9]{0,99}", text) else text for text in texts]
+        return [plain_id(trimmed(str(cell))) for cell in new_ids]
     return new_ids
 
 
