@@ -278,8 +278,9 @@ class Graph(Frozen):
         """Refuse negative weights, for which `purpose` is not defined."""
         if self.is_signed:
             raise GraphcutError(
-                f"the graph has negative weights, for which {purpose} is not defined; drop those "
-                "edges, or use `communities` and `modularity`, where they repel"
+                f"the graph has negative weights, for which {purpose} is not defined; ignore the "
+                "weights with weight=None (--weight none), as for the matrix of a mesh, or use "
+                "`communities` and `modularity`, where negative ones repel"
             )
 
     def __repr__(self) -> str:

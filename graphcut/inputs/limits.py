@@ -7,6 +7,7 @@ MAX_NODES = 2**31 - 1
 MAX_COLUMNS = 200_000
 MAX_PIXELS = 25_000_000
 MAX_NESTING = 100
+MAX_NAMES = 30_000  # distinct tags and attributes in XML, or keys in GML
 MAX_WEIGHT = 1e150  # so that the square of a volume is still finite
 MAX_SHEET_CELLS = 50_000_000
 # A file may declare this many nodes beyond one per byte of its own length.

@@ -82,6 +82,23 @@ class TextColumn(Column):
 
 
 @dataclass
+class DefaultColumn(Column):
+    """One value for all rows."""
+
+    value: Any
+
+    def values(self) -> list[Any]:
+        return [self.value] * len(self.rows)
+
+    def numbers(self) -> Floats:
+        is_number = type(self.value) in (int, float)
+        return np.full(len(self.rows), float(str(self.value)) if is_number else np.nan)
+
+    def sample(self) -> list[Any]:
+        return [self.value]
+
+
+@dataclass
 class Records:
     """A dict per row, made only if someone asks."""
 

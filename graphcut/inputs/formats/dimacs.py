@@ -6,7 +6,7 @@ import numpy as np
 
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats.mixed import with_arcs
-from graphcut.inputs.formats.numbered import declared_nodes, number_rows
+from graphcut.inputs.formats.numbered import declared_nodes, number_rows, require_count
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source
 
@@ -15,9 +15,9 @@ _OF_NO_EDGE = list(b"nvdx")
 
 
 def read_dimacs(source: Source, options: ReadOptions) -> Edges:
-    rows = number_rows(source).filled()
+    rows = number_rows(source, source.text()).filled()
     rows = rows[rows.initials() != _COMMENT]
-    problem = len(rows) and re.fullmatch(r"p\s+(\S+)\s+(\d{1,18})\s+(\d{1,18})", rows.line(0))
+    problem = re.fullmatch(r"p\s+(\S+)\s+(\d{1,18})\s+(\d{1,18})", "".join(rows[:1].lines()))
     if not problem or problem[1] == "cnf":
         raise source.error(
             "a DIMACS graph starts with a line such as 'p edge 34 78'; pass --format"
@@ -31,7 +31,7 @@ def read_dimacs(source: Source, options: ReadOptions) -> Edges:
     sources, targets = (links.positions(links.firsts + end, count) for end in (0, 1))
     edges = Edges(names, sources, targets, notes=source.notes)
     if 2 * len(links) != declared and len(links) != 2 * declared:  # some count both directions
-        rows.require_count(len(links), declared, "edges")
+        require_count(source, len(links), declared, "edges")
     if options.weight is not None and (lengths > 2).any():
         links.refuse(lengths > 3, "has several numbers; pass --weight none")
         links.refuse(lengths < 3, "has no weight, unlike others; fix it, or pass --weight none")

@@ -8,6 +8,7 @@ from graphcut.inputs.formats.columns import Column
 from graphcut.inputs.formats.markup import (
     Key,
     attribute_rows,
+    default_columns,
     keyed_columns,
     text_column,
     with_flags,
@@ -86,6 +87,5 @@ def _columns(tree: Tree, keys: dict[str, Key], owners: Indices, fields: Fields) 
     for name in "@id", "@for":  # version 1.0 has the first
         ids[parts[name].rows] = parts[name].entries
     given, texts = (part[ids[parts["@value"].rows] > 0] for part in parts["@value"])
-    keyed = keyed_columns(tree, keys, len(owners), ids[given], Children(rows[inner[given]], texts))
-    n_defaults = sum(bool(key.default) for key in keys.values())
-    return keyed[:n_defaults] + own + keyed[n_defaults:]
+    keyed = keyed_columns(tree, keys, ids[given], Children(rows[inner[given]], texts))
+    return default_columns(keys, len(owners)) + own + keyed

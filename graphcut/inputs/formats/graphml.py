@@ -11,6 +11,7 @@ from graphcut.inputs.formats.columns import Column
 from graphcut.inputs.formats.markup import (
     Key,
     attribute_rows,
+    default_columns,
     keyed_columns,
     text_column,
     with_flags,
@@ -62,7 +63,8 @@ def _data(
     }
     rows, data = fields["data"]
     keyed, ids = tree.fields(data)["@key"] if len(data) else Children()
-    return keyed_columns(tree, keys, len(owners), ids, Children(rows[keyed], data[keyed]))
+    values = Children(rows[keyed], data[keyed])
+    return default_columns(keys, len(owners)) + keyed_columns(tree, keys, ids, values)
 
 
 def _default_arcs(tree: Tree, edges: Indices) -> Flags:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphcut._kernels.csr import Flags, Indices
-from graphcut.inputs.formats.columns import Column, TextColumn
+from graphcut.inputs.formats.columns import Column, DefaultColumn, TextColumn
 from graphcut.inputs.formats.tree import DOCUMENT, Children, Fields, Tree, groups, unescaped
 from graphcut.inputs.tables import Source
 
@@ -60,15 +60,15 @@ def text_column(tree: Tree, key: Key, children: Children) -> list[Column]:
     return []
 
 
-def keyed_columns(
-    tree: Tree, keys: dict[str, Key], count: int, ids: Indices, values: Children
-) -> list[Column]:
-    """The defaults of `count` rows, then the `values`, each under the key that `ids` name."""
-    columns: list[Column] = [
-        TextColumn(key.name, np.arange(count), key.default * count, partial(_typed, key.kind))
-        for key in keys.values()
-        if key.default and count
-    ]
+def default_columns(keys: dict[str, Key], count: int) -> list[Column]:
+    rows = np.arange(count if any(key.default for key in keys.values()) else 0)
+    values = ((key.name, _typed(key.kind, key.default)) for key in keys.values() if key.default)
+    return [DefaultColumn(name, rows, value) for name, (value,) in values if count]
+
+
+def keyed_columns(tree: Tree, keys: dict[str, Key], ids: Indices, values: Children) -> list[Column]:
+    """The `values`, each under the key that its entry among the `ids` names."""
+    columns: list[Column] = []
     if len(ids):
         names, codes = tree.distinct(ids)
         for name, places in zip(names, groups(codes, len(names)), strict=True):

@@ -10,9 +10,10 @@ from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats.numbered import (
     COUNTS,
     NumberRows,
-    after_counts,
     declared_nodes,
+    first_counts,
     number_rows,
+    require_count,
 )
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.repeats import sorted_rows
@@ -30,7 +31,8 @@ def is_metis(text: bytes) -> bool:
 
 
 def read_metis(source: Source, options: ReadOptions) -> Edges:
-    (count, n_edges, *more), rows = after_counts(number_rows(source), "nodes and edges")
+    text = source.text()
+    (count, n_edges, *more), start = first_counts(source, text, "nodes and edges")
     code = f"{more[0] if more else 0:03}"
     if not re.fullmatch("[01]{3}", code):
         raise source.error(
@@ -41,6 +43,7 @@ def read_metis(source: Source, options: ReadOptions) -> Edges:
     limits.require_within(n_weights, limits.MAX_COLUMNS, "node weights", source.name)
     labels = ["size"] * has_size + [f"weight{i + 1 if i else ''}" for i in range(n_weights)]
 
+    rows = number_rows(source, text, start)
     problem = f"comes after the {count:,} declared nodes; fix it, or pass --format edgelist"
     rows[count:].refuse(rows[count:].lengths() > 0, problem)
     names, rows = declared_nodes(source, count), rows[:count]
@@ -50,6 +53,7 @@ def read_metis(source: Source, options: ReadOptions) -> Edges:
     sources, cells = neighbours.cells()
     targets = rows.positions(cells[::step], count)
     edges = Edges(names, np.ascontiguousarray(sources[::step]), targets, both_ways=True)
+    edges.notes = source.notes
     if weighted and options.weight is not None:
         edges.weights = rows.numbers(cells[1::2])
         edges.notes.append("weights from after each neighbour")
@@ -57,10 +61,10 @@ def read_metis(source: Source, options: ReadOptions) -> Edges:
     loops = int(np.count_nonzero(edges.sources == targets))
     is_complete = len(targets) in (2 * n_edges - loops, 2 * n_edges, 2 * n_edges + loops)
     if labels or not is_complete:  # else the blank lines of the last nodes may be missing
-        rows.require_count(len(rows), count, "nodes")
+        require_count(source, len(rows), count, "nodes")
     _require_mirrored(edges, rows)
     if not is_complete:
-        rows.require_count(len(targets), 2 * n_edges, "neighbours")
+        require_count(source, len(targets), 2 * n_edges, "neighbours")
     edges.attributes = {label: rows.numbers(rows.firsts + at) for at, label in enumerate(labels)}
     edges.node_weight_names = tuple(labels[has_size:])
     return edges

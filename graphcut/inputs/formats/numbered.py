@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -26,8 +28,8 @@ class NumberRows:
 
     source: Source
     text: bytes
-    values: Floats  # of every cell in the text; NaN where it is no plain number
-    indptr: Integers  # where the cells of every line in the text begin
+    values: Floats  # of every cell that was scanned; NaN where it is no plain number
+    indptr: Integers  # where the cells of every scanned line begin
     places: Integers  # and where its bytes begin
     firsts: Integers
     stops: Integers
@@ -73,33 +75,29 @@ class NumberRows:
 
     def numbers(self, cells: Cells, decimal: str | None = None) -> Floats:
         """Finite numbers. Any that are not plainly written are read as in a table."""
-        values = np.ascontiguousarray(self.values[cells])
-        remedy = "fix that line, or pass --weight none"
+        values = np.array(self.values[cells])
         if (unread := np.isnan(values) | (decimal == ",")).any():
-            words, lines = self.words(np.arange(len(self.values))[cells][unread])
-            places = [(f"{self.source.name}, line", lines)]
-            table = Table(
-                self.source.name, pl.DataFrame({"": words}), list(places), decimal=decimal
-            )
-            values = values.copy()
-            values[unread] = table.numbers("", remedy)
-        is_huge = ~(np.abs(values) < limits.MAX_WEIGHT)
-        self._refuse_cells(cells, is_huge, f"is no weight; {remedy}")
+            chosen = np.arange(len(self.values))[cells][unread]
+            frame = pl.DataFrame({"cell": self.words(chosen)})
+            place = f"{self.source.name}, line", self._line_numbers(chosen)
+            table = Table(self.source.name, frame, [place], decimal=decimal)
+            values[unread] = table.numbers("cell", "fix that line")
+        is_wrong = ~(np.abs(values) < limits.MAX_WEIGHT)
+        self._refuse_cells(cells, is_wrong, "is no weight; fix that line")
         return values
 
-    def words(self, cells: Integers) -> tuple[list[str], Integers]:
-        """These cells as they are written, and their line numbers."""
-        rows = self.indptr.searchsorted(cells, "right") - 1
-        starts, words, split_at = self.places[rows], [], -1
-        for start, index in zip(starts.tolist(), (cells - self.indptr[rows]).tolist(), strict=True):
-            if start != split_at:
-                split, split_at = _WORD.findall(self._line_at(start)), start
-            words.append(split[index].decode())
-        breaks = np.flatnonzero(np.frombuffer(self.text, np.uint8) == NEWLINE)
-        return words, breaks.searchsorted(starts) + 1
+    def words(self, cells: Integers) -> list[str]:
+        """These cells as they are written."""
+        rows = self._rows_of(cells)
+        places = zip(self.places[rows].tolist(), (cells - self.indptr[rows]).tolist(), strict=True)
+        words = []
+        for start, group in groupby(places, itemgetter(0)):
+            line = _WORD.findall(self._line_at(start))
+            words += [line[index].decode() for _, index in group]
+        return words
 
-    def line(self, row: int) -> str:
-        return self._line_at(self.starts[row]).decode().strip()
+    def lines(self) -> list[str]:
+        return [self._line_at(start).decode().rstrip() for start in self.starts.tolist()]
 
     def error(self, row: int, problem: str) -> GraphcutError:
         return self.source.error(problem, self.text.count(b"\n", 0, self.starts[row]) + 1)
@@ -108,33 +106,33 @@ class NumberRows:
         """Raise for the first row that is `wrong`."""
         if wrong.any():
             row = int(wrong.argmax())
-            raise self.error(row, f"{self.line(row)[:60]!r} {problem}")
-
-    def require_count(self, found: int, declared: int, what: str) -> None:
-        if found != declared:
-            raise self.source.error(
-                f"it declares {declared:,} {what}, but has {found:,}; it is cut short or damaged, "
-                "or needs another --format",
-                self.text.count(b"\n", 0, self.starts[-1] if len(self) else -1) + 1,
-            )
+            raise self.error(row, f"{self[row : row + 1].lines()[0][:60]!r} {problem}")
 
     def _line_at(self, start: int) -> bytes:
         return self.text[start : self.text.index(b"\n", start)]
 
+    def _rows_of(self, cells: Integers) -> Integers:
+        return self.indptr.searchsorted(cells, "right") - 1
+
+    def _line_numbers(self, cells: Integers) -> Integers:
+        starts = self.places[self._rows_of(cells)].tolist()
+        return np.cumsum([self.text.count(b"\n", *span) for span in pairwise([0, *starts])]) + 1
+
     def _refuse_cells(self, cells: Cells, wrong: Flags, problem: str) -> None:
         if wrong.any():
-            (word,), (line,) = self.words(np.arange(len(self.values))[cells][wrong][:1])
+            cell = np.arange(len(self.values))[cells][wrong][:1]
+            word, line = self.words(cell)[0], self._line_numbers(cell)[0]
             raise self.source.error(f"{word[:60]!r} {problem}", line)
 
 
-def number_rows(source: Source) -> NumberRows:
-    """Every line but the comments."""
-    text = source.text()
-    values, indptr, starts = scanned_numbers(text, NEWLINE)
+def number_rows(source: Source, text: bytes, start: int = 0, stop: int | None = None) -> NumberRows:
+    """Every line but the comments, between two bytes of the source's `text`."""
+    values, indptr, starts = scanned_numbers(memoryview(text)[start:stop], NEWLINE)
+    starts += start
     return NumberRows(source, text, values, indptr, starts, indptr[:-1], indptr[1:], starts)
 
 
-def scanned_numbers(text: bytes, row_end: int) -> tuple[Floats, Integers, Integers]:
+def scanned_numbers(text: bytes | memoryview, row_end: int) -> tuple[Floats, Integers, Integers]:
     """The value of each word, where each row's words begin, and where its bytes begin."""
     for room in len(text) // 4 + 1000, len(text) + 2:  # memory that is never touched is free
         values, indptr, starts = np.empty(room), np.empty(room, np.intp), np.empty(room, np.intp)
@@ -144,11 +142,20 @@ def scanned_numbers(text: bytes, row_end: int) -> tuple[Floats, Integers, Intege
     return values[: indptr[rows]], indptr[: rows + 1], starts[:rows]
 
 
-def after_counts(rows: NumberRows, what: str) -> tuple[list[int], NumberRows]:
-    """The numbers in the first line, and the rows after it."""
-    if not (found := COUNTS.match(rows.text)):
-        raise rows.source.error(f"its first line should count the {what}; fix it, or pass --format")
-    return list(map(int, found[1].split())), rows[rows.starts.searchsorted(found.end()) :]
+def first_counts(source: Source, text: bytes, what: str) -> tuple[list[int], int]:
+    """The numbers in the first line, and the byte after it."""
+    if not (found := COUNTS.match(text)):
+        raise source.error(f"its first line should count the {what}; fix it, or pass --format")
+    return list(map(int, found[1].split())), found.end()
+
+
+def require_count(source: Source, found: int, declared: int, what: str) -> None:
+    if found != declared:
+        raise source.error(
+            f"it declares {declared:,} {what}, but has {found:,}; it is cut short or damaged, "
+            "or needs another --format",
+            source.text().count(b"\n"),
+        )
 
 
 def declared_nodes(source: Source, count: int) -> NDArray[Any]:

@@ -20,6 +20,7 @@ from graphcut.inputs.tables import Source
 
 _LINKS = "arcs", "edges", "arcslist", "edgeslist", "matrix"
 _VECTORS = "partition", "vector", "permutation"
+_EVERY = -1  # relation
 _HEADING = re.compile(r"\*\s*([a-zA-Z]*)\s*(?::\s*(\d{1,9}))?\s*(.*)")
 _VERTEX = re.compile(r'\S+\s*(?:"((?:[^"]|"")*)"(?!\S)|(\S*))\s*(\S*)\s*(\S*)')
 # What may stand in place of a weight: a parameter of the drawing, as in `c Blue`, or times.
@@ -79,12 +80,12 @@ def read_pajek(source: Source, options: ReadOptions) -> Edges:
 
 def _project(source: Source) -> tuple[list[_Network], dict[str, NumberRows]]:
     """The networks, and the partitions and vectors. Text before the first heading is a title."""
-    rows = number_rows(source).filled()
+    rows = number_rows(source, source.text()).filled()
     networks: list[_Network] = []
     vectors: dict[str, NumberRows] = {}
     holder, name = "network", ""
     for start, end in pairwise([*np.flatnonzero(rows.initials() == ord("*")), len(rows)]):
-        kind, relation, title = _HEADING.findall(rows.line(start))[0]
+        kind, relation, title = _HEADING.findall(rows[start:][:1].lines()[0])[0]
         kind, title, heading, body = (
             kind.lower(),
             title.strip('"'),
@@ -119,7 +120,7 @@ def _add_links(network: _Network, section: _Section) -> None:
         network.links += [section] * bool(len(rows))
         return
     relations = np.full(len(rows), section.relation)
-    words = rows.words(rows.firsts[is_prefixed])[0]
+    words = rows.words(rows.firsts[is_prefixed])
     relations[is_prefixed] = [int(w[:-1]) if re.fullmatch("[0-9]{1,9}:", w) else -1 for w in words]
     rows = rows.without_first(is_prefixed & (relations >= 0))
     relations[relations < 0] = section.relation
@@ -136,19 +137,20 @@ def _chosen(
         if len(networks) > 1 or len(relations) < 2:
             title = network.title or "".join(network.relations.values()) * (len(networks) == 1)
             titles.append(title)
-            choices.append((network, network.links))
+            choices.append((network, _EVERY))
         for relation in relations * (len(relations) > 1):
             prefix = f"{network.title or number}: " * (len(networks) > 1)
             titles.append(prefix + network.relations.get(relation, str(relation)))
-            choices.append((network, [s for s in network.links if s.relation == relation]))
+            choices.append((network, relation))
     # Networks number their vertices each in its own way, so only relations can be added up.
     choice = chosen_network(source, options, titles, may_join=len(networks) == 1)
-    return (networks[0], networks[0].links) if choice is None else choices[choice]
+    network, relation = (networks[0], _EVERY) if choice is None else choices[choice]
+    return network, [s for s in network.links if relation in (_EVERY, s.relation)]
 
 
 def _vertex_attributes(rows: NumberRows, count: int) -> dict[str, np.ndarray]:
     listed, attributes = rows.positions(rows.firsts, count), {}
-    found = [_VERTEX.findall(rows.line(row))[0] for row in range(len(rows))]
+    found = [_VERTEX.findall(line)[0] for line in rows.lines()]
     unclosed = np.array([bare.count('"') == 1 and bare[0] == '"' for _, bare, *_ in found], bool)
     rows.refuse(unclosed, "opens a quote that it never closes; fix that line")
     columns = {
@@ -174,7 +176,10 @@ def _links(section: _Section, count: int, first_mode: int, options: ReadOptions)
     rows, are_arcs = section.rows, not section.kind.startswith("edges")
     if section.kind == "matrix":
         cells, width = rows.cells()[1], count - first_mode
-        rows.require_count(len(cells), (first_mode or count) * width, "cells of its *Matrix")
+        if len(cells) != (first_mode or count) * width:
+            raise section.heading.error(
+                0, "this *Matrix does not fit the *Vertices; is it cut short?"
+            )
         values = rows.numbers(cells)
         filled = np.flatnonzero(values)
         sources, targets = np.array(np.divmod(filled, width), np.uint32)
@@ -195,6 +200,6 @@ def _links(section: _Section, count: int, first_mode: int, options: ReadOptions)
     if not is_list and options.weight is not None:
         is_given, cells = rows.lengths() > 2, rows.firsts + 2
         if len(unread := np.flatnonzero(is_given)[np.isnan(rows.values[cells[is_given]])]):
-            is_given[unread] = [not _STYLE.fullmatch(word) for word in rows.words(cells[unread])[0]]
+            is_given[unread] = [not _STYLE.fullmatch(word) for word in rows.words(cells[unread])]
         weights[is_given] = rows.numbers(cells[is_given])
     return _Links(sources, targets, weights, np.full(len(sources), are_arcs))

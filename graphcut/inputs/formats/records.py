@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -48,9 +49,12 @@ class Description:
 
     def edges(self, options: ReadOptions) -> Edges:
         edges = Edges(self.names, self.sources, self.targets, notes=self.source.notes)
+        cells = len(self.names) * len({column.name for column in self.node_columns})
+        most = limits.MAX_SHEET_CELLS + len(self.source.data)
+        limits.require_within(cells, most, "nodes times node attributes", self.source.name)
         edges.attributes = attribute_arrays(self.node_columns, self.declared, len(self.names))
         edges.notes += self._notes_on_nodes()
-        keys = list(dict.fromkeys(column.name for column in self.edge_columns))
+        keys = list(self._by_name)
         if weight := self._weight_key(keys, options):
             edges.notes.append(f"weights from {weight!r}")
             edges.weights, edges.weight_name = self._weights(weight, edges.notes), weight
@@ -66,6 +70,13 @@ class Description:
             return with_arcs(edges, self.two_way)
         edges.directed = self.directed
         return edges
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Column]]:
+        columns: dict[str, list[Column]] = {}
+        for column in self.edge_columns:
+            columns.setdefault(column.name, []).append(column)
+        return columns
 
     def _notes_on_nodes(self) -> list[str]:
         is_declared, notes = np.zeros(len(self.names), bool), []
@@ -103,13 +114,13 @@ class Description:
         return named[0] if named else None
 
     def _has_numbers(self, key: str) -> bool:
-        samples = (column.sample() for column in self.edge_columns if column.name == key)
+        samples = (column.sample() for column in self._by_name[key])
         return any(re.fullmatch(NUMBER, str(value).strip()) for value in chain(*samples))
 
     def _weights(self, key: str, notes: list[str]) -> Floats:
         """An edge without a value weighs 1."""
         weights = np.full(len(self.sources), np.nan)
-        for column in (column for column in self.edge_columns if column.name == key):
+        for column in self._by_name[key]:
             rows, numbers = column.rows, column.numbers()
             if len(unread := np.flatnonzero(~(np.abs(numbers) < limits.MAX_WEIGHT))):
                 values = column.values()

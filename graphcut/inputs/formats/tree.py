@@ -28,7 +28,7 @@ _PROBLEMS = {
     trees.WRONG_END_TAG: "an end tag does not match the tag that is open; fix the {}",
     trees.ENTITY: "it declares {} entities, which are never expanded; remove them",
     trees.TOO_DEEP: f"it is past the limit of {limits.MAX_NESTING} levels; check the file",
-    trees.TOO_MANY_NAMES: f"it is past the limit of {limits.MAX_COLUMNS:,} names; check the file",
+    trees.TOO_MANY_NAMES: f"it is past the limit of {limits.MAX_NAMES:,} names; check the file",
 }
 
 
@@ -52,7 +52,7 @@ class Tree:
         size = len(self.text)
         for room in size // 8 + 1000, size:  # memory that is never touched is free
             tape = trees.Tape(*np.zeros((2, room), np.uint32), *np.empty((2, room), np.intp))
-            lexicon = new_lexicon(min(room, limits.MAX_COLUMNS))
+            lexicon = new_lexicon(min(room, limits.MAX_NAMES))
             ending, at, count = scan(self._letters, tape, lexicon, limits.MAX_NESTING)
             if ending != trees.FULL:
                 break
@@ -80,10 +80,9 @@ class Tree:
         stops = counts.cumsum()
         rows, entries = np.empty((2, stops[-1]), np.uint32)
         trees.group_children(self.tape, owners, stops - counts, rows, entries)
-        start = 0
-        for name, stop in zip(self._names, stops.tolist(), strict=True):
-            if stop > start:
-                fields[name], start = Children(rows[start:stop], entries[start:stop]), stop
+        for name in np.flatnonzero(counts).tolist():
+            span = slice(stops[name] - counts[name], stops[name])
+            fields[self._names[name]] = Children(rows[span], entries[span])
         return fields
 
     def joined(self, entries: Indices) -> bytes:
