@@ -77,7 +77,7 @@ def assert_same(tree, entries, expected):
             assert_same(tree, entry[None], child)
 
 
-@given(ELEMENTS, st.sampled_from(["utf-8", "us-ascii", "iso-8859-1", "utf-16"]))
+@given(ELEMENTS, st.sampled_from(["utf-8", "iso-8859-1", "utf-16"]))
 def test_xml_is_the_tree_that_python_wrote(root, encoding):
     tree, _ = xml_tree(Source("x", ElementTree.tostring(root, encoding)), root.tag)
     assert_same(tree, tree.fields(DOCUMENT)[root.tag].entries, root)

@@ -21,14 +21,14 @@ def chosen_network(
     if options.network is None and len(titles) == 1:
         return 0
     wanted = str(options.network).casefold()
+    if may_join and wanted == ALL:
+        return None
     if options.network is not None:
         for names in keys, numbers, titles:
             if (folded := [name.casefold() for name in names]).count(wanted) == 1:
                 if len(titles) > 1:
                     source.notes.append(f"read the network {keys[folded.index(wanted)]!r}")
                 return folded.index(wanted)
-        if may_join and wanted == ALL:
-            return None
     readings = {
         f"Network {number}{f', {title!r}' * bool(title)}": {"network": key}
         for number, title, key in zip(numbers[:_MOST_OFFERED], titles, keys, strict=False)

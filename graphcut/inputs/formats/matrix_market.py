@@ -124,4 +124,4 @@ def _dense(body: _Body, options: ReadOptions) -> Edges:
         cells[upper] = cells.T[upper] = values
     else:
         cells = values.reshape(width, height).T
-    return matrix_edges(Matrix(cells, body.source.name), options, first_id=1)
+    return matrix_edges(Matrix(cells, body.source.name, is_file=True), options, first_id=1)
