@@ -135,6 +135,7 @@ def test_an_edge_among_arcs_is_two_arcs(read, text):
         graphml(edge(1, 2, 'directed="false"'), "directed"),
         f"<gexf><graph><edges>{edge(1, 2)}</edges></graph></gexf>",
         "graph [ edge [ source 1 target 2 ] ]",
+        links((1, 2, ("directed", True)), directed=False, multigraph=False),
         "*Vertices 2\n*Arcs\n*Edges\n1 2\n",
         mtx("coordinate pattern general", "% kind: undirected graph\n2 2 1\n1 2\n"),
     ],

@@ -103,12 +103,15 @@ def _end_keys(source: Source, links: list[Record], options: ReadOptions) -> tupl
 
 
 def _set_direction(document: Document, settings: Record) -> None:
-    """An edge may differ from its graph by `directed`, or in graphology by `undirected`."""
+    """An edge may differ from its graph by `directed`, or in graphology by `undirected`.
+
+    To NetworkX, whose files say `multigraph`, these are attributes like any other.
+    """
     is_graphology = "multi" in settings and settings.get("type") in ("directed", "mixed")
     document.directed = default = settings.get("directed") is True or is_graphology
     flag, arc = ("undirected", False) if is_graphology else ("directed", True)
     said = [link.get(flag) for link in document.links]
-    if bool in set(map(type, said)):
+    if bool in set(map(type, said)) and "multigraph" not in settings:
         are_arcs = np.array([value is arc if type(value) is bool else default for value in said])
         document.directed, document.two_way = bool(are_arcs.any()), ~are_arcs
 
