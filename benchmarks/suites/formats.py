@@ -15,7 +15,7 @@ from benchmarks.measuring import WARM_UP_GRAPH, Case
 
 PEERS = {
     "graphml": {"igraph": "igraph:Graph.Read_GraphML", "rustworkx": "rustworkx:read_graphml"},
-    "gml": {"igraph": "igraph:Graph.Read_GML", "NetworKit": f"{__name__}:_networkit_gml"},
+    "gml": {"igraph": "igraph:Graph.Read_GML"},  # NetworKit cannot read what igraph writes
     "mtx": {"SciPy": "scipy.io:mmread"},
 }
 
@@ -40,12 +40,6 @@ def formats(settings: Settings) -> Iterator[str]:
 
 def _reading(reader: str, suffix: str, is_rich: bool, case: Case):
     return partial(resolve_name(reader), str(_file(case.name, suffix, is_rich)))
-
-
-def _networkit_gml(path: str):
-    import networkit
-
-    return networkit.graphio.GMLGraphReader().read(path)
 
 
 def _file(name: str, suffix: str, is_rich: bool) -> Path:
