@@ -251,6 +251,10 @@ def test_ids_are_as_written(read, ids):
         assert set(read(text).nodes) == set(ids)
 
 
+def test_the_root_tells_the_format(read):
+    assert read(gexf(edge("graphml", "gml"))).nodes == ["gml", "graphml"]
+
+
 def test_one_id_in_two_spellings(read):
     assert read(graphml(edge("a&amp;b", "c") + edge("a&#38;b", "d"))).nodes == ["a&b", "c", "d"]
 

@@ -55,13 +55,13 @@ FORMATS = {
     "graphml": Format(
         "graphml:read_graphml",
         (".graphml", ".xml"),
-        r"<(?s:.*?)\bgraphml\b",
+        r"(?=<)(?s:.*?)<(\w+:)?graphml\b",
         ("weight", "network"),
     ),
     "gexf": Format(
         "gexf:read_gexf",
         (".gexf",),
-        r"<(?s:.*?)\bgexf\b",
+        r"(?=<)(?s:.*?)<(\w+:)?gexf\b",
         ("weight",),
     ),
     "json": Format(
