@@ -294,6 +294,7 @@ def test_pajek_declares_two_modes(read, section):
     assert edges_of(graph) == {(1, 3): 1, (2, 3): 1}
 
 
+@pytest.mark.filterwarnings("ignore:The boolean vertex attribute")
 @pytest.mark.parametrize("suffix", ["graphml", "gml"])
 def test_igraphs_type_gives_the_sides_on_request(tmp_path, suffix):
     igraph = pytest.importorskip("igraph")

@@ -4,16 +4,9 @@ import numpy as np
 
 from graphcut._kernels.csr import Indices
 from graphcut.inputs.edges import Edges
+from graphcut.inputs.formats import markup
 from graphcut.inputs.formats.columns import Column
-from graphcut.inputs.formats.markup import (
-    Key,
-    attribute_rows,
-    default_columns,
-    keyed_columns,
-    text_column,
-    with_flags,
-    xml_tree,
-)
+from graphcut.inputs.formats.markup import Key
 from graphcut.inputs.formats.records import named_by_labels
 from graphcut.inputs.formats.tree import Children, Fields, Tree
 from graphcut.inputs.formats.two_modes import with_marked_sides
@@ -25,7 +18,7 @@ _IS_TWO_WAY = {"directed": False, "mutual": True, "undirected": True}
 
 
 def read_gexf(source: Source, options: ReadOptions) -> Edges:
-    tree, top = xml_tree(source, "gexf")
+    tree, top = markup.xml_tree(source, "gexf")
     if len(graph := top["graph"].entries) != 1:
         raise source.error("a GEXF file holds one <graph>; check the file")
     nodes, edges = tree.named("node"), tree.named("edge")
@@ -33,9 +26,9 @@ def read_gexf(source: Source, options: ReadOptions) -> Edges:
     keys = _keys(tree)
     described.node_columns = _columns(tree, keys["node"], nodes, of_nodes)
     described.edge_columns = _columns(tree, keys["edge"], edges, of_edges)
-    default = attribute_rows(tree, graph, "defaultedgetype")[0][0].lower()
+    default = markup.attribute_rows(tree, graph, "defaultedgetype")[0][0].lower()
     has_direction, described.two_way = (
-        with_flags(
+        markup.with_flags(
             tree,
             np.full(len(edges), says.get(default, says["undirected"])),
             of_edges["@type"],
@@ -57,9 +50,9 @@ def _keys(tree: Tree) -> dict[str, dict[str, Key]]:
     """The declared attributes of nodes and of edges. A dynamic weight replaces the static one."""
     keys: dict[str, dict[str, Key]] = {"node": {}, "edge": {}}
     lists = tree.named("attributes")
-    classes = attribute_rows(tree, lists, "class", "mode")
+    classes = markup.attribute_rows(tree, lists, "class", "mode")
     rows, attributes = tree.fields(lists)["attribute"]
-    declared = attribute_rows(tree, attributes, "id", "title", "type")
+    declared = markup.attribute_rows(tree, attributes, "id", "title", "type")
     for row, (key, title, kind, default) in zip(rows.tolist(), declared, strict=True):
         owner, is_dynamic = classes[row][0], classes[row][1] == "dynamic"
         if is_dynamic and owner == "edge" and "weight" in (key, title.lower()):
@@ -71,14 +64,16 @@ def _keys(tree: Tree) -> dict[str, dict[str, Key]]:
 def _columns(tree: Tree, keys: dict[str, Key], owners: Indices, fields: Fields) -> list[Column]:
     own: list[Column] = []
     for name in "label", "weight", "start", "end", "kind":
-        own += text_column(tree, Key(name), fields[f"@{name}"])
+        own += markup.text_column(tree, Key(name), fields[f"@{name}"])
     # Position, size and colour get the names that Gephi gives them in GraphML.
     for tag in "color", "position", "size":
         rows, elements = fields[tag]
         for name, (inner, entries) in (tree.fields(elements) if len(rows) else {}).items():
             kind = "int" if name in ("@r", "@g", "@b") else "double"
             key = Key(tag if name in ("@value", "@hex") else name[1:], kind)
-            own += text_column(tree, key, Children(rows[inner], entries)) * name.startswith("@")
+            own += markup.text_column(tree, key, Children(rows[inner], entries)) * name.startswith(
+                "@"
+            )
 
     rows, lists = fields["attvalues"]
     inner, values = tree.fields(lists)["attvalue"]
@@ -87,5 +82,5 @@ def _columns(tree: Tree, keys: dict[str, Key], owners: Indices, fields: Fields) 
     for name in "@id", "@for":  # version 1.0 has the first
         ids[parts[name].rows] = parts[name].entries
     given, texts = (part[ids[parts["@value"].rows] > 0] for part in parts["@value"])
-    keyed = keyed_columns(tree, keys, ids[given], Children(rows[inner[given]], texts))
-    return default_columns(keys, len(owners)) + own + keyed
+    keyed = markup.keyed_columns(tree, keys, ids[given], Children(rows[inner[given]], texts))
+    return markup.default_columns(keys, len(owners)) + own + keyed

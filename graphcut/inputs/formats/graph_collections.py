@@ -11,7 +11,7 @@ from graphcut._kernels.csr import Integers
 from graphcut.errors import GraphcutError
 from graphcut.inputs import limits
 from graphcut.inputs.edges import Edges, counted
-from graphcut.inputs.formats.numbered import NumberRows, number_rows
+from graphcut.inputs.formats.numbered import NumberRows, number_rows, require_count
 from graphcut.inputs.formats.numpy_files import load_arrays
 from graphcut.inputs.networks import ColumnRecords
 from graphcut.inputs.options import ReadOptions
@@ -46,7 +46,7 @@ class _Folder:
         if (member := self.find(name)) is None:
             raise GraphcutError(f"{self.bundle.name} lacks {self.prefix}{name}; fetch it again")
         source = self.bundle.source(member)
-        rows = number_rows(replace(source, data=source.text().replace(b",", b" "))).filled()
+        rows = number_rows(source, source.text().replace(b",", b" ")).filled()
         rows.refuse(rows.lengths() != width, f"should have {counted(width, 'number')}; fix it")
         return rows
 
@@ -64,7 +64,7 @@ class _Folder:
             member = self.find(name)
             if member and b"," not in self.bundle.source(member).data[:1000]:
                 rows = self.rows(name, 1)
-                rows.require_count(len(rows), count, "lines in its other files")
+                require_count(rows.source, len(rows), count, "lines in its other files")
                 found[attribute] = _narrowed(rows.values[rows.firsts])
         return found
 

@@ -6,17 +6,10 @@ import numpy as np
 
 from graphcut._kernels.csr import Flags, Indices
 from graphcut.inputs.edges import Edges
+from graphcut.inputs.formats import markup
 from graphcut.inputs.formats.choice import chosen_network
 from graphcut.inputs.formats.columns import Column
-from graphcut.inputs.formats.markup import (
-    Key,
-    attribute_rows,
-    default_columns,
-    keyed_columns,
-    text_column,
-    with_flags,
-    xml_tree,
-)
+from graphcut.inputs.formats.markup import Key
 from graphcut.inputs.formats.records import named_by_labels
 from graphcut.inputs.formats.tree import Children, Fields, Tree
 from graphcut.inputs.formats.two_modes import with_marked_sides
@@ -28,21 +21,23 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def read_graphml(source: Source, options: ReadOptions) -> Edges:
-    tree, top = xml_tree(source, "graphml")
+    tree, top = markup.xml_tree(source, "graphml")
     graphs = top["graph"].entries
     if not len(graphs):
         raise source.error("it holds no <graph>; check the file")
-    titles, defaults, _ = zip(*attribute_rows(tree, graphs, "id", "edgedefault"), strict=True)
+    titles, defaults, _ = zip(
+        *markup.attribute_rows(tree, graphs, "id", "edgedefault"), strict=True
+    )
     choice = chosen_network(source, options, titles)
     span = (0, None) if choice is None else [*graphs.tolist(), None][choice : choice + 2]
     for hyperedge in tree.named("hyperedge", *span)[:1]:
         raise tree.error(hyperedge, "it has hyperedges; save it with an edge for each pair")
     nodes, edges = tree.named("node", *span), tree.named("edge", *span)
     described, of_nodes, of_edges = tree.description(nodes, edges)
-    keys = attribute_rows(tree, tree.named("key"), "id", "for", "attr.name", "attr.type")
+    keys = markup.attribute_rows(tree, tree.named("key"), "id", "for", "attr.name", "attr.type")
     described.node_columns = _drawn_labels(tree, nodes) + _data(tree, keys, "node", nodes, of_nodes)
     described.edge_columns = _data(tree, keys, "edge", edges, of_edges)
-    are_arcs = with_flags(tree, _default_arcs(tree, edges), of_edges["@directed"], _BOOLEANS)
+    are_arcs = markup.with_flags(tree, _default_arcs(tree, edges), of_edges["@directed"], _BOOLEANS)
     described.directed = bool(are_arcs.any()) if len(edges) else defaults[choice or 0] == "directed"
     described.two_way, described.may_repeat_nodes = ~are_arcs, choice is None
 
@@ -64,7 +59,7 @@ def _data(
     rows, data = fields["data"]
     keyed, ids = tree.fields(data)["@key"] if len(data) else Children()
     values = Children(rows[keyed], data[keyed])
-    return default_columns(keys, len(owners)) + keyed_columns(tree, keys, ids, values)
+    return markup.default_columns(keys, len(owners)) + markup.keyed_columns(tree, keys, ids, values)
 
 
 def _default_arcs(tree: Tree, edges: Indices) -> Flags:
@@ -87,6 +82,6 @@ def _drawn_labels(tree: Tree, nodes: Indices) -> list[Column]:
     while (is_inner := (owners > 0) & ~np.isin(owners, nodes)).any():
         owners = np.where(is_inner, tree.tape.parents[owners], owners)
     rows, firsts = np.unique(nodes.searchsorted(owners[owners > 0]), return_index=True)
-    return text_column(
+    return markup.text_column(
         tree, Key("label"), Children(rows.astype(np.uint32), labels[owners > 0][firsts])
     )

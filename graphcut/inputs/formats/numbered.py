@@ -116,7 +116,8 @@ class NumberRows:
 
     def _line_numbers(self, cells: Integers) -> Integers:
         starts = self.places[self._rows_of(cells)].tolist()
-        return np.cumsum([self.text.count(b"\n", *span) for span in pairwise([0, *starts])]) + 1
+        breaks = [self.text.count(b"\n", *span) for span in pairwise([0, *starts])]
+        return np.asarray(np.cumsum(breaks) + 1)
 
     def _refuse_cells(self, cells: Cells, wrong: Flags, problem: str) -> None:
         if wrong.any():
