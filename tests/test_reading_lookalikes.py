@@ -45,7 +45,8 @@ def lists(row, separator):
 @pytest.mark.parametrize(
     "text",
     [
-        table("source,target,is_reply", "{a},{b},{code}"),
+        table("SUID,interaction,name", "{n},pp,{a} (pp) {b}"),
+        table("person1,person2,from,to", "{a},{b},{year},{year}"),
         table("", "{u} {v} {year}0{month}"),
         table("source,target,billed", "{a},{b},{year}0{month}"),
         table("source,target,rank", "{a},{b},{month}"),
@@ -55,7 +56,6 @@ def lists(row, separator):
         lists("{} {}", " ") + "\nTotal 156",
         lists("{}: {}", " ") + "\nTotal: 156",
         table("source,target,tweetid", "{a},{b},{code}7"),
-        table("from,to,from_floor", "{a},{b},{code}"),
         table("source_label,source,target,target_label", "x,{u},{v},y"),
         table("source_label,target_label,source_id,target_id", "x{code},y,{u},{v}"),
         table("name1,id1,name2,id2", "{a},{u},{b},{v}"),
@@ -96,13 +96,17 @@ def test_the_club_in_disguise(read, text):
     ("text", "way_out"),
     [
         (table("source,target,stops", "{a},{b},{code}"), "--weight"),
-        (table("person1,person2,from,to", "{a},{b},{year},{year}"), "--source"),
+        (table("who,whom,from,to", "{a},{b},{year},{year}"), "--source who --target whom"),
         (table("TF,Target,Source", "{a},{b},db{code}"), "--source"),
         (table("id,sex,friend1,friend2,friend3", "{n},f,{u},{v},{u}"), "--source"),
-        (table("SUID,interaction,name", "{n},pp,{a} (pp) {b}"), "--source"),
+        (table("source,target,is_reply", "{a},{b},{code}"), "--weight none"),
+        (table("", "{u} {v} {n}"), "--weight none"),
         (table("", "{u} {v} 0"), "--weight"),
         (table("", "{step} {u} {v}"), "--source"),
-        ("\n".join(f"{u} {(u + 4 * r) % 30} {r}" for u in range(30) for r in (1, 2, 3)), "ranks"),
+        (
+            "\n".join(f"{u} {(u + 4 * r) % 30} {r}" for u in range(30) for r in (1, 2, 3)),
+            "--weight none",
+        ),
         (
             "\n".join(f"{t // 3} {t * 37 % 499 + 99} {t * 91 % 499 + 99}" for t in range(40)),
             "--source",
@@ -136,7 +140,7 @@ def test_counts_between_two_kinds_of_node(read):
 def test_a_frame_of_tuples_with_a_column_of_codes():
     rows = [(n % 2, "x", (u, 0), (v, 0)) for n, (u, v) in enumerate(CLUB.edges)]
     frame = pd.DataFrame(rows, columns=["stops", "by", "from", "to"])
-    with pytest.raises(GraphcutError, match="codes"):
+    with pytest.raises(GraphcutError, match="weight=None"):
         as_graph(frame)
 
 

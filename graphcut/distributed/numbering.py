@@ -12,7 +12,7 @@ from graphcut.distributed.shards import Columns, Shard
 from graphcut.distributed.tasks import fold, task
 from graphcut.inputs import limits
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.frames import node_column, table_edges
+from graphcut.inputs.frames import node_column, numbered_edges
 from graphcut.inputs.tables.delimited import stacked
 
 sizeof.register(pl.Series)(pl.Series.estimated_size)  # so that workers know when to spill
@@ -51,13 +51,8 @@ def number_shards(shards: list[Shard], columns: Columns) -> tuple[Edges, list[Nu
     rows, ids = fold(_merged, [task(_census, shard, columns) for shard in shards])
     if not rows:
         raise columns.first.error("it holds no edges; check that it is the right input")
-    # The rules for names look only at which ids each end has, so a table of those will do.
-    longest = max(map(len, ids))
-    frame = pl.DataFrame([end.extend_constant(end[-1], longest - len(end)) for end in ids])
-    table = replace(columns.sample, frame=frame, has_header=True, notes=[])
-    table.places = [(f"{table.name}, distinct id", range(1, longest + 1))]
-    source, target = columns.ends
-    nodes = table_edges(table, replace(columns.options, source=source, target=target, weight=None))
+    nodes = numbered_edges(columns.reading, ids, rows)
+    nodes.directed |= bool(columns.marks)
     limits.require_within(len(nodes.names), limits.MAX_NODES, "nodes", "the graph")
     numberings = list(map(Numbering.of, ids, (nodes.sources, nodes.targets)))
     nothing = np.empty(0, np.uint32)
@@ -68,7 +63,7 @@ def _census(shard: Shard, columns: Columns) -> _Census:
     table = columns.read(shard)
     if table.frame.is_empty():
         return _Census(0, [])
-    ends = [node_column(table, end) for end in columns.ends]
+    ends = [node_column(table, end) for end in columns.reading.ends]
     if any(end.dtype == pl.Object for end in ends):
         raise table.error("on Dask, the ids in a column must be all numbers or all text")
     return _Census(len(table.frame), list(map(_distinct, ends)))

@@ -71,7 +71,7 @@ def _graph(
     listing, moved = with_nodes(listing, replace(options, bipartite=None))
     if moved is not None:
         numberings = [numbering._replace(nodes=moved[numbering.nodes]) for numbering in numberings]
-    listing.weights = np.empty(0) if columns.weight else None
+    listing.weights = np.empty(0) if columns.reading.weight else None
     n, repeats = len(listing.names), options.repeats
     directed = listing.directed if options.directed is None else options.directed
 
@@ -93,13 +93,17 @@ def _graph(
     loops[nodes] = loop_weights * keeps_loops
     senders: list[Call] = [(_both_ways, b, once, len(extremes) > 0, bounds) for b in buckets]
     del buckets
-    notes = notes + column_notes(columns.sample, columns.ends, columns.weight) + listing.notes
+    notes = notes + column_notes(columns.reading) + listing.notes
     notes += merging_notes(listing, repeats, counts, arcs_kept=directed)
     notes += [f"{counted(len(nodes), 'loop')} dropped"] if len(nodes) and not keeps_loops else []
     extremes = np.append(extremes, loops[loops != 0])
     weighting = Weighting(bool((extremes != 1).any()), bool((extremes < 0).any()))
     fields = {"names": listing.names, "notes": tuple(notes), "path": path, "kinds": listing.kinds}
-    fields |= {"weight_name": columns.weight, "repeats": repeats, "attributes": listing.attributes}
+    fields |= {
+        "weight_name": columns.reading.weight,
+        "repeats": repeats,
+        "attributes": listing.attributes,
+    }
     fields |= {"joined_names": listing.joined_names, "label_name": listing.label_name}
     blocks = Blocks.receive(sorted_block, senders, bounds)
     return ShardedGraph(blocks, loops, weighting, flows, **fields)
@@ -110,9 +114,13 @@ def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count:
     table = columns.read(shard)
     if table.frame.is_empty():
         return [Arcs(np.empty(0, np.uint32), np.empty(0, np.uint32), NO_WEIGHTS)] * count
-    ends = zip(numberings, columns.ends, strict=True)
+    ends = zip(numberings, columns.reading.ends, strict=True)
     sources, targets = (numbering.find(node_column(table, end)) for numbering, end in ends)
-    weights = compact(column_weights(table, columns.weight)) if columns.weight else NO_WEIGHTS
+    weights = (
+        compact(column_weights(table, columns.reading.weight))
+        if columns.reading.weight
+        else NO_WEIGHTS
+    )
     receivers = ((sources + targets) * _SCRAMBLER >> 8) % count
     return Arcs(sources, targets, weights).dealt(receivers, count)
 

@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from graphcut.distributed.tasks import fetch, task
+from graphcut.distributed.tasks import fetch, fold, task
 from graphcut.errors import GraphcutError
-from graphcut.inputs import quirks
-from graphcut.inputs.end_columns import choose_ends
+from graphcut.inputs.cells import unpacked
+from graphcut.inputs.evidence import sampled
 from graphcut.inputs.files import shard_table
-from graphcut.inputs.formats.adjacency import is_matrix
+from graphcut.inputs.frames import direction_column, refuse_second_header, with_both_arcs
+from graphcut.inputs.margins import without_margins, without_size_line
 from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.readings import Reading, choose_reading
+from graphcut.inputs.shapes import shape_of
 from graphcut.inputs.tables import Table, open_sources
 from graphcut.inputs.tables.reading import (
     conformed,
@@ -23,11 +26,9 @@ from graphcut.inputs.tables.reading import (
     refuse_for_parquet,
 )
 from graphcut.inputs.tables.sources import data_names, files_in, reading, shard_notes
-from graphcut.inputs.weight_column import choose_weight
 
 # A larger Parquet file is read in pieces.
 PIECE_ROWS = 2_000_000
-_SAMPLED_SHARDS, _SAMPLE_ROWS = 16, 200_000
 
 
 class Shard(NamedTuple):
@@ -40,38 +41,42 @@ class Shard(NamedTuple):
 
     def table(self, options: ReadOptions) -> Table:
         if self.frame is not None:
-            return frame_table(self.frame, self.name)
+            return without_margins(frame_table(self.frame, self.name))
         if self.rows is None:
             table = shard_table(open_sources(self.name, options.encoding), options)
-            return quirks.without_size_line(table) if self.alone else table
+            return without_size_line(table) if self.alone else table
         refuse_for_parquet(self.name, options)
         start, stop = self.rows.start, self.rows.stop
         with reading(self.name, pl.exceptions.PolarsError, pl.exceptions.PanicException):
             piece = pl.scan_parquet(self.name, glob=False)[start:stop].collect()
         places = [(f"{self.name}, row", range(start + 1, stop + 1))]
-        return replace(frame_table(piece, self.name), places=list(places), decimal=options.decimal)
+        table = replace(frame_table(piece, self.name), places=list(places), is_file=True)
+        return without_margins(replace(table, decimal=options.decimal))
 
 
 class Columns(NamedTuple):
-    """Every shard has the columns of the `first`. The ends and weight were chosen on a `sample`.
+    """Every shard has the columns of the `first`. The `reading` was chosen on a sample.
 
     Both tables are kept without their rows.
     """
 
     options: ReadOptions
     first: Table
-    sample: Table
-    ends: tuple[str, str]
-    weight: str | None
+    reading: Reading
+    marks: str | None  # the column that says which rows are arcs
 
     def read(self, shard: Shard) -> Table:
         """The shard's rows, under the agreed names."""
-        table = _tidied(conformed(shard.table(self.options), self.first), self.options)
-        if self.weight and self.weight not in table.frame:  # no dict in this shard had a weight
-            table.frame = table.frame.with_columns(pl.lit(1).alias(self.weight))
-        if table.separator is not None and table.has_header:
-            quirks.refuse_second_header(table, self.ends)
-        return table
+        sample, ends, weight, _ = self.reading
+        table = unpacked(conformed(shard.table(self.options), self.first), self.options)
+        if sample.has_header and not self.first.has_header:  # only the sample has shown it
+            table = table.with_header() if table.name == self.first.name else table
+            table.frame.columns = sample.frame.columns
+        if weight and weight not in table.frame:  # no dict in this shard had a weight
+            table.frame = table.frame.with_columns(pl.lit(1).alias(weight))
+        refuse_second_header(table, ends)
+        keeps_arcs = self.marks and self.options.directed is not False
+        return with_both_arcs(table, ends, str(self.marks)) if keeps_arcs else table
 
 
 def find_shards(path: str) -> tuple[list[Shard], list[str]]:
@@ -91,16 +96,25 @@ def find_shards(path: str) -> tuple[list[Shard], list[str]]:
 
 
 def agree_on_columns(shards: list[Shard], options: ReadOptions) -> Columns:
-    """Choose the ends and the weight as for one file, from the first rows of some shards."""
-    spread = shards[:: len(shards) // _SAMPLED_SHARDS + 1]
-    heads = fetch([task(_head, shard, options, _SAMPLE_ROWS // len(spread)) for shard in spread])
-    first = replace(heads[0], frame=heads[0].frame.clear(), places=[])
-    sample = _tidied(joined(heads), options)
-    if not (options.format or options.source or options.target) and is_matrix(sample):
-        raise sample.error("this is a matrix, but Dask reads only edge lists")
-    ends = choose_ends(sample, options)
-    weight = choose_weight(sample, ends, options)
-    return Columns(options, first, replace(sample, frame=sample.frame.clear()), ends, weight)
+    """Choose the reading on the very sample that one file of all these rows would give."""
+    (sample,) = fetch([task(_sample, shards[0], options)])
+    first = replace(sample, frame=sample.frame.clear(), places=[])
+    if shards[1:] and not _speaks_for_all(sample):
+        sample = fold(_merged, [task(_sample, shard, options) for shard in shards])
+    if not (options.format or options.source or options.target) and shape_of(sample) != "edgelist":
+        raise sample.error("this is a matrix or an adjacency list, but Dask reads only edge lists")
+    reading = choose_reading(unpacked(sample, options), options)
+    marks, bare = direction_column(reading.table), reading.table.frame.clear()
+    return Columns(
+        options, first, reading._replace(table=replace(reading.table, frame=bare)), marks
+    )
+
+
+def _speaks_for_all(table: Table) -> bool:
+    """Whether these columns have one reading whatever they hold, which saves a pass."""
+    names = [name.lower() for name in table.frame.columns if name != "weight"]
+    is_numbered = not table.has_header and len(names) == 2 and table.frame.dtypes[0].is_integer()
+    return len(table.frame) > 0 and (is_numbered or names in (["source", "target"], ["src", "dst"]))
 
 
 def _matches(pattern: Path) -> dict[str, Path]:
@@ -120,10 +134,17 @@ def _pieces(file: Path) -> list[Shard]:
     return [Shard(str(file), rows[at : at + PIECE_ROWS]) for at in rows[::PIECE_ROWS] or [0]]
 
 
-def _head(shard: Shard, options: ReadOptions, rows: int) -> Table:
-    table = shard.table(options)
-    return replace(table, frame=table.frame[:rows].clone())
+def _sample(shard: Shard, options: ReadOptions) -> Table:
+    return _merged([shard.table(options)])
 
 
-def _tidied(table: Table, options: ReadOptions) -> Table:
-    return table if table.separator is None else quirks.tidied(table, options)
+def _merged(samples: list[Table]) -> Table:
+    """The sampled rows; the first, for a question to show; and some that share their cells."""
+    table = joined(samples)
+    kept = sampled(table.frame)
+    if not kept.all():
+        kept[:6] = True
+        texts = table.frame.select(pl.col(pl.String))
+        for column in texts if table.separator and not table.has_header else ():
+            kept[column.is_in(texts.row(0)).arg_true()[:6].to_numpy()] = True
+    return replace(table, frame=table.frame.filter(kept))

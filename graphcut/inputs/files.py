@@ -1,14 +1,16 @@
 """Tell a file's format from its content and its name, and hand it to its reader."""
 
+from functools import partial
 from typing import Any
 
 from graphcut._forks import uses_polars
 from graphcut.errors import require_choice
-from graphcut.inputs import formats
+from graphcut.inputs import formats, shapes
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats import adjacency
 from graphcut.inputs.formats.metis import is_metis, read_metis
 from graphcut.inputs.frames import table_edges
+from graphcut.inputs.margins import names_edge_columns, without_margins, without_size_line
 from graphcut.inputs.matrix_tables import (
     is_adjacency_frame,
     matrix_frame_edges,
@@ -19,10 +21,8 @@ from graphcut.inputs.node_table import split_off_nodes
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source, Table, read_table
 from graphcut.inputs.tables.delimited import delimited_table
-from graphcut.inputs.tables.layout import find_layout
-from graphcut.inputs.tables.reading import as_text, frame_table, is_parquet
+from graphcut.inputs.tables.reading import frame_table, is_parquet, joined, laid_out, read_tables
 from graphcut.inputs.tables.sources import Bundle, data_sources, open_path
-from graphcut.inputs.vocabulary import names_edge_columns
 
 
 @uses_polars
@@ -44,7 +44,8 @@ def shard_table(sources: list[Source], options: ReadOptions) -> Table:
         raise sources[-1].error(
             "only edge lists can be shards of one graph; name one file, and read it without Dask"
         )
-    return read_table(sources, options, names_edge_columns)
+    tables = read_tables(sources, options, partial(names_edge_columns, options))
+    return joined(list(map(without_margins, tables)))
 
 
 def _parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:
@@ -69,29 +70,34 @@ def frame_edges(frame: Any, options: ReadOptions) -> Edges:
 
 
 def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edges | Table:
+    named = partial(names_edge_columns, options)
     if is_parquet(source):
-        if kind in ("adjlist", "sif"):
-            raise source.error(f"a Parquet file is no {kind} file; leave out --format")
-        return read_table([source], options, names_edge_columns)
-    source, for_text = as_text(source, options)
-    text = source.text()
-    layout = find_layout(source, text, for_text, names_edge_columns)
-    is_open = kind is None and options.source is None and options.target is None
+        if kind == "sif":
+            raise source.error("a Parquet file is no sif file; leave out --format")
+        return read_table([source], options, named)
+    source, text, layout = laid_out(source, options, named)
+    is_open = kind is None and _is_open(options)
     if is_open and len(set(map(len, layout.rows))) > 1 and is_metis(text):
         formats.refuse_unused(source.name, "metis", options)
         return read_metis(source, options)
-    if kind in ("adjlist", "sif") or (is_open and adjacency.is_adjacency_list(layout)):
+    if kind in ("adjlist", "sif") or (is_open and shapes.is_ragged(layout)):
         formats.refuse_unused(source.name, kind or "adjlist", options)
-        return adjacency.adjacency_list_edges(source, text, layout, skip=kind == "sif")
+        edges = adjacency.adjacency_list_edges(source, text, layout, skip=kind == "sif")
+        return edges if kind else shapes.unless_doubtful(edges, source.name, layout)
     return delimited_table(source, text, layout, options.decimal)
 
 
 def _cell_edges(table: Table, options: ReadOptions) -> Edges:
-    is_open = options.format is None and options.source is None and options.target is None
-    if options.format == "matrix" or (is_open and adjacency.is_matrix(with_index_first(table))):
-        formats.refuse_unused(table.name, "matrix", options)
+    kind = shapes.shape_of(with_index_first(table)) if _is_open(options) else options.format
+    if kind == "matrix":
+        formats.refuse_unused(table.name, kind, options)
         return matrix_table_edges(table, options)
-    if is_open and (packed := adjacency.packed_list_edges(table)):
+    packed = _is_open(options) and adjacency.packed_list_edges(table)
+    if packed or kind == "adjlist":
         formats.refuse_unused(table.name, "adjlist", options)
-        return packed
-    return table_edges(table, options)
+        return packed or adjacency.padded_list_edges(table)
+    return table_edges(without_size_line(without_margins(table)), options)
+
+
+def _is_open(options: ReadOptions) -> bool:
+    return options.format is None and options.source is None and options.target is None

@@ -9,16 +9,17 @@ import numpy as np
 import polars as pl
 
 from graphcut._kernels.csr import Floats
+from graphcut._spreadsheet import unguarded
 from graphcut._summary import Caveat
-from graphcut.inputs import limits, quirks, vocabulary
-from graphcut.inputs.columns import konect_kind
-from graphcut.inputs.edges import Edges
-from graphcut.inputs.end_columns import choose_ends
-from graphcut.inputs.nodes import number_nodes, number_texts
+from graphcut.inputs import limits
+from graphcut.inputs.cells import unpacked
+from graphcut.inputs.conventions import Pair, konect_kind
+from graphcut.inputs.edges import Edges, counted
+from graphcut.inputs.nodes import doubts_about, number_nodes, number_texts
 from graphcut.inputs.options import ReadOptions
-from graphcut.inputs.sides import UNNAMED, Kinds, between_sides
+from graphcut.inputs.readings import Reading, choose_reading
+from graphcut.inputs.sides import between_sides
 from graphcut.inputs.tables import Table
-from graphcut.inputs.weight_column import choose_weight
 
 
 @dataclass
@@ -32,86 +33,127 @@ class _Records:
 
 
 def table_edges(table: Table, options: ReadOptions) -> Edges:
-    is_text = table.separator is not None
-    if is_text:
-        table = quirks.without_size_line(quirks.without_totals(quirks.tidied(table, options)))
-    ends = choose_ends(table, options)
-    if is_text and table.has_header:
-        quirks.refuse_second_header(table, ends)
-    columns = [node_column(table, end) for end in ends]
-    names, (sources, targets) = (number_texts if is_text else number_nodes)(*columns)
-    weight = choose_weight(table, ends, options)
-    edges = Edges(names, sources, targets, notes=column_notes(table, ends, weight))
+    reading = choose_reading(unpacked(table, options), options)
+    table, ends, weight, _ = reading
+    refuse_second_header(table, ends)
+    marks = direction_column(table)
+    if marks and options.directed is not False:
+        table = with_both_arcs(table, ends, marks)
+    edges = numbered_edges(reading, [node_column(table, end) for end in ends], len(table.frame))
+    edges.notes, edges.directed = column_notes(reading) + edges.notes, edges.directed or bool(marks)
     if weight:
         edges.weights, edges.weight_name = column_weights(table, weight), weight
-    if unused := [name for name in table.frame.columns if name not in (*ends, weight)]:
+    if unused := [name for name in table.frame.columns if name not in (*ends, weight, marks)]:
         rest = table.frame.select(unused)  # which may share its memory with the caller's frame
-        edges.records = _Records(rest if is_text else rest[np.arange(len(rest))])
-    structure = konect_kind(table)[0]
-    edges.directed = structure == "asym"
-    numbered = is_text and names.dtype.kind == "i"
-    declared = structure == "bip" or (numbered and vocabulary.is_two_mode(*ends))
-    if declared if options.bipartite is None else options.bipartite:
-        return two_mode(edges, ends if table.has_header else UNNAMED)
-    if is_text and len(names) and isinstance(names[0], str):
-        edges.notes += map(Caveat, quirks.doubts_about(pl.Series(names, dtype=pl.String)))
-        if table.frame.columns[:2] == ["source", "target"]:  # as we write it
-            edges = quirks.without_guards(edges)
-        elif not table.has_header and options.header is None:
-            quirks.refuse_doubtful_header(table, edges)
+        edges.records = _Records(rest if table.is_file else rest[np.arange(len(rest))])
     return edges
 
 
-def column_notes(table: Table, ends: tuple[str, str], weight: str | None) -> list[str]:
+def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edges:
+    """Edges between the ids in `ends`, which stand for the `n_rows` of the whole table."""
+    table, is_text = reading.table, reading.table.separator is not None
+    number, notes = number_texts if is_text else number_nodes, []
+    is_ours = [end.name for end in ends] == ["source", "target"] or ":END_ID(" in ends[1].name
+    if is_text and is_ours:  # we guard names that a spreadsheet would run
+        guarded, ends = ends, list(map(unguarded, ends))
+        changed = [
+            old.filter(old != new) for old, new in zip(guarded, ends, strict=True) if old is not new
+        ]
+        if changed and (count := pl.concat(changed).n_unique()):
+            notes.append(f"took the spreadsheet guard off {counted(count, 'name')}")
+    declared = _konect_nodes(table, n_rows)
+    if reading.kinds:
+        (first, (sources, *_)), (second, (targets, *_)) = (
+            number(end, *declared[side : side + 1]) for side, end in enumerate(ends)
+        )
+        edges = between_sides(first, second, sources, targets, reading.kinds)
+    else:
+        names, (sources, targets, *_) = number(*ends, *declared)
+        edges = Edges(names, sources, targets)
+        if is_text and len(names) and isinstance(names[0], str):
+            notes += map(Caveat, doubts_about(pl.Series(names, dtype=pl.String)))
+    structure, weighting = konect_kind(table.preamble)
+    edges.directed, edges.multigraph = structure == "asym", weighting == "positive"
+    edges.notes = notes
+    return edges
+
+
+def _konect_nodes(table: Table, n_rows: int) -> list[pl.Series]:
+    """KONECT's second line counts the rows, and the nodes at each end, which run from 1."""
+    found = re.fullmatch(r"% *(\d+) +(\d+) +(\d+)\s*", "".join(table.preamble[1:2]))
+    if not found or not konect_kind(table.preamble)[0]:
+        return []
+    promised, *sizes = map(int, found.groups())
+    if n_rows < promised:
+        raise table.error(
+            f"it is cut short: line 2 promises {counted(promised, 'edge')}, but {n_rows:,} "
+            "follow; fetch it again, or remove that line"
+        )
+    limits.require_within(max(sizes), limits.MAX_UNLISTED_NODES + n_rows, "nodes", table.name)
+    return [pl.int_range(1, size + 1, eager=True) for size in sizes]
+
+
+def direction_column(table: Table) -> str | None:
+    """Gephi's column `Type`, if it calls any edge directed."""
+    for column in table.frame:
+        if column.name.lower() == "type" and column.dtype == pl.String:
+            marks = set(column.unique().drop_nulls().str.to_lowercase())
+            if {"directed"} <= marks <= {"directed", "undirected"}:
+                return column.name
+    return None
+
+
+def with_both_arcs(table: Table, ends: Pair, marks: str) -> Table:
+    """An undirected edge among arcs is an arc each way."""
+    edges = table.frame.filter(pl.col(marks).cast(pl.String).str.contains("^[uU]"))
+    if edges.is_empty():
+        return table
+    edges = edges.filter([source != target for source, target in edges.select(ends).rows()])
+    back = edges.rename(dict(zip(ends, ends[::-1], strict=True))).select(edges.columns)
+    return replace(table, frame=pl.concat([table.frame, back], how="vertical_relaxed"))
+
+
+def refuse_second_header(table: Table, ends: Pair) -> None:
+    source, target = (table.frame[end] for end in ends)
+    if table.has_header and source.dtype == target.dtype == pl.String:
+        again = (source == ends[0]) & (target == ends[1])
+        table.refuse(again, ends[0], "the header appears again; remove that line")
+
+
+def column_notes(reading: Reading) -> list[str]:
     """How the table was read, and which columns were taken for what."""
+    table, ends, weight, _ = reading
     notes = list(table.notes)
     if list(ends) != table.frame.columns[:2]:
-        notes.append(f"ends from {_shown(ends[0])} and {_shown(ends[1])}")
+        notes.append(f"ends from {table.shown(ends[0])} and {table.shown(ends[1])}")
     if weight:
-        notes.append(f"weights from {_shown(weight)}")
-    elif unused := [name for name in table.frame.columns if name not in ends]:
-        notes.append(Caveat(f"no weights taken from {', '.join(map(_shown, unused[:4]))}"))
+        notes.append(f"weights from {table.shown(weight)}")
+    elif unused := [n for n in table.frame.columns if n not in ends and n.lower() != "type"]:
+        notes.append(Caveat(f"no weights taken from {', '.join(map(table.shown, unused[:4]))}"))
     return notes
 
 
 def column_weights(table: Table, column: str) -> Floats:
-    remedy = "fix that weight, or pass --weight with another column or none"
-    if table.frame[column].dtype == pl.Object or table.frame[column].dtype.is_nested():
-        raise table.error(f"{_shown(column)} does not hold numbers; {remedy}")
+    remedy = "fix that weight, or pass --weight none"
+    if table.frame[column].dtype.is_nested():
+        raise table.error(f"{table.shown(column)} does not hold numbers; {remedy}")
     weights = table.numbers(column, remedy)
     table.refuse(~(np.abs(weights) < limits.MAX_WEIGHT), column, f"{{}} is no weight; {remedy}")
     return weights
 
 
-def two_mode(edges: Edges, kinds: Kinds = UNNAMED) -> Edges:
-    """The same rows, with the first ends and the second as different nodes."""
-    (first, sources), (second, targets) = (
-        np.unique(end, return_inverse=True) for end in (edges.sources, edges.targets)
-    )
-    ends = sources.astype(np.uint32), targets.astype(np.uint32)
-    split = between_sides(edges.names[first], edges.names[second], *ends, kinds)
-    taken = "names", "sources", "targets", "kinds", "attributes"
-    return replace(edges, **{name: getattr(split, name) for name in taken})
-
-
 def node_column(table: Table, name: str) -> pl.Series:
-    column = table.frame[name]
+    column, shown = table.frame[name], table.shown(name)
     if column.dtype.is_float():
         column = column.fill_nan(None)
-    table.refuse(
-        column.is_null(),
-        name,
-        f"{_shown(name)} is empty, so it names no node; fill or remove the row",
-    )
+    if column.has_nulls():
+        problem = f"{shown} is empty, so it names no node; fill or remove the row"
+        table.refuse(column.is_null(), name, problem)
     if column.dtype.is_nested() or (
         column.dtype == pl.Object and not all(cell.__hash__ for cell in column)
     ):
-        raise table.error(f"{_shown(name)} holds collections; give each edge a row of its own")
-    integers = column.cast(pl.Int64, strict=False) if column.dtype.is_numeric() else None
-    if integers is None or column.dtype == pl.Int32:
+        raise table.error(f"{shown} holds collections; give each edge a row of its own")
+    if not column.dtype.is_numeric() or column.dtype in (pl.Int32, pl.Int64):
         return column
+    integers = column.cast(pl.Int64, strict=False)
     return integers if not integers.has_nulls() and (integers == column).all() else column
-
-
-def _shown(column: str) -> str:
-    return column if re.fullmatch(r"column \d+", column) else repr(column)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from graphcut.errors import GraphcutError
+from graphcut.inputs.conventions import named_ends
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.matrices import Matrix, matrix_edges, refuse_weight_name
 from graphcut.inputs.named_matrices import Ids, NamedMatrix, named_matrix_edges
@@ -15,7 +16,6 @@ from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.questions import question
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.table import narrowed
-from graphcut.inputs.vocabulary import endpoint_names
 
 _FRAME = "the data frame"
 _PANDAS_INDEX = "__index_level_0__"
@@ -40,7 +40,7 @@ def is_adjacency_frame(frame: Any, options: ReadOptions) -> bool:
     ends = frame.iloc[:, :2].to_numpy(float, na_value=np.nan)
     are_cells = np.isin(ends, (0, 1)).all() or (np.isnan(ends) | (ends == 0)).mean(0).min() >= 0.5
     may_be_edges = len(columns) <= _WIDEST_EDGES or not are_cells
-    if len(columns) < 2 or (may_be_edges and endpoint_names(list(map(str, columns)))):
+    if len(columns) < 2 or (may_be_edges and named_ends(list(map(str, columns)))):
         return False
     if rows.dtype.kind != "O":
         return bool(are_cells) and min(frame.shape) > _WIDEST_EDGES
@@ -96,7 +96,7 @@ def with_index_first(table: Table) -> Table:
     are_numbered = all(map(str.isdecimal, headings))
     if not (names.dtype == pl.String or are_numbered) or last.isdecimal():
         return table
-    if endpoint_names(headings) and len(headings) <= _WIDEST_EDGES + 1:
+    if named_ends(headings) and len(headings) <= _WIDEST_EDGES + 1:
         return table
     if not names.is_unique().all() or (len(headings) == 2 and set(names) != set(headings)):
         return table

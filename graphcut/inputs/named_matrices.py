@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices
+from graphcut.inputs.conventions import named_ends
 from graphcut.inputs.edges import Edges, object_array
 from graphcut.inputs.matrices import Matrix, one_mode_edges, refuse_points, two_mode_edges
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.questions import Keywords, Question, question
 from graphcut.inputs.sides import UNNAMED
-from graphcut.inputs.vocabulary import endpoint_names
 
 Ids = list[Hashable]
 
@@ -156,7 +156,7 @@ def _has_two_modes(matrix: NamedMatrix) -> bool:
     if not common:
         return True
     first, second = matrix.axes
-    if endpoint_names([str(first), "target" if second is None else str(second)]):
+    if named_ends([str(first), "target" if second is None else str(second)]):
         return False
     is_square = len(rows) == len(columns)
     if not any(isinstance(name, str) for name in common):

@@ -1,7 +1,6 @@
 """Number the nodes that columns of ids name, in the sorted order of their names."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,13 +20,23 @@ def number_nodes(*columns: pl.Series) -> Numbered:
         return _number_integers(columns)
     if all(column.dtype == pl.String for column in columns):
         return _number_sparse(columns)
-    return number_objects(*(column.to_list() for column in columns))
+    if all(column.dtype == pl.String or column.dtype.is_integer() for column in columns):
+        # One word among its numbers has made a column text, in which "7" is still the node 7.
+        as_texts = _number_sparse([column.cast(pl.String) for column in columns])
+        if len(as_texts[0]) < sum(column.n_unique() for column in columns) and any(
+            column.dtype == pl.String for column in columns
+        ):
+            return as_texts
+    return number_objects(*(column.to_list() for column in columns), unlike=str)
 
 
-def number_objects(*columns: list[Any]) -> Numbered:
+def number_objects(*columns: list[Any], unlike: Callable[[Any], Any] = lambda name: 0) -> Numbered:
+    """Names that cannot be compared are sorted by `unlike`; by default they keep their order."""
     names = list(dict.fromkeys(name for column in columns for name in column))
-    with suppress(TypeError):  # names of mixed types keep the order in which they came
+    try:
         names = sorted(names)
+    except TypeError:
+        names.sort(key=unlike)
     position = {name: index for index, name in enumerate(names)}.__getitem__
     return object_array(names), [np.fromiter(map(position, c), np.uint32, len(c)) for c in columns]
 
@@ -42,6 +51,17 @@ def number_texts(*columns: pl.Series) -> Numbered:
     if all(all_match(text, r"^(?:0|-?[1-9][0-9]{0,99})$") for text in texts):  # beyond 64 bits
         return number_objects(*(list(map(int, column)) for column in columns))
     return number_nodes(*(column.cast(pl.String) for column in columns))
+
+
+def doubts_about(names: pl.Series) -> list[str]:
+    """Names are kept as typed, so point out those that look like slips."""
+    words = names.filter(names.cast(pl.Int64, strict=False).is_null())
+    if 0 < len(words) < len(names) / 10:
+        return [f"most ids are numbers, but {words[0]!r} is a node too"]
+    unusual = names.filter(names.str.contains(r"[^ -~]|^ | $"))
+    usual = unusual.str.normalize("NFKC").str.strip_chars()
+    twins = unusual.filter((usual != unusual) & usual.is_in(names.implode()))
+    return [f"{name!a} differs from another node only in spaces or accents" for name in twins[:1]]
 
 
 def _are_spoilt_integers(cells: pl.Series, beside_integers: bool) -> bool:

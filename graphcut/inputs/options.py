@@ -31,6 +31,11 @@ class TableOptions:
         if mark not in (None, *SEPARATOR_NAMES) and not re.fullmatch(r"[\t !#-~]", str(mark)):
             raise GraphcutError(f"--separator takes one character, tab or space, not {mark!r}")
 
+    @property
+    def names_columns(self) -> bool:
+        """Whether the user has named every column that matters."""
+        return False
+
     def refuse(self, name: str, kind: str, *options: str) -> None:
         """Raise if any of these `options` was given, since a file of this `kind` has none."""
         for option in options:
@@ -61,6 +66,10 @@ class ReadOptions(TableOptions):
         for name in "directed", "bipartite":
             if not isinstance(value := getattr(self, name), bool | np.bool_ | None):
                 raise GraphcutError(f"{name} must be True, False or None, not {value!r}")
+
+    @property
+    def names_columns(self) -> bool:
+        return None not in (self.source, self.target) and self.weight != AUTOMATIC
 
     def refuse_layout(self, name: str, kind: str, but: tuple[str, ...] = ()) -> None:
         """Raise for any option that says where the edges stand in a file or table, `but` these."""

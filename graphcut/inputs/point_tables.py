@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from graphcut._forks import uses_polars
 from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError
-from graphcut.inputs import limits, vocabulary
+from graphcut.inputs import conventions, limits
 from graphcut.inputs.graphs import is_a
 from graphcut.inputs.options import TableOptions
 from graphcut.inputs.points import Choice, Columns, Points
 from graphcut.inputs.tables import Table, open_sources, read_table
 from graphcut.inputs.tables.dates import as_days
-from graphcut.inputs.tables.headers import holds_numbers, is_number
+from graphcut.inputs.tables.headers import holds_numbers, is_footer, is_number
 from graphcut.inputs.tables.reading import frame_table
 from graphcut.inputs.tables.table import MISSING, NUMBER, is_missing, listed, narrowed
 
@@ -60,7 +60,7 @@ def frame_points(frame: Any, choice: Choice, decimal: str | None) -> Points:
 
 def _without_footer(table: Table) -> Table:
     """A last row of totals would be the farthest outlier of all."""
-    if len(table.frame) < 2 or not vocabulary.is_footer(word := str(table.frame[-1, 0]).strip()):
+    if len(table.frame) < 2 or not is_footer(word := str(table.frame[-1, 0]).strip()):
         return table
     return replace(table, frame=table.frame[:-1], notes=[*table.notes, f"skipped the row {word!r}"])
 
@@ -155,7 +155,7 @@ def _is_id(table: Table, name: str) -> bool:
     column, rows = table.frame[name], len(table.frame)
     if table.frame.width == 1:
         return False
-    if _ID_NAME.fullmatch(spoken := " ".join(vocabulary.words(name))):
+    if _ID_NAME.fullmatch(spoken := conventions.spoken(name)):
         return True
     is_first = name == table.frame.columns[0]
     if not table.is_numeric(name):

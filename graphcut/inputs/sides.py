@@ -68,3 +68,14 @@ def _sides_by_attribute(values: list[Any]) -> tuple[Kinds, NDArray[np.int64]]:
     are_names = others and first not in ("0", "0.0", "False", "false")
     kinds = (value_of[first], value_of[others[0]]) if are_names else UNNAMED
     return kinds, np.array([text != first for text in texts], np.int64)
+
+
+def two_mode(edges: Edges, kinds: Kinds = UNNAMED) -> Edges:
+    """The same rows, with the first ends and the second as different nodes."""
+    (first, sources), (second, targets) = (
+        np.unique(end, return_inverse=True) for end in (edges.sources, edges.targets)
+    )
+    ends = sources.astype(np.uint32), targets.astype(np.uint32)
+    split = between_sides(edges.names[first], edges.names[second], *ends, kinds)
+    taken = "names", "sources", "targets", "kinds", "attributes"
+    return replace(edges, **{name: getattr(split, name) for name in taken})

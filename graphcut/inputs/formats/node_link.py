@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from graphcut.inputs import limits, vocabulary
+from graphcut.inputs import conventions, limits
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats.choice import chosen_network
 from graphcut.inputs.formats.records import Document, Record, named_by_labels
 from graphcut.inputs.formats.two_modes import with_marked_sides
-from graphcut.inputs.frames import two_mode
 from graphcut.inputs.networks import attribute_columns
 from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.sides import two_mode
 from graphcut.inputs.tables import Source
 from graphcut.inputs.tables.table import listed
 
@@ -95,7 +95,7 @@ def _unwrapped(source: Source, content: Any, options: ReadOptions) -> tuple[Any,
 
 def _end_keys(source: Source, links: list[Record], options: ReadOptions) -> tuple[str, str]:
     keys = list(links[0]) if links else ["source", "target"]
-    ends = vocabulary.endpoint_names(keys) or ("source", "target")
+    ends = [*conventions.named_ends(keys), ("source", "target")][0]
     ends = str(options.source or ends[0]), str(options.target or ends[1])
     if not set(ends) <= set(keys):
         raise source.error(f"its edges have {listed(keys)}; pass --source and --target")

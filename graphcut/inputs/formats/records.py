@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._summary import Caveat
 from graphcut.errors import GraphcutError
-from graphcut.inputs import limits, vocabulary
+from graphcut.inputs import conventions, limits
 from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.formats.columns import Column, RecordColumn, Records, attribute_arrays
 from graphcut.inputs.formats.mixed import with_arcs
@@ -60,7 +60,7 @@ class Description:
             edges.weights, edges.weight_name = self._weights(weight, edges.notes), weight
         else:
             edges.multigraph = self.multigraph
-            unused = [key for key in keys if not vocabulary.is_no_weight(key)]
+            unused = [key for key in keys if not conventions.is_no_weight(key)]
             if options.weight is not None and (unused := list(filter(self._has_numbers, unused))):
                 note = f"no weights taken from {listed(unused)}; name one with --weight"
                 edges.notes.append(Caveat(note))
@@ -107,7 +107,7 @@ class Description:
         if AUTOMATIC in keys:
             return AUTOMATIC
         numeric = [key for key in keys if "weight" in key.lower() or self._has_numbers(key)]
-        if len(named := vocabulary.weight_names(numeric)) > 1:
+        if len(named := conventions.weight_names(numeric)) > 1:
             readings = {f"Weights from {key!r}": {"weight": key} for key in named}
             doubt = f"the weight may be any of {listed(named)}"
             raise question(self.source.name, doubt, {**readings, "No weights": {"weight": None}})

@@ -1,6 +1,5 @@
 """Read a text table block by block. Tidy blocks go straight to polars' CSV reader."""
 
-import re
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from graphcut.inputs.edges import counted
 from graphcut.inputs.tables.layout import COMMENT, Layout, row_boundary
 from graphcut.inputs.tables.rows import BLANKS, MARKED, is_unclosed, split_rows, trimmed, unquoted
 from graphcut.inputs.tables.sources import Source
-from graphcut.inputs.tables.table import NUMBER, Places, Table, narrowed
+from graphcut.inputs.tables.table import NUMBER, Places, Table, column_names, narrowed
 
 BLOCK_BYTES = 2**22
 _TEXTS = pl.col(pl.String)
@@ -57,17 +56,6 @@ def delimited_table(source: Source, text: bytes, layout: Layout, decimal: str | 
     if marked := sum(block.marked for block in blocks):
         table.notes.append(f"read {counted(marked, 'line')} starting with # or % as data")
     return table
-
-
-def column_names(header: list[str]) -> list[str]:
-    """Distinct names: a blank or repeated one gives way to its place."""
-    names: dict[str, None] = {}
-    for number, cell in enumerate(header, 1):
-        name = cell or f"column {number}"
-        while name in names or re.fullmatch(r"\*|\^.*\$", name):  # polars expands such names
-            name += f" ({number})"
-        names[name] = None
-    return list(names)
 
 
 def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
@@ -148,11 +136,13 @@ def _untidy(source: Source, block: bytes, line: int, layout: Layout, names: list
     uneven = data.frame.select(cells.list.slice(width).list.drop_nulls().list.len() > 0).to_series()
     if layout.separator == BLANKS or not layout.header:
         uneven |= lengths < width
-    data.refuse(
-        uneven,
-        f"does not have the {counted(width, 'cell')} of the other rows; fix the row, quote names "
-        "that hold the separator, or pass --separator or --format",
-    )
+    if not layout.may_be_ragged:
+        remedy = "fix the row, quote names that hold the separator, or pass --separator or --format"
+        if (lengths > 1).all():
+            remedy += "; to read only the first two cells, pass --source 1 --target 2 --weight none"
+        data.refuse(
+            uneven, f"does not have the {counted(width, 'cell')} of the other rows; {remedy}"
+        )
     table = data.columns(names)
     marked = len(data.where(is_marked))
     return _Block(_narrowed(table.frame), table.places[0], len(rows) - len(data), marked)

@@ -30,7 +30,7 @@ def find_header(rows: list[Cells], named: HeaderTest, promised: bool | None) -> 
         if is_apart and (
             named(row, [row] if after_data else below)
             or labels_numbers(row, below)
-            or _counts_columns(row, below)
+            or _heads_matrix(row, below)
         ):
             return at
     return first if promised else None
@@ -59,6 +59,11 @@ def is_number(cell: str) -> bool:
     return cell.isdecimal() or bool(_NUMBER.fullmatch(cell))
 
 
+def is_footer(cell: str) -> bool:
+    """Whether a row that starts so sums up the rows above it, as in a spreadsheet."""
+    return bool(re.fullmatch(r"(?i)((grand )?totals?|sum|average|mean):?|```", cell.strip()))
+
+
 def usual_length(rows: Sequence[Cells]) -> int:
     return Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
 
@@ -82,41 +87,35 @@ def _are_apart(above: list[Cells], below: list[Cells]) -> bool:
     return not any(row[0] in names or is_number(row[0]) for row in above)
 
 
-def _counts_columns(row: Cells, below: list[Cells]) -> bool:
-    """Whether a row numbers the columns, as pandas does: above names, an index or a matrix."""
-    numbers = row[not row[0] :]
-    first = int(numbers[0]) if numbers and re.fullmatch("[0-9]{1,9}", numbers[0]) else 0
-    if len(below) < 2 or numbers != [str(first + at) for at in range(max(len(numbers), 2))]:
+def _heads_matrix(row: Cells, below: list[Cells]) -> bool:
+    """Whether a row numbers the columns, as pandas does, or names them as the rows are named."""
+    firsts, start = _column(below, 0), int(row[not row[0] :][:1] == ["1"])
+    if len(below) > 1 < len(row) and _counts_up(row[not row[0] :], start):
+        is_square = len(row) > 4 and (len(below) == len(row) or len(row) > len(below) > 200)
+        is_indexed = not row[0] and len(firsts) == len(below)
+        if is_square or is_indexed or not (start or any(map(is_number, firsts))):
+            return all(len(cells) == len(row) for cells in below)
+    if len(row) < 3 or not holds_numbers(below, 1):
         return False
-    if any(len(cells) != len(row) for cells in below):
-        return False
-    if not first and not any(is_number(cells[not row[0]]) for cells in below):
-        return True
-    is_indexed = not row[0] and not first and all(cells[0] for cells in below)
-    is_square = len(below) == len(row) or len(row) > len(below) > 200
-    return is_indexed or (len(row) > 4 and is_square)
+    has_corner = len(row) == len(below[0])
+    headings = set(_rstripped(row)[has_corner:])
+    same = headings == set(firsts) or (len(firsts) > 20 and headings.issuperset(firsts))
+    return same and not (has_corner and is_number(row[0]))
+
+
+def _counts_up(cells: Cells, start: int) -> bool:
+    return cells == list(map(str, range(start, start + len(cells))))
 
 
 def labels_numbers(row: Cells, below: list[Cells]) -> bool:
-    """Whether a row of words stands over a column of numbers, or over a matrix with its names."""
+    """Whether a row of words that occur nowhere below stands over a column of numbers."""
     if not below or len(_rstripped(row)) > max(map(len, below)):
         return False
-    if len(row) > 2 and holds_numbers(below, 1):
-        has_corner = len(row) == len(below[0])
-        headings, firsts = _rstripped(row)[has_corner:], _column(below, 0)
-        same = set(headings) == set(firsts) or (len(firsts) > 20 and set(firsts) <= set(headings))
-        numbered = not row[0] and headings == list(map(str, range(len(headings))))
-        worded = not row[0] and all(headings) and not any(map(is_number, headings))
-        if (same or numbered or worded) and not (has_corner and is_number(row[0])):
-            return True
     if any(map(is_number, row)) or any(cell.lower() in MISSING[1:] for cell in row[2:]):
         return False
-    if set(filter(None, row)) & {cell for cells in below for cell in cells}:
-        return False
-    return any(
-        holds_numbers(below, index) and is_number(_column(below, index)[0])
-        for index in range(len(row))
-        if row[index] or index == 0
+    is_apart = set(filter(None, row)).isdisjoint(cell for cells in below for cell in cells)
+    return is_apart and any(
+        holds_numbers(below, at) for at, cell in enumerate(row) if cell or not at
     )
 
 

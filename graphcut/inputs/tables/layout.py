@@ -41,10 +41,13 @@ class Layout:
     start: int = 0  # the offset of the first line that may hold data
     header: Cells | None = None
     preamble: list[str] = field(default_factory=list)
+    may_be_ragged: bool = False  # the user has named every column that matters
 
     @property
     def width(self) -> int:
-        return len(self.header) if self.header else usual_length(self.rows)
+        if self.header:
+            return len(self.header)
+        return max(map(len, self.rows)) if self.may_be_ragged else usual_length(self.rows)
 
     def numeric_columns(self) -> list[int]:
         columns = range(self.width)
@@ -69,6 +72,7 @@ def find_layout(source: Source, text: bytes, options: TableOptions, named: Heade
     top = count_titles(rows, plain["line"].to_list()) if header_at is None else header_at
     above, offset = _lines_before(text, plain["line"][top])
     layout = Layout(separator, rows[top:], offset, preamble=list(filter(str.strip, above)))
+    layout.may_be_ragged = options.names_columns
     if header_at is not None:
         layout.header = with_row_names(layout.rows.pop(0), layout.rows)
         layout.start += len(plain["text"][top].encode()) + 1

@@ -12,11 +12,11 @@ import polars as pl
 
 from graphcut.inputs import limits
 from graphcut.inputs.options import TableOptions
-from graphcut.inputs.tables.delimited import column_names, delimited_table, stacked
+from graphcut.inputs.tables.delimited import delimited_table, stacked
 from graphcut.inputs.tables.headers import HeaderTest
-from graphcut.inputs.tables.layout import find_layout
+from graphcut.inputs.tables.layout import Layout, find_layout
 from graphcut.inputs.tables.sources import Source, reading
-from graphcut.inputs.tables.table import Table, listed
+from graphcut.inputs.tables.table import Table, column_names, listed
 
 _WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SIDE_SHEET = re.compile("(?i)read ?me|notes|about|info|^nodes$|^vertices$")
@@ -54,9 +54,22 @@ def as_text(source: Source, options: Options) -> tuple[Source, Options]:
 
 def read_table(sources: list[Source], options: TableOptions, named: HeaderTest) -> Table:
     """The rows of all `sources`. `named` knows the headers of this kind of table by their words."""
+    return joined(read_tables(sources, options, named))
+
+
+def read_tables(sources: list[Source], options: TableOptions, named: HeaderTest) -> list[Table]:
     rows = sum(parquet_rows(source.data, source.name) for source in sources if is_parquet(source))
     limits.require_memory(rows * limits.BYTES_PER_ROW, sources[0].name)
-    return joined([_one_table(source, options, named) for source in sources])
+    return [_one_table(source, options, named) for source in sources]
+
+
+def laid_out(
+    source: Source, options: TableOptions, named: HeaderTest
+) -> tuple[Source, bytes, Layout]:
+    """A text or a sheet, its content, and how its table lies in that."""
+    source, options = as_text(source, options)
+    text = source.text()
+    return source, text, find_layout(source, text, options, named)
 
 
 def conformed(shard: Table, first: Table) -> Table:
@@ -89,7 +102,9 @@ def frame_table(frame: Any, name: str = "the data frame") -> Table:
     frame = frame.rename(dict(zip(frame.columns, column_names(frame.columns), strict=True)))
     frame = frame.with_columns(pl.selectors.by_dtype(pl.Categorical, pl.Enum).cast(pl.String))
     has_header = not all(re.fullmatch(r"column[ _]\d+", label) for label in frame.columns)
-    return Table(name, frame, [(f"{name}, row", range(1, len(frame) + 1))], has_header)
+    return Table(
+        name, frame, [(f"{name}, row", range(1, len(frame) + 1))], has_header, is_file=False
+    )
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -108,9 +123,7 @@ def _one_table(source: Source, options: TableOptions, named: HeaderTest) -> Tabl
     if is_parquet(source):
         refuse_for_parquet(source.name, options)
         return replace(_parquet(source), decimal=options.decimal)
-    source, options = as_text(source, options)
-    text = source.text()
-    return delimited_table(source, text, find_layout(source, text, options, named), options.decimal)
+    return delimited_table(*laid_out(source, options, named), options.decimal)
 
 
 def refuse_for_parquet(name: str, options: TableOptions) -> None:
@@ -128,7 +141,7 @@ def _parquet(source: Source) -> Table:
         rows = parquet_rows(source.data, source.name)
         limits.require_within(rows, limits.max_unpacked(len(source.data)) // 8, "rows", source.name)
         table = frame_table(pl.read_parquet(source.data), source.name)
-    return replace(table, notes=list(source.notes))
+    return replace(table, notes=list(source.notes), is_file=True)
 
 
 def _sheet_as_text(source: Source, choice: str | None) -> Source:

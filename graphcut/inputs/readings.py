@@ -1,0 +1,171 @@
+"""The plausible readings of a table of edges. One is taken; several are a question."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphcut.errors import GraphcutError
+from graphcut.inputs import conventions
+from graphcut.inputs.conventions import Pair, spoken
+from graphcut.inputs.evidence import Evidence
+from graphcut.inputs.margins import plausible_headers
+from graphcut.inputs.options import AUTOMATIC, ReadOptions
+from graphcut.inputs.questions import question
+from graphcut.inputs.sides import UNNAMED, Kinds
+from graphcut.inputs.tables import Table
+
+_MOST_PAIRS, _MOST_WEIGHTS = 4, 6  # in one question
+
+
+class Reading(NamedTuple):
+    table: Table
+    ends: Pair
+    weight: str | None
+    kinds: Kinds | None  # of node, if the ends are of two
+
+
+def choose_reading(table: Table, options: ReadOptions) -> Reading:
+    readings = [
+        Reading(evidence.table, ends, weight, kinds)
+        for evidence in map(Evidence, plausible_headers(table, options))
+        for rank, ends in enumerate(_ends(evidence, options)[:_MOST_PAIRS])
+        for kinds in _kinds(evidence, ends, options)
+        for weight in _weights(evidence, ends, options, 1 if rank else _MOST_WEIGHTS)
+    ]
+    if len(readings) == 1:
+        return readings[0]
+    whole = [r for r in readings if not any(r.table.frame[end].has_nulls() for end in r.ends)]
+    lines = {key: line for r in whole or readings for key, line in _lines(r, readings).items()}
+    doubt = "cannot tell how to read this table; choose a line below, or name other columns"
+    raise question(table.name, doubt, lines, table.first_rows(), is_file=table.is_file)
+
+
+def _ends(evidence: Evidence, options: ReadOptions) -> list[Pair]:
+    table = evidence.table
+    source, target, weight = (table.given(options, flag) for flag in ("source", "target", "weight"))
+    if source and source == target:
+        raise table.error("--source and --target name the same column")
+    if source and target:
+        return [(source, target)]
+    names = [name for name in evidence.names if name != weight and name.lower() != AUTOMATIC]
+    if len(names) < 2:
+        raise table.error("an edge list needs two columns of nodes; pass --separator or --format")
+    pairs = _ends_by_names(evidence, names) or _ends_by_values(evidence, names)
+    if not (given := source or target):
+        return pairs
+    others = [pair[pair[0] == given] for pair in pairs if given in pair] or names
+    return [(source or other, target or other) for other in others if other != given]
+
+
+def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
+    """Behind other ids, "source" may be a database, and "from" and "to" may be years."""
+    named = conventions.named_ends(names) if evidence.table.has_header else []
+    if len(named) != 1:
+        return named
+    ends, front = named[0], evidence.id_columns(names[: min(map(names.index, named[0]))])
+    front = [name for name in front if 1 < evidence.count(name) < len(evidence.frame)]
+    if not front or (not evidence.is_numeric(ends[0]) and evidence.overlap(ends)):
+        return named
+    is_plain = evidence.are_whole(*ends) and (not front[1:] or "source" in spoken(ends[0]))
+    others = combinations([*front[:2], *sorted(ends, key=names.index)], 2)
+    return named if is_plain else [ends, *(pair for pair in others if set(pair) != set(ends))]
+
+
+def _ends_by_values(evidence: Evidence, names: list[str]) -> list[Pair]:
+    """The first two columns of ids, unless another two share more of their values."""
+    if len(names) == 2 or conventions.konect_kind(evidence.table.preamble)[0]:
+        return [(names[0], names[1])]
+    if (
+        len(ids := evidence.id_columns(names)) < 2
+        or len(ids) == 2
+        and not _are_alike(evidence, names, ids)
+    ):
+        return list(combinations(names[:4], 2))
+    first, *others = combinations(ids, 2)
+    rivals = [pair for pair in others if evidence.outdoes(pair, first)]
+    if not rivals:
+        return (
+            [first]
+            if not others or evidence.overlap(first) or evidence.are_two_things(ids)
+            else [first, *others]
+        )
+    sure = list(filter(evidence.is_one_set, [first, *rivals]))
+    is_alone = sure and all(set(sure[0]).isdisjoint(pair) for pair in sure[1:])
+    if first in sure or (is_alone and sure[0][1] in ids[:3]):
+        return sure[:1]
+    return list(dict.fromkeys([*sure[:2], first, *rivals]))
+
+
+def _are_alike(evidence: Evidence, names: list[str], ids: list[str]) -> bool:
+    """Without the column in front of them, a name and a count would pass for two ids."""
+    return ids == names[:2] or evidence.are_whole(ids[0]) == evidence.are_whole(ids[1])
+
+
+def _kinds(evidence: Evidence, ends: Pair, options: ReadOptions) -> list[Kinds | None]:
+    """Whether equal ids at the two ends are one node (`None`), or nodes of two kinds."""
+    table = evidence.table
+    spaces = conventions.id_spaces(ends) if table.has_header else ("", "")
+    declared = spaces if spaces and spaces[0] != spaces[1] else None
+    kinds = declared or (ends if table.has_header else UNNAMED)
+    if options.bipartite is not None:
+        return [kinds if options.bipartite else None]
+    if declared or conventions.konect_kind(table.preamble)[0] == "bip":
+        return [kinds]
+    if spaces or not evidence.are_whole(*ends):
+        return [None]
+    if conventions.user_and_item(ends):
+        return [kinds]
+    is_open = (evidence.overlap(ends) or evidence.loops(ends)) and not evidence.is_one_set(ends)
+    return [None, kinds] if is_open else [None]
+
+
+def _weights(evidence: Evidence, ends: Pair, options: ReadOptions, most: int) -> list[str | None]:
+    table, names = evidence.table, evidence.table.frame.columns
+    if options.weight != AUTOMATIC:
+        return [table.given(options, "weight")]
+    others = [name for name in evidence.names if name not in ends]
+    structure, kind = conventions.konect_kind(table.preamble)
+    if structure:
+        return [others[0] if others and kind != "unweighted" else None]
+    named = [AUTOMATIC] if AUTOMATIC in others else conventions.weight_names(others)
+    if len(named) != 1 or AUTOMATIC not in named[0].lower():
+        named = conventions.weight_names(others := list(filter(evidence.is_numeric, others)))
+    if len(named) == 1:
+        return [named[0]]
+    front = names[: min(map(names.index, ends))]  # where times and the numbers of rows stand
+    found = named or [
+        name
+        for name in others
+        if not (conventions.is_no_weight(name) or evidence.holds_times(name))
+        and not (name in front and (not table.has_header or evidence.numbers_rows(name)))
+    ]
+    is_sure = len(found) == 1 and found[0] not in front and not evidence.may_label(found[0], ends)
+    return [found[0]] if is_sure else [*found[:most], None]
+
+
+def _lines(reading: Reading, readings: list[Reading]) -> dict[str, dict[str, Any]]:
+    """The reading in words, and keywords that leave nothing open; none if its weights are bad."""
+    table, (source, target), weight, kinds = reading
+    words = f"Edges between {table.shown(source)} and {table.shown(target)}"
+    flags: dict[str, Any] = {"source": table.choice(source), "target": table.choice(target)}
+    words += f", weighted by {table.shown(weight)}" if weight else ", unweighted"
+    flags["weight"] = weight and table.choice(weight)
+    if any(other.ends == reading.ends and other.kinds != kinds for other in readings):
+        words += ", as two kinds of node" if kinds else ", where equal ids are one node"
+        flags["bipartite"] = bool(kinds)
+    if any(other.table.has_header != table.has_header for other in readings):
+        words += ", below a header" if table.has_header else ", from the first row on"
+        flags["header"] = table.has_header
+    if not weight or _is_readable(table, weight):
+        return {words: flags}
+    marks = [mark for mark in ".," if _is_readable(replace(table, decimal=mark), weight)]
+    return {f"{words}, with decimal {mark!r}": {**flags, "decimal": mark} for mark in marks}
+
+
+def _is_readable(table: Table, weight: str) -> bool:
+    with suppress(GraphcutError):
+        return bool(np.isfinite(table.numbers(weight)).all())
+    return False
