@@ -32,6 +32,7 @@ NUMBERED_WEIGHTED = {(1, 2): 2.5, (2, 3): 1}
         "My friends,,\nas of May,,\n,,\nFrom,To,Note\na,b,x\nb,c\n",
         "My friends\nsource target\na b\nb c\n",
         "sep=;\nSource;Target\na;b\nb;c\n",
+        "person,friend\na,b\nb,c\n",
         "Vertex 1,Vertex 2\na,b\nb,c\n",
         "id,TARGET,year,Source\n7,b,2020,a\n9,c,2021,b\n",
         ",char_a,char_b\n0,a,b\n1,b,c\n",

@@ -58,7 +58,8 @@ def plausible_headers(table: Table, options: ReadOptions) -> list[Table]:
         return [table]
     # It is a header for sure if, in each column, nothing else is written like it.
     below = frame[1:]
-    is_unlike = len(below) >= ENOUGH_ROWS and all(
+    least = 2 if all(re.fullmatch("[a-z_]+", cell) for cell in first.values()) else ENOUGH_ROWS
+    is_unlike = len(below) >= least and all(
         len(cell) > 1 and _form(pl.Series([cell]))[0] not in _form(below[name].unique())
         for name, cell in list(first.items())[:2]
     )

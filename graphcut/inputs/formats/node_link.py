@@ -161,7 +161,7 @@ def _is_columns(content: Record) -> bool:
     """A table of edges as one list per column."""
     lengths = {len(values) if isinstance(values, list) else 0 for values in content.values()}
     is_table = len(lengths) == 1 and 0 not in lengths and len(content) < min(lengths)
-    return is_table and vocabulary.endpoint_names(list(content)) is not None
+    return is_table and bool(conventions.named_ends(list(content)))
 
 
 def _records(document: Document, items: Any, fields: tuple[str, ...]) -> list[Record]:

@@ -78,7 +78,7 @@ def _spans(row: Cells, below: list[Cells]) -> bool:
     width, length = usual_length(list(map(_rstripped, below[:50]))), len(_rstripped(row))
     if length == width - 1 > 1:
         length += len(set(firsts := _column(below, 0))) == len(firsts)
-    return length >= width and sum(map(bool, row)) >= min(width, 2)
+    return length >= width and sum(map(bool, row)) >= min(width - (not row[0]), 2)
 
 
 def _are_apart(above: list[Cells], below: list[Cells]) -> bool:
@@ -100,7 +100,8 @@ def _heads_matrix(row: Cells, below: list[Cells]) -> bool:
     has_corner = len(row) == len(below[0])
     headings = set(_rstripped(row)[has_corner:])
     same = headings == set(firsts) or (len(firsts) > 20 and headings.issuperset(firsts))
-    return same and not (has_corner and is_number(row[0]))
+    is_worded = not row[0] and all(headings) and not any(map(is_number, headings))
+    return (same or is_worded) and not (has_corner and is_number(row[0]))
 
 
 def _counts_up(cells: Cells, start: int) -> bool:
