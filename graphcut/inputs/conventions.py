@@ -25,7 +25,7 @@ _WEIGHTS = (
 _TIME = r"t|ts|time|timestamp|date|year|month|week|day"
 _LABEL = r"id|[a-z]{4,}id|key|index|type|class|category|group|code|layer|rank|order|episode"
 # The greater these are, the weaker is the tie.
-_COST = r"dist|distance|length|cost|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
+_COST = r"dist|distance|length|cost|^time|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
 
 
 @lru_cache(1000)
@@ -52,9 +52,8 @@ def named_ends(names: Sequence[str]) -> list[Pair]:
                 ranks.setdefault((name, other), rank)
     best = [pair for pair, rank in reversed(ranks.items()) if rank == min(ranks.values())]
     names = list(name_of.values())[::-1]
-    return (
-        best or _paired(names, r"(source|src|from)\b", r"(target|dst|to)\b") or user_and_item(names)
-    )
+    best = best or _paired(names, r"(source|src|from)\b", r"(target|dst|to)\b")
+    return best or user_and_item(names)
 
 
 def user_and_item(names: Sequence[str]) -> list[Pair]:

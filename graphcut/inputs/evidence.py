@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from graphcut.inputs.conventions import Pair, is_time, spoken, weight_names
 from graphcut.inputs.tables import Table
-from graphcut.inputs.tables.table import as_text, is_amount, is_missing
+from graphcut.inputs.tables.table import as_text, is_amount
 
 ENOUGH_ROWS = 20  # fewer show no pattern that chance could not
 SAMPLE_ROWS = 100_000
 # Years, 202401, 20240131, and Unix times in seconds, ms, µs and ns.
 _CALENDARS = [(1800, 2100), (190001, 210012), (18000101, 21001231)]
 _CALENDARS += [(3 * 10 ** (8 + power), 4 * 10 ** (9 + power)) for power in (0, 3, 6, 9)]
-_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}\b|^\d\d?:\d\d"
+_MEASURE = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(\D|$)|\d\d?:\d\d|[-+]?(\p{Sc}|[\d\s]*[.,]\d+\W*$))"
 
 
 def sampled(frame: pl.DataFrame) -> NDArray[np.bool_]:
@@ -54,6 +54,7 @@ class Evidence:
             del self.names[0]  # the index of pandas or R
         self._values: dict[str, pl.Series] = {}
         self._distinct: dict[str, pl.Series] = {}
+        self._numeric: dict[str, bool] = {}
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -81,24 +82,20 @@ class Evidence:
 
     def is_numeric(self, name: str) -> bool:
         """Whether most rows hold a number; then the others are damage."""
-        cells = self.values(name)
-        numbers = is_amount(cells) if cells.dtype == pl.String else cells.is_not_null()
-        return bool(2 * numbers.sum() >= max(len(cells), 1))
-
-    def id_columns(self, names: list[str]) -> list[str]:
-        """Those that hold no gaps, fractions, amounts or dates, and are named for nothing else."""
-
-        def may_hold_ids(name: str) -> bool:
+        if name not in self._numeric:
             cells = self.values(name)
-            if cells.dtype != pl.String:
-                return cells.dtype == pl.Int64 and 2 * cells.null_count() <= len(cells)
-            has_fractions = self.is_numeric(name) and cells.str.contains(r"[.,\p{Sc}%]").any()
-            return not has_fractions and 2 * (
-                is_missing(cells) | cells.str.contains(_DATE)
-            ).sum() <= len(cells)
+            numbers = is_amount(cells).sum() if cells.dtype == pl.String else cells.count()
+            self._numeric[name] = 2 * numbers >= max(len(cells), 1)
+        return self._numeric[name]
 
-        open_names = [name for name in names if not (is_time(name) or weight_names([name]))]
-        return list(filter(may_hold_ids, open_names[:12]))
+    def may_hold_ids(self, name: str) -> bool:
+        """Whether a column is not named for a time or weight, and has no fractions or dates."""
+        cells = self.values(name)
+        if is_time(name) or weight_names([name]) or 2 * cells.null_count() > len(cells):
+            return False
+        if cells.dtype != pl.String:
+            return cells.dtype == pl.Int64
+        return 2 * cells.str.contains(_MEASURE).sum() <= len(cells)
 
     def holds_times(self, name: str) -> bool:
         values = self.values(name)
@@ -108,41 +105,22 @@ class Evidence:
     def numbers_rows(self, name: str) -> bool:
         return self.are_whole(name) and self.count(name) == len(self.frame)
 
-    def loops(self, pair: Pair, among: pl.Series | bool = True) -> int:
+    def loops(self, pair: Pair) -> pl.Series:
         first, second = (self.values(n).cast(int if self.are_whole(*pair) else str) for n in pair)
-        return int(((first == second) & among).sum())
+        return first == second
 
     def overlap(self, pair: Pair) -> float:
-        """The share of values that occur in both columns; 0 where one mostly copies the other."""
+        """The share of values that occur in both columns."""
         both = pl.concat(self.distinct(n).cast(int if self.are_whole(*pair) else str) for n in pair)
-        shared = len(both) / max(both.n_unique(), 1) - 1
-        return shared if shared > 0 and self.loops(pair) <= 0.8 * len(self.frame) else 0
+        return len(both) / max(both.n_unique(), 1) - 1 if len(both) else 0
 
-    def outdoes(self, pair: Pair, first: Pair) -> bool:
-        """Whether this pair of columns looks more like the ends than the `first` does."""
-        if not self.are_whole(*pair):  # shared names say more than shared numbers
-            return self.overlap(pair) > 2 * self.overlap(first) * (not self.are_whole(*first))
-        # A rating or a count takes few values, which now and then equal the id beside them.
-        if min(map(self.count, pair)) < ENOUGH_ROWS and (self.loops(pair) or pair[0] == first[0]):
-            return False
-        if not self.are_whole(*first):
-            return self.overlap(pair) > 0 == self.overlap(first)
-        lead = 0.5 if self.loops(first) > 0 == self.loops(pair) else 2
-        return self.overlap(pair) > lead * self.overlap(first)
-
-    def are_two_things(self, ids: list[str]) -> bool:
-        """Whether the first two of these columns are the ends, though they share no value.
-
-        In `person,role,firm` the second has too few values, and in `id,name,club` it only renames
-        the first. Numbers without a header may be `t i j`.
-        """
-        first, second, *others = map(self.count, ids)
-        if self.are_whole(*ids[2:]):
-            return self.table.has_header or not self.are_whole(*ids[:2])
-        texts = [
-            count for name, count in zip(ids[2:], others, strict=True) if not self.are_whole(name)
-        ]
-        return len(ids) < 6 and max(texts) <= second and not first == second == self.count(*ids[:2])
+    def kinship(self, pair: Pair) -> float:
+        """The overlap, which says much of names, and little of numbers that meet in a row."""
+        if not (overlap := self.overlap(pair)) or self.loops(pair).sum() > 0.8 * len(self.frame):
+            return 0  # or one column only copies the other
+        if not any(map(self.is_numeric, pair)):
+            return 100 * overlap
+        return overlap / 4 if self.loops(pair).any() else overlap
 
     def is_one_set(self, pair: Pair) -> bool:
         """Whether equal ids in the two columns are surely one node.
@@ -151,7 +129,7 @@ class Evidence:
         answer each other. Chance is judged by ids 1 to 6 places off, since close ids form groups.
         """
         if not self.are_whole(*pair):
-            return self.overlap(pair) >= 0.2
+            return self.kinship(pair) >= 20
         rows = pl.DataFrame(map(self.values, pair)).drop_nulls().unique().to_numpy()
         ids, ranks = np.unique(rows.T.ravel(), return_inverse=True)
         sources, targets = ranks.reshape(2, -1)
@@ -168,23 +146,12 @@ class Evidence:
         values, rows = self.values(name), len(self.frame)
         if not self.are_whole(name) or rows < ENOUGH_ROWS or values.has_nulls():
             return False
-        count, sources, pairs = self.count(name), self.count(ends[0]), self.count(*ends)
+        count, sources, targets = map(self.count, (name, *ends))
         # Zeros would delete edges. They mean "no tie" in a table that lists most pairs.
-        zeros = (values == 0).sum()
-        if (
-            zeros
-            and zeros > self.loops(ends, values == 0)
-            and 3 * rows < sources * self.count(ends[1])
-        ):
+        if 3 * rows < sources * targets and 0 in values and 0 in values.filter(~self.loops(ends)):
             return True
-        is_large = not self.table.has_header and np.median(values.to_numpy()) > 1000
-        if count >= ENOUGH_ROWS and (is_large or count == rows or 2 * pairs < rows):
-            return True  # times, or the numbers of the rows
-        if count > 1 and rows - pairs > 6 * count and self.count(*ends, name) == rows:
-            return True  # layers, in each of which a pair stands once
+        if count >= ENOUGH_ROWS:  # times are large, or differ in each row or each row of a pair
+            is_large = not self.table.has_header and np.median(values.to_numpy()) > 1000
+            return bool(is_large or count == rows or 2 * self.count(*ends) < rows)
         # An attribute of the source has one value in all its rows, and a rank another in each.
-        return (
-            1 < count < ENOUGH_ROWS
-            and 2 * sources <= rows
-            and self.count(ends[0], name) in (sources, rows)
-        )
+        return count > 1 and 2 * sources <= rows and self.count(ends[0], name) in (sources, rows)

@@ -10,13 +10,14 @@ import numpy as np
 from graphcut.errors import GraphcutError
 from graphcut.inputs import conventions
 from graphcut.inputs.conventions import Pair, spoken
-from graphcut.inputs.evidence import Evidence
+from graphcut.inputs.evidence import ENOUGH_ROWS, Evidence
 from graphcut.inputs.margins import plausible_headers
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 from graphcut.inputs.questions import question
 from graphcut.inputs.sides import UNNAMED, Kinds
 from graphcut.inputs.tables import Table
 
+_MOST_COLUMNS = 12  # among which ends without names are looked for
 _MOST_PAIRS, _MOST_WEIGHTS = 4, 6  # in one question
 
 
@@ -65,43 +66,50 @@ def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
     named = conventions.named_ends(names) if evidence.table.has_header else []
     if len(named) != 1:
         return named
-    ends, front = named[0], evidence.id_columns(names[: min(map(names.index, named[0]))])
-    front = [name for name in front if 1 < evidence.count(name) < len(evidence.frame)]
-    if not front or (not evidence.is_numeric(ends[0]) and evidence.overlap(ends)):
+    ends, front = named[0], filter(evidence.may_hold_ids, names[: min(map(names.index, named[0]))])
+    ids = [name for name in front if 1 < evidence.count(name) < len(evidence.frame)][:2]
+    if not ids or (evidence.kinship(ends) and not evidence.is_numeric(ends[0])):
         return named
-    is_plain = evidence.are_whole(*ends) and (not front[1:] or "source" in spoken(ends[0]))
-    others = combinations([*front[:2], *sorted(ends, key=names.index)], 2)
-    return named if is_plain else [ends, *(pair for pair in others if set(pair) != set(ends))]
+    if evidence.are_whole(*ends) and (len(ids) < 2 or "source" in spoken(ends[0])):
+        return named
+    return [ends, *list(combinations([*ids, *sorted(ends, key=names.index)], 2))[:-1]]
 
 
 def _ends_by_values(evidence: Evidence, names: list[str]) -> list[Pair]:
-    """The first two columns of ids, unless another two share more of their values."""
+    """The first two columns of ids, unless another two have twice their kinship."""
     if len(names) == 2 or conventions.konect_kind(evidence.table.preamble)[0]:
         return [(names[0], names[1])]
-    if (
-        len(ids := evidence.id_columns(names)) < 2
-        or len(ids) == 2
-        and not _are_alike(evidence, names, ids)
-    ):
-        return list(combinations(names[:4], 2))
+    ids = list(filter(evidence.may_hold_ids, names[:_MOST_COLUMNS]))
+    if len(ids) < 2:
+        return list(combinations(names, 2))
     first, *others = combinations(ids, 2)
-    rivals = [pair for pair in others if evidence.outdoes(pair, first)]
+    bar = 2 * evidence.kinship(first)
+    rivals = [p for p in others if evidence.kinship(p) > bar and not _has_tally(evidence, p, first)]
     if not rivals:
-        return (
-            [first]
-            if not others or evidence.overlap(first) or evidence.are_two_things(ids)
-            else [first, *others]
-        )
+        is_plain = bar or _are_two_things(evidence, names, ids)
+        return [first] if is_plain else list(combinations(ids if others else names, 2))
     sure = list(filter(evidence.is_one_set, [first, *rivals]))
     is_alone = sure and all(set(sure[0]).isdisjoint(pair) for pair in sure[1:])
-    if first in sure or (is_alone and sure[0][1] in ids[:3]):
+    if is_alone and sure[0][1] in ids[:3]:
         return sure[:1]
     return list(dict.fromkeys([*sure[:2], first, *rivals]))
 
 
-def _are_alike(evidence: Evidence, names: list[str], ids: list[str]) -> bool:
-    """Without the column in front of them, a name and a count would pass for two ids."""
-    return ids == names[:2] or evidence.are_whole(ids[0]) == evidence.are_whole(ids[1])
+def _has_tally(evidence: Evidence, pair: Pair, first: Pair) -> bool:
+    """A rating or a count takes few values, which now and then equal the id beside them."""
+    are_few = evidence.is_numeric(pair[1]) and min(map(evidence.count, pair)) < ENOUGH_ROWS
+    return are_few and (pair[0] == first[0] or evidence.loops(pair).any())
+
+
+def _are_two_things(evidence: Evidence, names: list[str], ids: list[str]) -> bool:
+    """Whether the first two `ids` are the ends, though they share no value."""
+    first, second, *others = ids
+    if texts := [evidence.count(name) for name in others if not evidence.are_whole(name)]:
+        # In `person,role,firm` the second has too few values; in `id,name,club` it is the first.
+        return len(ids) < 6 and max(texts) <= evidence.count(second) < evidence.count(first, second)
+    if others:  # three numbers without a header may be `t i j`
+        return evidence.table.has_header or not evidence.are_whole(first, second)
+    return ids == names[:2] or evidence.are_whole(first) == evidence.are_whole(second)
 
 
 def _kinds(evidence: Evidence, ends: Pair, options: ReadOptions) -> list[Kinds | None]:
@@ -118,8 +126,7 @@ def _kinds(evidence: Evidence, ends: Pair, options: ReadOptions) -> list[Kinds |
         return [None]
     if conventions.user_and_item(ends):
         return [kinds]
-    is_open = (evidence.overlap(ends) or evidence.loops(ends)) and not evidence.is_one_set(ends)
-    return [None, kinds] if is_open else [None]
+    return [None, kinds] if evidence.overlap(ends) and not evidence.is_one_set(ends) else [None]
 
 
 def _weights(evidence: Evidence, ends: Pair, options: ReadOptions, most: int) -> list[str | None]:

@@ -5,29 +5,32 @@ import polars as pl
 
 from graphcut.inputs import conventions
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.evidence import ENOUGH_ROWS, Evidence
+from graphcut.inputs.evidence import ENOUGH_ROWS
 from graphcut.inputs.matrix_tables import has_corner
 from graphcut.inputs.questions import question
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.layout import Layout
 from graphcut.inputs.tables.table import is_missing
 
+_DOUBT, _EDGES = "cannot tell what its rows are", "An edge in each row"
+_FIRST_TWO: dict[str, int | None] = {"source": 1, "target": 2, "weight": None}
+
 
 def shape_of(table: Table) -> str:
     """The table's format: "matrix", "adjlist" or "edgelist"."""
-    frame, names = table.frame, table.frame.columns
+    frame = table.frame
     is_plain = not any(dtype == pl.Object or dtype.is_nested() for dtype in frame.dtypes)
     if len(frame) < 2 or frame.width < 3 or not is_plain:
         return "edgelist"
-    return "matrix" if _is_matrix(table) else "adjlist" if _is_padded(table, names) else "edgelist"
+    return "matrix" if _is_matrix(table) else "adjlist" if _is_padded(table) else "edgelist"
 
 
 def _is_matrix(table: Table) -> bool:
     """Rows named as the columns are; a square of numbers; or named rows that are mostly zeros."""
-    frame, size = table.frame, len(table.frame)
+    frame, size, head = table.frame, len(table.frame), table.frame.columns[0]
     is_indexed_list = frame.columns[1:] == ["0", "1", "2"] and size > 3  # from pandas
     if table.has_header and size < 2 * frame.width and not is_indexed_list:
-        headed = set(map(str, frame[:, 0])) & set(frame.columns[1:])
+        headed = set(map(str, frame[head])) & set(frame.columns[1:])
         if 2 * len(headed) > max(frame.width - 1, 4) or len(headed) == size == frame.width - 1:
             return True
     ends = conventions.named_ends(frame.columns[:5]) if table.has_header else []
@@ -38,53 +41,36 @@ def _is_matrix(table: Table) -> bool:
         return False
     if not all(table.is_numeric(name) or is_missing(frame[name]).all() for name in cells[:20]):
         return False
-    if is_square and size > 4:
-        return True
     if not is_square:
         texts = pl.concat(column.cast(pl.String).str.strip_suffix(".0") for column in frame[:, 1:])
-        are_counts = 2 * (texts == "0").sum() > len(texts) and not table.is_numeric(
-            frame.columns[0]
-        )
-        return (
-            bool(are_counts or texts.is_in(["0", "1", "NA"]).all())
-            and frame[:, 0].is_unique().all()
-        )
-    if labelled and table.is_numeric(frame.columns[0]):
-        return False
+        is_sparse = 2 * (texts == "0").sum() > len(texts) and not table.is_numeric(head)
+        return (is_sparse or texts.is_in(["0", "1", "NA"]).all()) and frame[head].is_unique().all()
+    if size > 4 or (labelled and table.is_numeric(head)):
+        return size > 4
     # So small a square may as well list weighted edges.
     values = np.nan_to_num([table.numbers(name) for name in cells])
     signs = sum([(values == values.T).all(), not values.diagonal().any(), 2 * (values.max() == 1)])
     if signs == 1 and not labelled and not table.has_header:
-        readings = {
-            "A matrix": {"format": "matrix"},
-            "An edge in each row": {"source": 1, "target": 2, "weight": 3},
-        }
-        doubt = "cannot tell whether this is a matrix or a list of edges"
-        raise question(table.name, doubt, readings, table.first_rows(), is_file=table.is_file)
+        readings = {"A matrix": {"format": "matrix"}, _EDGES: {**_FIRST_TWO, "weight": 3}}
+        raise question(table.name, _DOUBT, readings, table.first_rows(), is_file=table.is_file)
     return bool(signs)
 
 
-def _is_padded(table: Table, names: list[str]) -> bool:
+def _is_padded(table: Table) -> bool:
     """A row per node, with its neighbours in columns such as friend1, friend2 and friend3."""
-    frame, (head, *others) = table.frame, names
-    if table.has_header and conventions.numbered_like(others[0], others) != others:
+    frame, (head, *others) = table.frame, table.frame.columns
+    numbered = conventions.numbered_like(others[0], frame.columns)
+    is_named = table.has_header and not has_corner(table) and head not in numbered
+    if numbered[-len(others) :] != others or not (is_named or others[2:]):
         return False
-    has_gaps = is_missing(frame[:, -1]).any() if table.has_header or others[2:] else False
-    if (not others[2:] and not has_gaps) or frame[:1000, 0].is_duplicated().any():
+    has_gaps = is_missing(frame[:1000, -1]).any() or frame[:, -1].has_nulls()
+    if not (others[2:] or has_gaps) or frame[:1000, 0].is_duplicated().any():
         return False
-    heads = frame[head].cast(pl.String)
-    cells = pl.concat(frame[name].cast(pl.String).str.strip_suffix(".0") for name in others)
-    known = cells.filter(~is_missing(cells)).is_in(heads.implode())
-    if heads.is_duplicated().any() or 2 * known.sum() <= len(known):
-        return False
-    if (
-        table.has_header
-        and not has_corner(table)
-        and head not in conventions.numbered_like(others[0], names)
-    ):
-        return True
-    is_varied = all(3 * count > len(frame) for count in map(Evidence(table).count, others))
-    return bool(has_gaps or (known.all() and is_varied and len(frame) >= ENOUGH_ROWS))
+    heads, *columns = (column.cast(pl.String).str.strip_suffix(".0") for column in frame)
+    known = pl.concat(cells.filter(~is_missing(cells)) for cells in columns).is_in(heads.implode())
+    is_full = len(frame) >= ENOUGH_ROWS and all(3 * c.n_unique() > len(c) for c in columns)
+    is_list = is_named or has_gaps or (is_full and known.all())
+    return bool(is_list and 2 * known.sum() > len(known) and heads.is_unique().all())
 
 
 def is_ragged(layout: Layout) -> bool:
@@ -99,14 +85,8 @@ def is_ragged(layout: Layout) -> bool:
 
 def unless_doubtful(edges: Edges, name: str, layout: Layout) -> Edges:
     """In an adjacency list, most neighbours start a line too. Else they may be remarks."""
-    if (
-        2 * np.isin(edges.targets, edges.sources).sum() >= len(edges.targets)
-        or ":" in layout.rows[0][0]
-        or min(map(len, layout.rows)) < 2
-    ):
+    is_marked = min(map(len, layout.rows)) < 2 or layout.rows[0][0].endswith(":")
+    if is_marked or 2 * np.isin(edges.targets, edges.sources).sum() >= len(edges.targets):
         return edges
-    readings = {
-        "A node and its neighbours in each row": {"format": "adjlist"},
-        "An edge in each row": {"source": 1, "target": 2, "weight": None},
-    }
-    raise question(name, "its rows differ in length", readings, layout.rows)
+    readings = {"A node and its neighbours in each row": {"format": "adjlist"}, _EDGES: _FIRST_TWO}
+    raise question(name, _DOUBT, readings, layout.rows)

@@ -9,8 +9,16 @@ import polars as pl
 
 from graphcut._parallel import parallel_map
 from graphcut.inputs.edges import counted
-from graphcut.inputs.tables.layout import COMMENT, Layout, row_boundary
-from graphcut.inputs.tables.rows import BLANKS, MARKED, is_unclosed, split_rows, trimmed, unquoted
+from graphcut.inputs.tables.layout import COMMENT, Layout
+from graphcut.inputs.tables.rows import (
+    BLANKS,
+    MARKED,
+    is_unclosed,
+    row_boundary,
+    split_rows,
+    trimmed,
+    unquoted,
+)
 from graphcut.inputs.tables.sources import Source
 from graphcut.inputs.tables.table import NUMBER, Places, Table, column_names, narrowed
 

@@ -20,7 +20,7 @@ from graphcut.inputs.tables.headers import (
     usual_length,
     with_row_names,
 )
-from graphcut.inputs.tables.rows import BLANKS, MARKED, QUOTED, split_rows
+from graphcut.inputs.tables.rows import BLANKS, MARKED, QUOTED, row_boundary, split_rows
 from graphcut.inputs.tables.sources import Source
 
 HEAD_LINES = 300
@@ -70,6 +70,9 @@ def find_layout(source: Source, text: bytes, options: TableOptions, named: Heade
 
     header_at = None if options.header is False else find_header(rows, named, options.header)
     top = count_titles(rows, plain["line"].to_list()) if header_at is None else header_at
+    # Where the user has named the columns, a row of numbers is an edge unless it counts the rest.
+    if options.names_columns and header_at is None and top and all(map(str.isdigit, rows[0])):
+        top = int(len(rows[0]) < 2 or int(rows[0][-1][:18]) == text.count(b"\n", start) - 1)
     above, offset = _lines_before(text, plain["line"][top])
     layout = Layout(separator, rows[top:], offset, preamble=list(filter(str.strip, above)))
     layout.may_be_ragged = options.names_columns
@@ -82,19 +85,6 @@ def find_layout(source: Source, text: bytes, options: TableOptions, named: Heade
         layout.start = start
         layout.preamble = list(filter(str.strip, text[:start].decode().split("\n")))
     return layout
-
-
-def row_boundary(text: bytes, start: int, near: int) -> int:
-    """The end of the first line from `near` on that leaves no quote open since `start`."""
-    first = end = text.find(b"\n", max(start, near)) + 1 or len(text)
-    if text.find(b'"', start, end) < 0:
-        return end
-    for _ in range(1000):
-        if text.count(b'"', start, end) % 2 == 0:
-            return end
-        following = text.find(b"\n", end) + 1 or len(text)
-        start, end = text.rfind(b'"', start, end), following
-    return first  # a stray quote, such as an inch mark
 
 
 def _end_of(pattern: re.Pattern[bytes], text: bytes, start: int) -> int:

@@ -104,6 +104,19 @@ def split_rows(source: Source, text: bytes, separator: str = BLANKS, first_line:
     return rows.with_cells(_CELLS.list.eval(unquoted(pl.element())))
 
 
+def row_boundary(text: bytes, start: int, near: int) -> int:
+    """The end of the first line from `near` on that leaves no quote open since `start`."""
+    first = end = text.find(b"\n", max(start, near)) + 1 or len(text)
+    if text.find(b'"', start, end) < 0:
+        return end
+    for _ in range(1000):
+        if text.count(b'"', start, end) % 2 == 0:
+            return end
+        following = text.find(b"\n", end) + 1 or len(text)
+        start, end = text.rfind(b'"', start, end), following
+    return first  # a stray quote, such as an inch mark
+
+
 def trimmed(cell: pl.Expr) -> pl.Expr:
     stripped = cell.str.strip_chars()
     return pl.when(stripped != "").then(stripped)

@@ -17,6 +17,7 @@ NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+|\d{1,3}(?:[.,]\d{3})+(?:[.,]\d+)?)
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
 SAMPLE_ROWS = 2000
 _GROUPED = r"[-+−]?\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+(?:[.,]\d+)?"
+_AMOUNT = rf"^(?:{NUMBER}|{_GROUPED})$"
 _MONEY = r"^([-+−]?)\p{Sc}\s?|\s?[\p{Sc}%]$"
 
 # A run of rows: what to call their place ("edges.csv, line"), and the number of each.
@@ -102,9 +103,7 @@ class Table:
         if cells.dtype != pl.String:
             return cells.dtype.is_numeric() and cells.null_count() < len(cells)
         filled = cells.filter(~is_missing(cells))
-        return bool(
-            2 * filled.str.contains(rf"^(?:{NUMBER}|{_GROUPED})$").sum() >= max(len(filled), 1)
-        )
+        return bool(2 * filled.str.contains(_AMOUNT).sum() >= max(len(filled), 1))
 
     def numbers(self, column: str, remedy: str = "fix that cell") -> Floats:
         """The column as floats, with NaN for missing cells. Any other text is an error."""
@@ -140,7 +139,7 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 def is_amount(texts: pl.Series) -> pl.Series:
     """Whether each cell is a number as people write one, such as `2 896,43` or `$5`."""
-    return texts.str.replace(_MONEY, "$1").str.contains(rf"^(?:{NUMBER}|{_GROUPED})$")
+    return texts.str.replace(_MONEY, "$1").str.contains(_AMOUNT)
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
