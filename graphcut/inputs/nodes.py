@@ -8,10 +8,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices
-from graphcut._parallel import parallel_map
+from graphcut._kernels.numbering import number_hashes
+from graphcut._parallel import MIN_WORK_PER_THREAD, parallel_map
 from graphcut.inputs.edges import object_array
 
 Numbered = tuple[NDArray[Any], list[Indices]]
+_CHECKED = 2**20  # rows at a time, which bounds the memory
 
 
 def number_nodes(*columns: pl.Series) -> Numbered:
@@ -83,22 +85,28 @@ def _number_integers(columns: tuple[pl.Series, ...]) -> Numbered:
     if low < 0 or high > 4 * sum(map(len, arrays)) + 2**16:  # too sparse for a table
         return _number_sparse([column.cast(pl.Int64) for column in columns])
     used = np.zeros(high + 1, bool)
-    parallel_map(lambda array: used.__setitem__(array, True), arrays)
+    each = parallel_map if len(arrays[0]) > MIN_WORK_PER_THREAD else map
+    list(each(lambda array: used.__setitem__(array, True), arrays))
     position = used.cumsum(dtype=np.uint32) - np.uint32(1)
-    return np.flatnonzero(used), parallel_map(position.__getitem__, arrays)
+    return np.flatnonzero(used), list(each(position.__getitem__, arrays))
 
 
 def _number_sparse(columns: Sequence[pl.Series], seed: int = 0) -> Numbered:
-    """Look the names up by their hashes, which is faster. After a collision, start again."""
-    names = pl.concat(column.gather(column.hash(seed).arg_unique()) for column in columns)
-    names = names.unique().sort()
-    hashes, places = names.hash(seed), pl.int_range(len(names), dtype=pl.UInt32, eager=True)
-    if hashes.n_unique() < len(names):
+    """Tell the names apart by their hashes, which is faster. After a collision, start again."""
+    cells = pl.concat(columns, rechunk=False)
+    hashes = cells.hash(seed)
+    room = 5 * int(hashes.approx_n_unique()) // 4 + 16
+    codes, firsts = np.empty(len(cells), np.uint32), np.empty(room, np.uint32)
+    slots = np.zeros(2 ** (3 * room // 2).bit_length(), np.uint64)
+    count = number_hashes(hashes.to_numpy(), slots, codes, firsts)
+    del hashes, slots
+    names = cells.gather(firsts[:count])
+    if not all(
+        names.gather(codes[at : at + _CHECKED]).equals(cells[at : at + _CHECKED])
+        for at in range(0, len(cells), _CHECKED)
+    ):
         return _number_sparse(columns, seed + 1)
-    positions = []
-    for column in columns:
-        found = column.hash(seed).replace_strict(hashes, places).cast(pl.UInt32)
-        if not names.gather(found).equals(column):
-            return _number_sparse(columns, seed + 1)
-        positions.append(found.to_numpy(writable=True))
-    return names.to_numpy(), positions
+    order, position = names.arg_sort().to_numpy(), np.empty(count, np.uint32)
+    position[order] = np.arange(count, dtype=np.uint32)
+    ends = np.cumsum(list(map(len, columns)))[:-1]
+    return names.gather(order).to_numpy(), np.split(position[codes], ends)

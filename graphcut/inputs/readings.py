@@ -92,7 +92,7 @@ def _ends_by_values(evidence: Evidence, names: list[str]) -> list[Pair]:
     is_alone = sure and all(set(sure[0]).isdisjoint(pair) for pair in sure[1:])
     if is_alone and sure[0][1] in ids[:3]:
         return sure[:1]
-    return list(dict.fromkeys([*sure[:2], first, *rivals]))
+    return list(dict.fromkeys([*sure[:2], rivals[0], first, *rivals]))
 
 
 def _has_tally(evidence: Evidence, pair: Pair, first: Pair) -> bool:
@@ -154,7 +154,7 @@ def _weights(evidence: Evidence, ends: Pair, options: ReadOptions, most: int) ->
 
 
 def _lines(reading: Reading, readings: list[Reading]) -> dict[str, dict[str, Any]]:
-    """The reading in words, and keywords that leave nothing open; none if its weights are bad."""
+    """The reading in words, and keywords that leave nothing open. Bad weights are left out."""
     table, (source, target), weight, kinds = reading
     words = f"Edges between {table.shown(source)} and {table.shown(target)}"
     flags: dict[str, Any] = {"source": table.choice(source), "target": table.choice(target)}
@@ -169,7 +169,8 @@ def _lines(reading: Reading, readings: list[Reading]) -> dict[str, dict[str, Any
     if not weight or _is_readable(table, weight):
         return {words: flags}
     marks = [mark for mark in ".," if _is_readable(replace(table, decimal=mark), weight)]
-    return {f"{words}, with decimal {mark!r}": {**flags, "decimal": mark} for mark in marks}
+    lines = {f"{words}, with decimal {mark!r}": {**flags, "decimal": mark} for mark in marks}
+    return lines or _lines(reading._replace(weight=None), readings)
 
 
 def _is_readable(table: Table, weight: str) -> bool:
