@@ -31,6 +31,7 @@ from distributed import Client, LocalCluster
 from graphcut.distributed import shards
 from graphcut.distributed.cluster import connected, local_cluster
 from graphcut.distributed.reading import read_shards
+from tests.tables import outcome, random_table
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +111,10 @@ LISTINGS = {
     "text ids in one shard": ["from,to\n1,2\n10,2\n", "from,to\n", "to,from\n007,1\n"],
     "one header": ["source,target\nAnn,Bo\n", "Bo,Cy\nCy,Ann\n"],
     "two kinds of node": ["user,movie\n1,1\n2,1\n", "user,movie\n1,2\n"],
+    "a header in any language": ["von,nach\nAnn,Bo\nBo,Cy\n", "Cy,Ann\n"],
+    "arcs and edges": ["Source,Target,Type\na,b,Undirected\n", "b,c,Directed\n"],
+    "KONECT's counts": ["% sym positive\n% 3 5 5\n1 2\n2 1\n", "2 4\n"],
+    "units and totals": ["from,to,load\n,,kg\n1,2,3\n2,3,4\n", "3,4,1\n4,5,1\nTotal,,9\n"],
     "sparse ids": [{"src": [-5, 2**60], "dst": [7, 7]}, {"src": [7], "dst": [2**40]}],
 }
 
@@ -127,6 +132,16 @@ def test_a_node_table_is_joined_as_in_memory(cluster, tmp_path):
     assert_same_graph(graph, graphcut.read_graph(edges, nodes=nodes))
     frame = graphcut.score(graph, [0, 0, 1, 1]).to_frame()
     assert frame["label"].to_list() == ["a", "b", None, "e"]
+
+
+@pytest.mark.parametrize("name", ["zeit,wer,wen", "user_id,movie_id,rating", "woman,event"])
+def test_partitions_give_the_graph_or_question_of_the_whole(cluster, name):
+    frame = random_table(name, seed=0).to_pandas()
+    parted = dd.from_pandas(frame.sort_values(frame.columns[1], ignore_index=True), npartitions=3)
+    if isinstance(expected := outcome(frame), list):
+        assert outcome(parted) == expected
+    else:
+        assert_same_graph(graphcut.as_graph(parted), graphcut.as_graph(frame))
 
 
 def test_a_pattern_and_pieces_of_a_large_file(cluster, tmp_path, monkeypatch):

@@ -25,7 +25,7 @@ _WEIGHTS = (
 _TIME = r"t|ts|time|timestamp|date|year|month|week|day"
 _LABEL = r"id|[a-z]{4,}id|key|index|type|class|category|group|code|layer|rank|order|episode"
 # The greater these are, the weaker is the tie.
-_COST = r"dist|distance|length|cost|^time|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
+_COST = r"dist|distance|length|cost|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
 
 
 @lru_cache(1000)
@@ -91,7 +91,9 @@ def weight_names(names: Sequence[str]) -> list[str]:
 
 def is_no_weight(name: str) -> bool:
     """Whether numbers under this name tell when, which or how far, and not how strong."""
-    return is_time(name) or bool(re.search(rf"\b({_LABEL})$|\b({_COST})\b", spoken(name)))
+    return is_time(name) or bool(
+        re.search(rf"\b({_LABEL})$|\b({_COST})\b|^(time|index|unnamed) ", spoken(name))
+    )
 
 
 def is_time(name: str) -> bool:

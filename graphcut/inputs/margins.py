@@ -89,7 +89,7 @@ def _is_units_row(frame: pl.DataFrame) -> bool:
     measures = [below[name] for name in worded if name in below and below[name].count() > 1]
     is_unit = any(all_match(column, f"^{NUMBER}$") for column in measures)
     is_unit &= not any(map(is_number, cells.values()))
-    is_unit |= all(re.fullmatch(r":?[-=]{3,}:?|[(\[]\D*[)\]]", cell) for cell in cells.values())
+    is_unit |= all(re.fullmatch(r":?[-=]+:?|[(\[]\D*[)\]]", cell) for cell in cells.values())
     return is_unit and not any(cell in column for column in below for cell in cells.values())
 
 

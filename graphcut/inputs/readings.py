@@ -86,7 +86,7 @@ def _ends_by_values(evidence: Evidence, names: list[str]) -> list[Pair]:
     bar = 2 * evidence.kinship(first)
     rivals = [p for p in others if evidence.kinship(p) > bar and not _has_tally(evidence, p, first)]
     if not rivals:
-        is_plain = bar or _are_two_things(evidence, names, ids)
+        is_plain = bar > (0 if ids[0] == names[0] else 0.4) or _are_two_things(evidence, names, ids)
         return [first] if is_plain else list(combinations(ids if others else names, 2))
     sure = list(filter(evidence.is_one_set, [first, *rivals]))
     is_alone = sure and all(set(sure[0]).isdisjoint(pair) for pair in sure[1:])
@@ -107,9 +107,13 @@ def _are_two_things(evidence: Evidence, names: list[str], ids: list[str]) -> boo
     if texts := [evidence.count(name) for name in others if not evidence.are_whole(name)]:
         # In `person,role,firm` the second has too few values; in `id,name,club` it is the first.
         return len(ids) < 6 and max(texts) <= evidence.count(second) < evidence.count(first, second)
-    if others:  # three numbers without a header may be `t i j`
-        return evidence.table.has_header or not evidence.are_whole(first, second)
-    return ids == names[:2] or evidence.are_whole(first) == evidence.are_whole(second)
+    if (
+        (others or first != names[0])
+        and not evidence.table.has_header
+        and evidence.are_whole(first, second)
+    ):
+        return False  # as in `t i j`
+    return ids[:2] == names[:2] or evidence.are_whole(first) == evidence.are_whole(second)
 
 
 def _kinds(evidence: Evidence, ends: Pair, options: ReadOptions) -> list[Kinds | None]:
