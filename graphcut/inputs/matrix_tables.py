@@ -45,7 +45,10 @@ def is_adjacency_frame(frame: Any, options: ReadOptions) -> bool:
     if rows.dtype.kind != "O":
         return bool(are_cells) and min(frame.shape) > _WIDEST_EDGES
     if not are_cells and len(rows) > 2 * len(columns) and (ends == np.floor(ends)).all():
-        readings = {"A matrix": {"format": "matrix"}, "An edge in each row": {"format": "edgelist"}}
+        readings: dict[str, dict[str, Any]] = {
+            "A matrix": {"format": "matrix"},
+            "An edge in each row": {"format": "edgelist", "bipartite": False},
+        }
         shown = [["", *columns], *frame.head().itertuples()]
         raise question(_FRAME, "does its index name nodes?", readings, shown, is_file=False)
     return True

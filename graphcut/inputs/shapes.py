@@ -33,11 +33,12 @@ def _is_matrix(table: Table) -> bool:
         headed = set(map(str, frame[head])) & set(frame.columns[1:])
         if 2 * len(headed) > max(frame.width - 1, 4) or len(headed) == size == frame.width - 1:
             return True
-    ends = conventions.named_ends(frame.columns[:5]) if table.has_header else []
     labelled = frame.width != size or has_corner(table)
     cells = frame.columns[labelled:]
     is_square = len(cells) == size > 2
-    if ends or not (is_square or (table.has_header and len(cells) > 3)):
+    if not (is_square or (table.has_header and len(cells) > 3)):
+        return False
+    if conventions.named_ends([name for name in frame.columns[:5] if name[1:] or size < 5]):
         return False
     if not all(table.is_numeric(name) or is_missing(frame[name]).all() for name in cells[:20]):
         return False
