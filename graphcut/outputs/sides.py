@@ -52,10 +52,10 @@ def edges_by_side(graph: Graph) -> tuple[Indices, Indices, Floats]:
     return np.where(turned, targets, sources), np.where(turned, sources, targets), weights
 
 
-def places_within_sides(graph: Graph) -> NDArray[Any]:
+def places_within_sides(graph: Graph) -> NDArray[np.int64]:
     """Each node's position among those of its side."""
     is_second = graph.attributes[SIDE] == 1
-    return np.where(is_second, is_second.cumsum() - 1, (~is_second).cumsum() - 1)
+    return np.asarray(np.where(is_second, is_second.cumsum(), (~is_second).cumsum()) - 1)
 
 
 def require_one_way(graph: Graph, sources: Indices) -> None:

@@ -105,9 +105,11 @@ def _series(values: NDArray[Any] | pl.Series) -> pl.Series:
     """The values as one column, which holds objects if their types are mixed."""
     if isinstance(values, pl.Series) or values.dtype != object:
         return pl.Series(values)
-    if len(values) and isinstance(values[0], str):
-        with suppress(TypeError):  # polars finds out faster whether all are text
+    with suppress(TypeError, OverflowError):  # polars finds out faster whether all are alike
+        if len(values) and isinstance(values[0], str):
             return pl.Series(values, dtype=pl.String)
+        if len(values) and type(values[0]) is int:
+            return pl.Series(values.tolist(), dtype=pl.Int64)
     return as_frame({"cells": values}).to_series()
 
 
