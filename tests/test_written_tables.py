@@ -132,3 +132,13 @@ def test_headings_are_no_formulas_in_csv(tmp_path):
 def test_only_tables_are_written_as_tables(tmp_path):
     with pytest.raises(GraphcutError, match="polars frame"):
         write_table(nx.path_graph(2), tmp_path / "t.md")
+
+
+def test_lists_are_joined_and_categories_are_guarded(tmp_path):
+    frame = pl.DataFrame(
+        {"members": [["=a", "b"]], "club": pl.Series(["@x"], dtype=pl.Categorical)}
+    )
+    write_table(frame, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text() == "members,club\n'=a; b,'@x\n"
+    write_table(frame, tmp_path / "t.xlsx")
+    assert pl.read_excel(tmp_path / "t.xlsx").rows() == [("=a; b", "@x")]

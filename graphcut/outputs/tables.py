@@ -37,9 +37,11 @@ def write_columns(
         return
     if "node" in mixed:
         node_texts(series["node"].to_list(), series["kind"].to_list() if "kind" in series else None)
-    for name in () if kind in _BY_CELL else mixed:
-        texts = [None if cell is None else str(cell) for cell in series[name]]
-        series[name] = pl.Series(texts, dtype=pl.String)
+    for name, column in series.items():
+        if not _holds(kind, column.dtype):
+            dtype = pl.Object if kind in _BY_CELL else pl.String
+            cells = [_flat(cell, as_text=dtype == pl.String) for cell in column.to_list()]
+            series[name] = pl.Series(cells, dtype=dtype)
     write_frame(pl.DataFrame(series), stream, kind, raw_names)
 
 
@@ -88,6 +90,19 @@ def write_frame(
 def csv_text(frame: pl.DataFrame) -> str:
     write_frame(frame, stream := io.BytesIO(), "csv", raw_names=False)
     return stream.getvalue().decode()
+
+
+def _holds(kind: str, dtype: pl.DataType) -> bool:
+    """Whether a column of this type can be written as it is. Only plain text gets guards."""
+    if kind in ("parquet", "json"):
+        return dtype != pl.Object
+    return dtype.is_numeric() or dtype in (pl.String, pl.Boolean)
+
+
+def _flat(cell: object, as_text: bool) -> object:
+    if isinstance(cell, list):
+        return "; ".join(map(str, cell))
+    return str(cell) if as_text and cell is not None else cell
 
 
 def id_series(names: NDArray[Any]) -> pl.Series:
