@@ -14,6 +14,11 @@ CALLS = pd.DataFrame({"source": list("aabcc"), "target": list("bbcda")})
 VISITS = pd.DataFrame({"person": ["ann", "ann", "bo", "cy"], "event": ["e1", "e2", "e2", "e3"]})
 BLOCKS = np.kron(np.eye(2), np.full((3, 3), 3)) + 1 + np.diag([56, 46, 36] * 2)
 ABC = list("abcdef")
+RATINGS = pd.DataFrame(
+    np.where(np.eye(7, 5) + np.eye(7, 5, -2), 3, np.nan),
+    pd.Index([1, 2, 3, 4, 5, 6, 9], name="user_id"),
+    pd.Index(range(1, 6), name="movie_id"),
+)
 
 
 def ties(graph):
@@ -57,6 +62,7 @@ def test_a_crosstab_of_two_kinds_has_two_modes_even_if_square():
 
 def test_a_pivot_keeps_its_ids_and_its_gaps_are_no_edges():
     rows = pd.DataFrame({"user": [1, 1, 2, 5], "film": [1, 2, 2, 2], "stars": [4, 2.5, 3, np.nan]})
+    assert as_graph(RATINGS).kinds == ("user_id", "movie_id")
     graph = as_graph(rows.pivot(index="user", columns="film", values="stars"))
     assert graph.nodes == [("user", 1), ("user", 2), ("user", 5), ("film", 1), ("film", 2)]
     assert edges_of(graph) == {
@@ -100,6 +106,9 @@ def test_any_other_diagonal_holds_loops(first):
         (pd.DataFrame(BLOCKS, ABC, ABC), {}),
         (pd.DataFrame(BLOCKS, ABC, ABC)[ABC[::-1]], {"loops": "keep"}),
         (pd.DataFrame(np.tril(BLOCKS, -1) + np.eye(6, k=1), ABC, ABC), {"directed": True}),
+        (pd.DataFrame(np.triu(BLOCKS, 1), ABC, ABC).replace(0, np.nan), {}),
+        (pd.DataFrame(BLOCKS > 2, ABC, ABC), {}),
+        (RATINGS.rename_axis(columns=None), {}),
         (pd.DataFrame(BLOCKS, range(1, 7), range(1, 7)), {}),
         (pd.DataFrame(BLOCKS, ABC, ABC), {"bipartite": True}),
         (pd.DataFrame(np.eye(6, 5, 1, int), ABC, list("vwxyz")), {}),

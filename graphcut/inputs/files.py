@@ -15,7 +15,6 @@ from graphcut.inputs.matrix_tables import (
     is_adjacency_frame,
     matrix_frame_edges,
     matrix_table_edges,
-    with_index_first,
 )
 from graphcut.inputs.node_table import split_off_nodes
 from graphcut.inputs.options import ReadOptions
@@ -88,7 +87,7 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
 
 
 def _cell_edges(table: Table, options: ReadOptions) -> Edges:
-    kind = shapes.shape_of(with_index_first(table)) if _is_open(options) else options.format
+    kind = shapes.shape_of(table, options) if _is_open(options) else options.format
     if kind == "matrix":
         formats.refuse_unused(table.name, kind, options)
         return matrix_table_edges(table, options)

@@ -15,7 +15,8 @@ from graphcut.inputs.nodes import number_texts
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.questions import question
 from graphcut.inputs.tables import Table
-from graphcut.inputs.tables.table import narrowed
+from graphcut.inputs.tables.headers import is_number
+from graphcut.inputs.tables.table import MISSING, narrowed
 
 _FRAME = "the data frame"
 _PANDAS_INDEX = "__index_level_0__"
@@ -88,10 +89,32 @@ def has_corner(table: Table) -> bool:
     return table.has_header and table.frame.columns[0] == "column 1"
 
 
-def with_index_first(table: Table) -> Table:
+def laid_out_as_matrix(table: Table, options: ReadOptions) -> Table:
+    """The table with its headings on top and its row names in front, should it be a matrix."""
+    if table.separator is None:
+        return _with_index_first(table)
+    is_open = not table.has_header and options.header is None
+    return table.with_header() if is_open and _starts_with_headings(table) else table
+
+
+def _starts_with_headings(table: Table) -> bool:
+    """Distinct names above cells, or distinct numbers after a name that stands above numbers."""
+    if min(table.frame.shape) < 3:
+        return False
+    (corner, *headings), (name, *cells) = table.frame.head(2).rows()
+    if len(set(headings) - {None}) < len(headings) or not all(map(_is_cell, cells)):
+        return False
+    return not all(map(_is_cell, headings)) or (not _is_cell(corner) and _is_cell(name))
+
+
+def _is_cell(cell: object) -> bool:
+    return cell is None or str(cell).lower() in (*MISSING, "true", "false") or is_number(str(cell))
+
+
+def _with_index_first(table: Table) -> Table:
     """pandas saves the row names of a matrix as the last column of a Parquet file."""
     *headings, last = table.frame.columns or [""]
-    if table.separator is not None or len(headings) < 2:
+    if len(headings) < 2:
         return table
     if not all(dtype.is_numeric() or dtype == pl.Boolean for dtype in table.frame.dtypes[:-1]):
         return table
@@ -108,7 +131,7 @@ def with_index_first(table: Table) -> Table:
 
 
 def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
-    table = with_index_first(table)
+    table = laid_out_as_matrix(table, options)
     frame, has_names = table.frame, _has_row_names(table)
     headings = frame.columns[has_names:]
     cells = np.empty((len(frame), len(headings)), order="F")
@@ -116,7 +139,7 @@ def matrix_table_edges(table: Table, options: ReadOptions) -> Edges:
         values = table.numbers(heading)
         table.refuse(np.isinf(values), heading, "{} is no weight; fix that cell")
         cells[:, at] = np.where(np.isnan(values), 0, values)
-    is_file = table.name != _FRAME
+    is_file = table.is_file
     if has_names or table.has_header:
         rows, columns = _ids_of(table, has_names, headings)
         corner = frame.columns[0] if has_names and not has_corner(table) else None

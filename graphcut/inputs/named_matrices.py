@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices
-from graphcut.inputs.conventions import named_ends
+from graphcut.inputs.conventions import id_spaces, named_ends
 from graphcut.inputs.edges import Edges, object_array
 from graphcut.inputs.matrices import Matrix, one_mode_edges, refuse_points, two_mode_edges
 from graphcut.inputs.options import ReadOptions
@@ -156,7 +156,8 @@ def _has_two_modes(matrix: NamedMatrix) -> bool:
     if not common:
         return True
     first, second = matrix.axes
-    if named_ends([str(first), "target" if second is None else str(second)]):
+    ends = str(first), "target" if second is None else str(second)
+    if named_ends(ends) and id_spaces(ends) == ("", ""):
         return False
     is_square = len(rows) == len(columns)
     if not any(isinstance(name, str) for name in common):

@@ -1,12 +1,15 @@
 """Tell matrices and adjacency lists from lists of edges."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 
 from graphcut.inputs import conventions
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.evidence import ENOUGH_ROWS
-from graphcut.inputs.matrix_tables import has_corner
+from graphcut.inputs.matrix_tables import has_corner, laid_out_as_matrix
+from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.questions import question
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.layout import Layout
@@ -16,17 +19,19 @@ _DOUBT, _EDGES = "cannot tell what its rows are", "An edge in each row"
 _FIRST_TWO: dict[str, int | None] = {"source": 1, "target": 2, "weight": None}
 
 
-def shape_of(table: Table) -> str:
+def shape_of(table: Table, options: ReadOptions) -> str:
     """The table's format: "matrix", "adjlist" or "edgelist"."""
     frame = table.frame
     is_plain = not any(dtype == pl.Object or dtype.is_nested() for dtype in frame.dtypes)
     if len(frame) < 2 or frame.width < 3 or not is_plain:
         return "edgelist"
-    return "matrix" if _is_matrix(table) else "adjlist" if _is_padded(table) else "edgelist"
+    if _is_matrix(laid_out_as_matrix(table, options)):
+        return "matrix"
+    return "adjlist" if _is_padded(table) else "edgelist"
 
 
 def _is_matrix(table: Table) -> bool:
-    """Rows named as the columns are; a square of numbers; or named rows that are mostly zeros."""
+    """Rows named as the columns are; a square of numbers; or named rows with many zeros."""
     frame, size, head = table.frame, len(table.frame), table.frame.columns[0]
     is_indexed_list = frame.columns[1:] == ["0", "1", "2"] and size > 3  # from pandas
     if table.has_header and size < 2 * frame.width and not is_indexed_list:
@@ -44,7 +49,11 @@ def _is_matrix(table: Table) -> bool:
         return False
     if not is_square:
         texts = pl.concat(column.cast(pl.String).str.strip_suffix(".0") for column in frame[:, 1:])
-        is_sparse = 2 * (texts == "0").sum() > len(texts) and not table.is_numeric(head)
+        # The gaps of a list of neighbours are all at the ends of its rows.
+        has_holes = any((frame[a].is_null() > frame[b].is_null()).any() for a, b in pairwise(cells))
+        empty = (texts == "0").fill_null(has_holes).sum() / len(texts)
+        is_numbered = empty > 0.5 and all(map(str.isdecimal, cells))
+        is_sparse = is_numbered if table.is_numeric(head) else empty > 0.25
         return (is_sparse or texts.is_in(["0", "1", "NA"]).all()) and frame[head].is_unique().all()
     if size > 4 or (labelled and table.is_numeric(head)):
         return size > 4
