@@ -99,8 +99,8 @@ def test_latex_compiles(comparison, tmp_path):
     write_table(TEXTS, tmp_path / "short.tex")
     write_table(pl.concat([TEXTS] * 3), tmp_path / "long.tex")
     comparison.to_latex(tmp_path / "scores.tex")
-    body = r"\input{short} \input{long} \input{scores}"
-    page = rf"\documentclass{{article}}\usepackage{{longtable}}\begin{{document}}{body}\end{{document}}"
+    page = r"\documentclass{article} \usepackage{longtable} \begin{document}"
+    page += r"\input{short} \input{long} \input{scores} \end{document}"
     (tmp_path / "page.tex").write_text(page)
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "page.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)

@@ -6,6 +6,7 @@ from typing import Any
 from graphcut._forks import uses_polars
 from graphcut.errors import require_choice
 from graphcut.inputs import formats, shapes
+from graphcut.inputs.bare_lists import with_bare_list_header
 from graphcut.inputs.edges import Edges
 from graphcut.inputs.formats import adjacency
 from graphcut.inputs.formats.metis import is_metis, read_metis
@@ -83,7 +84,7 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
         formats.refuse_unused(source.name, kind or "adjlist", options)
         edges = adjacency.adjacency_list_edges(source, text, layout, skip=kind == "sif")
         return edges if kind else shapes.unless_doubtful(edges, source.name, layout)
-    return delimited_table(source, text, layout, options.decimal)
+    return with_bare_list_header(source, delimited_table(source, text, layout, options.decimal))
 
 
 def _cell_edges(table: Table, options: ReadOptions) -> Edges:

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from graphcut._kernels.csr import Indices
+from graphcut._kernels.csr import Floats, Indices
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE, Graph
 from graphcut.naming import own_ids
@@ -17,7 +17,7 @@ _NOT_IN_BARE_LIST = r'[\s\x00-\x1f#"]|^(%|//|$)'
 
 
 def write_edge_table(graph: Graph, stream: BinaryIO, kind: str, *, raw_names: bool) -> None:
-    sources, targets, columns = _rows(graph)
+    sources, targets, weights = _rows(graph)
     if graph.kinds is None:
         names = id_series(graph.names)
         ends, texts = {"source": names.gather(sources), "target": names.gather(targets)}, [names]
@@ -29,7 +29,9 @@ def write_edge_table(graph: Graph, stream: BinaryIO, kind: str, *, raw_names: bo
             f":START_ID({graph.kinds[0]})": texts[0].gather(place[sources]),
             f":END_ID({graph.kinds[1]})": texts[1].gather(place[targets]),
         }
-    frame = pl.DataFrame(ends | columns)
+    frame = pl.DataFrame(ends)
+    if weights is not None:
+        frame = frame.with_columns(weight=compact(weights))
     if graph.directed:
         frame = frame.with_columns(Type=pl.lit("Directed"))  # as in Gephi
     write_frame(frame, stream, kind, raw_names, texts)
@@ -42,12 +44,19 @@ def write_bare_list(graph: Graph, stream: BinaryIO) -> None:
             raise GraphcutError(
                 f"the name {name!r} would be misread in .edges, which has no quotes; write .tsv"
             )
-    sources, targets, columns = _rows(graph)
-    ends = {"source": names.gather(sources), "target": names.gather(targets)}
-    write_frame(pl.DataFrame(ends | columns), stream, "edges", raw_names=True, texts=[])
+    sources, targets, weights = _rows(graph)
+    frame = pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)})
+    if weights is not None:  # as floats, by which `inputs.bare_lists` knows them for weights
+        frame = frame.with_columns(weight=weights)
+    elif names.dtype == pl.String and len(frame):
+        # A first row whose names occur nowhere else could be a header, so start at a hub.
+        hub = graph.row_lengths.argmax()
+        first = int(((sources == hub) | (targets == hub)).argmax())
+        frame = pl.concat([frame[first:], frame[:first]])
+    write_frame(frame, stream, "edges", raw_names=True, texts=[])
 
 
-def _rows(graph: Graph) -> tuple[Indices, Indices, dict[str, pl.Series]]:
+def _rows(graph: Graph) -> tuple[Indices, Indices, Floats | None]:
     """The ends, and the weights if needed. A node without edges stands in a row of weight 0."""
     sources, targets, weights = sides.edges_by_side(graph)
     is_isolated = (graph.row_lengths == 0) & (graph.loops == 0)
@@ -58,8 +67,8 @@ def _rows(graph: Graph) -> tuple[Indices, Indices, dict[str, pl.Series]]:
         sources, targets = np.append(sources, first), np.append(targets, second)
         weights = np.append(weights, np.zeros(len(first)))
     elif not graph.is_weighted:
-        return sources, targets, {}
-    return sources, targets, {"weight": pl.Series(compact(weights))}
+        return sources, targets, None
+    return sources, targets, weights
 
 
 def _ends_for(isolated: Indices, graph: Graph) -> tuple[Indices, Indices]:

@@ -8,6 +8,7 @@ from graphcut.inputs.formats import markup
 from graphcut.inputs.formats.columns import Column
 from graphcut.inputs.formats.markup import Key
 from graphcut.inputs.formats.records import named_by_labels
+from graphcut.inputs.formats.side_ids import with_ids_typed_by_side
 from graphcut.inputs.formats.tree import Children, Fields, Tree
 from graphcut.inputs.formats.two_modes import with_marked_sides
 from graphcut.inputs.options import ReadOptions
@@ -43,7 +44,7 @@ def read_gexf(source: Source, options: ReadOptions) -> Edges:
     repeats_ids = labels is not None and labels.tolist() == list(map(str, found.names.tolist()))
     if found.names.dtype.kind == "i" or repeats_ids:
         found = named_by_labels(found, "label")
-    return with_marked_sides(found, options)
+    return with_ids_typed_by_side(with_marked_sides(found, options))
 
 
 def _keys(tree: Tree) -> dict[str, dict[str, Key]]:

@@ -11,6 +11,7 @@ from graphcut.inputs.formats.choice import chosen_network
 from graphcut.inputs.formats.columns import Column
 from graphcut.inputs.formats.markup import Key
 from graphcut.inputs.formats.records import named_by_labels
+from graphcut.inputs.formats.side_ids import with_ids_typed_by_side
 from graphcut.inputs.formats.tree import Children, Fields, Tree
 from graphcut.inputs.formats.two_modes import with_marked_sides
 from graphcut.inputs.options import ReadOptions
@@ -45,7 +46,7 @@ def read_graphml(source: Source, options: ReadOptions) -> Edges:
     is_labelled = not found.attributes.keys().isdisjoint(("name", "label"))
     if is_labelled and all(map(_GENERATED_ID.fullmatch, map(str, found.names.tolist()))):
         found = named_by_labels(found, "name", "label")
-    return with_marked_sides(found, options)
+    return with_ids_typed_by_side(with_marked_sides(found, options))
 
 
 def _data(
