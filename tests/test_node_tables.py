@@ -113,6 +113,7 @@ def test_rows_of_a_frame_beside_a_matrix():
         ",team\nb,x\na,y\n",
         ":ID,team:string,:LABEL\nb,x,Person\na,y,Person\n",
         "name:ID(Person),team,x:IGNORE\nb,x,1\na,y,2\n",
+        "Id,team\nb,x\na,y\nTotal,2\n",
         "Id;team\r\nb\u00a0;x\r\n a;y\r\n",
     ],
 )
@@ -135,6 +136,7 @@ def test_integers_beside_text(join):
         ("id,x\n1,a\n2,b\n1,c\n", "line 4: node 1 is named twice"),
         ("id,x\n1,a\n9,b\n2,b\n9.0,c\n", "line 5: node 9 is named twice"),
         ("id,x\n1,a\n,b\n2,c\n", "line 3: this row names no node"),
+        ("who,what\nId,x\n1,a\n2,b\n", "line 2: this row is a second header"),
         ("id,x\np1,a\np2,b\n", "holds the ids of the graph's nodes, such as 1, 2"),
         ("rank,who\n1,2\n2,1\n", "any of 'rank', 'who'; give the right column the heading 'node'"),
     ],

@@ -150,7 +150,7 @@ def id_column(table: Table, index: NodeIndex, but: Collection[str] = ()) -> str 
         head = frame[name].head(1000)
         if (name == "node" or not table.has_header) and 2 * _count(index.find(head)) > len(head):
             return name
-    counts: dict[str, Any] = {}
+    counts: dict[str, int] = {}
 
     def fits(
         name: str, needed: float = min(len(frame) / (1 + index.is_paired), n_nodes) / 2
@@ -159,7 +159,7 @@ def id_column(table: Table, index: NodeIndex, but: Collection[str] = ()) -> str 
             cells = frame[name] if frame[name].dtype == pl.Object else frame[name].unique()
             if len(cells) <= needed:
                 return False
-            counts[name] = np.count_nonzero(np.bincount(index.find(cells) + 1)[1:])
+            counts[name] = int(np.count_nonzero(np.bincount(index.find(cells) + 1)[1:]))
         return counts[name] > needed
 
     def is_exact(name: str) -> bool:

@@ -1,7 +1,6 @@
 """The rows and cells of a table about nodes, be it a labels file or a node table."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -70,13 +69,7 @@ def values_of(table: Table, column: str) -> list[Any]:
 def file_table(sources: list[Source], options: TableOptions, is_header: HeaderTest) -> Table:
     if sources[0].suffix in (".json", ".jsonl", ".ndjson"):
         return _json_table(sources[0])
-    table = read_table(sources, options, is_header)
-    if table.has_header or table.frame.width != 2 or table.frame[0, 0] is not None:
-        return table
-    # A pandas Series has one heading, which looks like a title.
-    table, heading = table.without_first_row(), str(table.frame[0, 1])
-    frame = table.frame.rename({table.frame.columns[1]: heading})
-    return replace(table, frame=pl.DataFrame(list(map(narrowed, frame))), has_header=True)
+    return read_table(sources, options, is_header)
 
 
 def indexed_table(frame: Any, name: str) -> Table:

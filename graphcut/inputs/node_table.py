@@ -33,6 +33,7 @@ from graphcut.inputs.node_rows import Rows, file_table, indexed_table, locate, v
 from graphcut.inputs.options import ReadOptions, TableOptions
 from graphcut.inputs.parts import is_frame
 from graphcut.inputs.tables import Source, Table, open_sources
+from graphcut.inputs.tables.headers import is_footer
 from graphcut.inputs.tables.reading import sheet_names
 from graphcut.inputs.tables.sources import Bundle, data_names
 from graphcut.inputs.tables.table import listed
@@ -83,6 +84,8 @@ def _joined(edges: Edges, given: Any, options: ReadOptions) -> tuple[Edges, Indi
             f"none of its columns ({listed(table.frame.columns)}) holds the ids of the graph's "
             f"nodes, such as {listed(index.ids[:3])}; add a column 'node' with those"
         )
+    if table.separator is not None and ids != "node" and len(table.frame) > 1:
+        table = _without_margins(table, ids, index)
     rows = locate(table, ids, index)
     new = np.flatnonzero(rows.nodes == ABSENT)
     new_ids = _in_kind(table.frame[ids].gather(new), index.ids, table.separator is not None)
@@ -132,6 +135,16 @@ def _read(given: Any, index: NodeIndex, options: ReadOptions) -> Table:
     for_nodes = [name for name in sheet_names(sources[0]) if re.search("(?i)node|vert", name)]
     sheet = sheet or (for_nodes[0] if len(for_nodes) == 1 else None)
     return file_table(sources, TableOptions(decimal=options.decimal, sheet=sheet), index.is_header)
+
+
+def _without_margins(table: Table, ids: str, index: NodeIndex) -> Table:
+    """A second row of headings, or a last row of totals, must not become a node."""
+    cells = table.frame[ids].gather([0, -1])
+    pairs = zip(cells, index.find(cells), strict=True)
+    first, last = (str(cell) if node == ABSENT else "" for cell, node in pairs)
+    if id_headings([first]):
+        raise table.error("this row is a second header; remove one of the two", 0)
+    return replace(table, frame=table.frame[:-1]) if is_footer(last) else table
 
 
 def _in_kind(cells: pl.Series, ids: list[Any], is_text: bool) -> list[Any]:
