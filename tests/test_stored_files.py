@@ -6,9 +6,9 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from graphcut import as_graph, read_graph
+from graphcut import as_graph, read_graph, score
 from graphcut.inputs import read_labels
-from tests.stored.graphs import GRAPHS, in_order, parts_of
+from tests.stored.graphs import GRAPHS, RATINGS, in_order, parts_of
 
 with tarfile.open(Path(__file__).parent / "stored" / "0.1.0.tar.xz") as archive:
     FILES = {Path(at.name): archive.extractfile(at).read() for at in archive if at.isfile()}
@@ -72,3 +72,9 @@ def test_tables_with_parts(path):
 def test_graphs_from_commands(path):
     expected = GRAPHS["text"] if path.stem == "converted" else nx.path_graph(2)
     assert weights_of(read_graph(path).to_networkx()) == weights_of(expected)
+
+
+@files("labels/was-two-mode.*")
+def test_labels_with_raised_ids_reach_the_right_nodes(path, read):
+    found = score(read(RATINGS, "ratings.csv"), path).communities()
+    assert {("user_id", 1), ("user_id", 3), ("movie_id", 2)} in found
