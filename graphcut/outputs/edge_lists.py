@@ -46,14 +46,17 @@ def write_bare_list(graph: Graph, stream: BinaryIO) -> None:
             )
     sources, targets, weights = _rows(graph)
     frame = pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)})
-    if weights is not None:  # as floats, by which `inputs.bare_lists` knows them for weights
-        frame = frame.with_columns(weight=weights)
+    line_end = "\n"
+    if weights is not None:
+        frame = frame.with_columns(weight=compact(weights))
+        # `inputs.bare_lists` knows weights by their point. Integers are written faster than floats.
+        line_end = ".0\n" if frame["weight"].dtype.is_integer() else "\n"
     elif names.dtype == pl.String and len(frame):
         # A first row whose names occur nowhere else could be a header, so start at a hub.
         hub = graph.row_lengths.argmax()
         first = int(((sources == hub) | (targets == hub)).argmax())
         frame = pl.concat([frame[first:], frame[:first]])
-    write_frame(frame, stream, "edges", raw_names=True, texts=[])
+    write_frame(frame, stream, "edges", raw_names=True, texts=[], line_end=line_end)
 
 
 def _rows(graph: Graph) -> tuple[Indices, Indices, Floats | None]:

@@ -51,6 +51,7 @@ def write_frame(
     kind: str,
     raw_names: bool,
     texts: Sequence[pl.Series] | None = None,
+    line_end: str = "\n",
 ) -> None:
     """`texts` has all the text of `frame`, where the caller knows a shorter list of it."""
     texts = frame.get_columns() if texts is None else texts
@@ -81,6 +82,7 @@ def write_frame(
                 text := io.BytesIO(),
                 separator="," if kind == "csv" else "\t",
                 include_header=kind not in ("part", "edges") and first == 0,
+                line_terminator=line_end,
                 quote_style="non_numeric" if needs_quotes else "necessary",
             )
             stream.write(text.getbuffer())
