@@ -58,6 +58,7 @@ def lists(row, separator):
         table("source,target,tweetid", "{a},{b},{code}7"),
         table("source_label,source,target,target_label", "x,{u},{v},y"),
         table("source_label,target_label,source_id,target_id", "x{code},y,{u},{v}"),
+        table("lat1,lat2,city1,city2", "{u}.5,{v}.5,{a},{b}"),
         table("name1,id1,name2,id2", "{a},{u},{b},{v}"),
         table("#Paper number\tGene A\tGene B\tPubmed ID", "{n}\t{u}\t{v}\t{code}7"),
         table("", "2004-04-15 10:56:01 {u} {v}"),
@@ -97,6 +98,8 @@ def test_the_club_in_disguise(read, text):
     [
         (table("source,target,stops", "{a},{b},{code}"), "--weight"),
         (table("who,whom,from,to", "{a},{b},{year},{year}"), "--source who --target whom"),
+        (table("goals1,goals2,team1,team2", "{code},{month},{a},{b}"), "--source team1"),
+        (table("order,buyer,article", "{n},{a},p{month}"), "--source buyer"),
         (table("TF,Target,Source", "{a},{b},db{code}"), "--source"),
         (table("id,sex,friend1,friend2,friend3", "{n},f,{u},{v},{u}"), "--source"),
         (table("source,target,is_reply", "{a},{b},{code}"), "--weight none"),

@@ -11,7 +11,7 @@ Pair = tuple[str, str]
 _MARKS = (
     {"source": "target", "src": "dst"},
     {r"\bfrom": "to", "src": "dest", "^ego": "alter", "^u$": "v", "^i$": "j"},
-    {r"start(?= )": "end", "origin": "destination", "orig": "dest"},
+    {r"start(?= )": "end", "origin": "destination", "orig": "dest", "sender": "receiver"},
     {r"(?<= )0\b": "1", r"(?<= )1\b": "2", r"(?<= )a\b": "b", " x$": " y"},
 )
 _NEO4J = re.compile(r".*:(START|END)_ID(?:\((.*)\))?")
@@ -22,8 +22,9 @@ _WEIGHTS = (
     r"combined score|values?|strength",
     r"counts?|freq|frequency|n|score|rating|amount|similarity|correlation|sign|capacity",
 )
-_TIME = r"t|ts|time|timestamp|date|year|month|week|day"
-_LABEL = r"id|[a-z]{4,}id|key|index|type|class|category|group|code|layer|rank|order|episode"
+_TIME = r"t|ts|time|timestamp|date|year|month|week|day|period|season|wave|episode|chapter|book"
+_LABEL = r"id|[a-z]{4,}id|key|index|type|class|category|group|code|layer|rank|order|label|color"
+_LABEL += r"|start|end|position|choice|line|route|port|pmid|age|lat|lon|latitude|longitude"
 # The greater these are, the weaker is the tie.
 _COST = r"dist|distance|length|cost|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
 
@@ -72,7 +73,7 @@ def id_spaces(ends: Pair) -> tuple[str | int, str | int] | None:
     if source and target:
         first, second = source[2] or "", target[2] or ""
         return (0, 1) if (first, second) == ("0", "1") else (first, second)
-    marks = r"source|target|src|dst|dest\w*|from|to|start|end|ego|alter|orig\w*|id|\d+|\w"
+    marks = r"source|target|src|dst|dest\w*|from|to|start|end|ego|alter|sender|receiver|orig\w*|id|\d+|\w"
     stems = {re.sub(rf"\b({marks})\b| ", "", spoken(end)) for end in ends}
     return ("", "") if len(stems) == 1 else None
 
@@ -92,7 +93,7 @@ def weight_names(names: Sequence[str]) -> list[str]:
 def is_no_weight(name: str) -> bool:
     """Whether numbers under this name tell when, which or how far, and not how strong."""
     return is_time(name) or bool(
-        re.search(rf"\b({_LABEL})$|\b({_COST})\b|^(time|index|unnamed) ", spoken(name))
+        re.search(rf"\b({_LABEL})( \d)?$|\b({_COST})\b|^(time|index|unnamed) ", spoken(name))
     )
 
 

@@ -102,8 +102,8 @@ class Evidence:
         spans = _CALENDARS if self.are_whole(name) else _CALENDARS[3:]
         return values.dtype != pl.String and any(values.is_between(*span).all() for span in spans)
 
-    def numbers_rows(self, name: str) -> bool:
-        return self.are_whole(name) and self.count(name) == len(self.frame)
+    def is_unique(self, name: str) -> bool:
+        return self.may_hold_ids(name) and self.count(name) == len(self.frame)
 
     def loops(self, pair: Pair) -> pl.Series:
         first, second = (self.values(n).cast(int if self.are_whole(*pair) else str) for n in pair)

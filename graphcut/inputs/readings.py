@@ -63,11 +63,16 @@ def _ends(evidence: Evidence, options: ReadOptions) -> list[Pair]:
 
 def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
     """Behind other ids, "source" may be a database, and "from" and "to" may be years."""
-    named = conventions.named_ends(names) if evidence.table.has_header else []
-    if len(named) != 1:
+    if not evidence.table.has_header or list(map(spoken, names[:2])) == ["source", "target"]:
+        return [(names[0], names[1])] * evidence.table.has_header
+    names = list(filter(evidence.may_hold_ids, names)) if names[2:] else names
+    if len(named := conventions.named_ends(names)) != 1:
         return named
-    ends, front = named[0], filter(evidence.may_hold_ids, names[: min(map(names.index, named[0]))])
-    ids = [name for name in front if 1 < evidence.count(name) < len(evidence.frame)][:2]
+    ends, front = named[0], names[: min(map(names.index, named[0]))]
+    ids = [name for name in front if evidence.count(name) > 1 and not evidence.is_unique(name)][:2]
+    rivals = conventions.named_ends([name for name in names if name not in ends])
+    if rivals and evidence.count(rivals[0][0]) > 1.2 * evidence.count(ends[0]):
+        return [ends, rivals[0]]  # as in score1, score2, team1, team2
     if not ids or (evidence.kinship(ends) and not evidence.is_numeric(ends[0])):
         return named
     if evidence.are_whole(*ends) and (len(ids) < 2 or "source" in spoken(ends[0])):
@@ -105,8 +110,10 @@ def _are_two_things(evidence: Evidence, names: list[str], ids: list[str]) -> boo
     """Whether the first two `ids` are the ends, though they share no value."""
     first, second, *others = ids
     if texts := [evidence.count(name) for name in others if not evidence.are_whole(name)]:
-        # In `person,role,firm` the second has too few values; in `id,name,club` it is the first.
-        return len(ids) < 6 and max(texts) <= evidence.count(second) < evidence.count(first, second)
+        # In `person,role,firm` the second has too few values; `id,name,club` lists nodes.
+        return (
+            len(ids) < 6 and max(texts) <= evidence.count(second) and not evidence.is_unique(first)
+        )
     if (
         (others or first != names[0])
         and not evidence.table.has_header
@@ -151,7 +158,7 @@ def _weights(evidence: Evidence, ends: Pair, options: ReadOptions, most: int) ->
         name
         for name in others
         if not (conventions.is_no_weight(name) or evidence.holds_times(name))
-        and not (name in front and (not table.has_header or evidence.numbers_rows(name)))
+        and not (name in front and (not table.has_header or evidence.is_unique(name)))
     ]
     is_sure = len(found) == 1 and found[0] not in front and not evidence.may_label(found[0], ends)
     return [found[0]] if is_sure else [*found[:most], None]
