@@ -22,9 +22,10 @@ _WEIGHTS = (
     r"combined score|values?|strength",
     r"counts?|freq|frequency|n|score|rating|amount|similarity|correlation|sign|capacity",
 )
-_TIME = r"t|ts|time|timestamp|date|year|month|week|day|period|season|wave|episode|chapter|book"
+_TIME = r"t|ts|time|timestamp|date|year|month|week|day"
 _LABEL = r"id|[a-z]{4,}id|key|index|type|class|category|group|code|layer|rank|order|label|color"
 _LABEL += r"|start|end|position|choice|line|route|port|pmid|age|lat|lon|latitude|longitude"
+_LABEL += r"|period|season|wave|episode|chapter|book"
 # The greater these are, the weaker is the tie.
 _COST = r"dist|distance|length|cost|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
 
