@@ -39,6 +39,7 @@ SUITES = {
     "estimators": "estimators:spectral_clustering",
     "reading": "files:reading",
     "reading-growth": "files:growth",
+    "reading-hubs": "files:hubs",
     "formats": "formats:formats",
     "writing": "files:writing",
     "report": "reports:report",

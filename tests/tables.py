@@ -58,7 +58,7 @@ def random_table(name, seed, first_id=1, rows=400):
 
 
 def outcome(table, first_id=1):
-    """The nodes and edges, with ids as text that counts from 1; or the readings that are offered."""
+    """The nodes and edges, with ids as text from 1 on; or the readings that are offered."""
     try:
         graph = as_graph(table)
     except Question as question:

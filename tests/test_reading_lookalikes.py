@@ -28,6 +28,7 @@ def table(header, row):
             n=n,
             step=n // 3,
             code=n % 3,
+            side=1 + n % 2,
             year=1990 + n % 9,
             month=1 + n % 7,
         )
@@ -100,6 +101,7 @@ def test_the_club_in_disguise(read, text):
         (table("who,whom,from,to", "{a},{b},{year},{year}"), "--source who --target whom"),
         (table("goals1,goals2,team1,team2", "{code},{month},{a},{b}"), "--source team1"),
         (table("order,buyer,article", "{n},{a},p{month}"), "--source buyer"),
+        (table("from,to,relation", "{a},{b},{side}"), "--weight none"),
         (table("TF,Target,Source", "{a},{b},db{code}"), "--source"),
         (table("id,sex,friend1,friend2,friend3", "{n},f,{u},{v},{u}"), "--source"),
         (table("source,target,is_reply", "{a},{b},{code}"), "--weight none"),

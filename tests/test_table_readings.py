@@ -85,6 +85,7 @@ ASKED = {
     "desde,hasta\nnorte,centro\ncentro,sur\n": "--weight none --header",
     "Zed,Yan\nAnn,Bo\nBo,Cy\n": "--source 1 --target 2 --weight none --no-header",
     "張三,李四\n" + "王五,趙六\n趙六,孫七\n" * 15: "--no-header",
+    "BRCA1,BRCA2\nTP53,MDM2\nMDM2,CDK4\n": "--no-header",
     "20 1336 1337\n40 1336 1337\n60 1336 1338\n80 1336 1337\n": "--source 2 --target 3",
     "1000 1 2\n1020 2 3\n1040 1 3\n1060 3 4\n": "--source 2 --target 3 --weight none",
     "who;role;firm\nAnn;chair;Acme\nBo;chair;Beta\nCy;clerk;Gama\n": "--target firm",

@@ -3,13 +3,14 @@
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import graphcut
-from benchmarks import graphs
+from benchmarks import families, graphs
 from benchmarks.harness import Settings, duration, header, row, side_by_side
 from benchmarks.measuring import WARM_UP_GRAPH, Case, measure
 from graphcut._kernels.csr import CSR, unit_weights
@@ -47,6 +48,23 @@ def growth(settings: Settings) -> Iterator[str]:
             edges, seconds, peak = copies * len(base), result.seconds, result.peak_bytes
             times = duration(seconds), duration(seconds / edges * 1e6)
             yield row(ids, f"{edges:,}", *times, f"{peak / 1e6:,.0f} MB", round(peak / edges))
+
+
+def hubs(settings: Settings) -> Iterator[str]:
+    """Graphs with about as many nodes as edges, where numbering the nodes is most of the work."""
+    yield from header("family", "ids", "1M edges", "10M edges", "growth")
+    for family, prefix in product((families.star, families.hubs), ("", "user_")):
+        seconds = []
+        for edges in 10**6, 10**7:
+            with tempfile.NamedTemporaryFile(dir=graphs.CACHE) as file:
+                rows = pl.DataFrame(family(edges), orient="row")
+                rows = rows.select((prefix + pl.all().cast(str)).name.keep())
+                rows.write_csv(file, separator=" ", include_header=False)
+                file.flush()
+                reader = partial(_read, file.name)
+                seconds.append(measure(reader, Case("lfr-1m"), None, settings.repeats).seconds)
+        ids, ratio = "names" if prefix else "integers", f"{seconds[1] / seconds[0]:.0f}"
+        yield row(family.__name__, ids, *map(duration, seconds), ratio)
 
 
 def writing(settings: Settings) -> Iterator[str]:

@@ -26,5 +26,5 @@ def number_hashes(hashes: Hashes, slots: Hashes, codes: Indices, firsts: Indices
             firsts[count] = row
             count += 1
             slots[place] = tag << half | np.uint64(count)
-        codes[row] = max(np.int64(np.uint32(slots[place])) - 1, 0)
+        codes[row] = np.uint32(slots[place]) - np.uint32(slots[place] != 0)
     return count

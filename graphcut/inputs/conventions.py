@@ -74,8 +74,8 @@ def id_spaces(ends: Pair) -> tuple[str | int, str | int] | None:
     if source and target:
         first, second = source[2] or "", target[2] or ""
         return (0, 1) if (first, second) == ("0", "1") else (first, second)
-    marks = r"source|target|src|dst|dest\w*|from|to|start|end|ego|alter|sender|receiver|orig\w*|id|\d+|\w"
-    stems = {re.sub(rf"\b({marks})\b| ", "", spoken(end)) for end in ends}
+    marks = r"source|target|src|dst|from|to|start|end|ego|alter|sender|receiver|(orig|dest)\w*"
+    stems = {re.sub(rf"\b({marks}|id|\d+|\w)\b| ", "", spoken(end)) for end in ends}
     return ("", "") if len(stems) == 1 else None
 
 

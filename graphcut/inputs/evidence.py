@@ -153,5 +153,7 @@ class Evidence:
         if count >= ENOUGH_ROWS:  # times are large, or differ in each row or each row of a pair
             is_large = not self.table.has_header and np.median(values.to_numpy()) > 1000
             return bool(is_large or count == rows or 2 * self.count(*ends) < rows)
+        if self.table.has_header and count == 2 and (values > 0).all():
+            return True  # two kinds of tie
         # An attribute of the source has one value in all its rows, and a rank another in each.
         return count > 1 and 2 * sources <= rows and self.count(ends[0], name) in (sources, rows)

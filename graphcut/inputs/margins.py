@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from os.path import commonprefix
+from itertools import chain, groupby
+from operator import ne
 from unicodedata import category
 
 import polars as pl
@@ -27,12 +27,10 @@ def names_edge_columns(options: ReadOptions, row: list[str], below: Sequence[lis
         return True
     if not (pairs := conventions.named_ends(row)):
         return False
-    # Among nodes called n3 and n4, or x and y, the like of them is no header.
-    stem, cells = commonprefix(pairs[0]), [cell for cells in below for cell in cells]
-    if len(stem) < len(pairs[0][0]) - 1:
-        return set(cells).isdisjoint(pairs[0])
-    like = re.compile(f"{re.escape(stem)}.*" if stem else r"\D")
-    return (len(stem) != 1 or stem == "V") and not any(map(like.fullmatch, cells))
+    cells, (source, target) = pl.Series(list(chain(*below)), dtype=pl.String), pairs[0]
+    if sum(map(ne, source, target)) > 1:
+        return source not in cells and target not in cells
+    return not cells.str.contains(f"^{_form(source)}$").any()  # above TP53, BRCA1 is a node too
 
 
 def plausible_headers(table: Table, options: ReadOptions) -> list[Table]:

@@ -1,7 +1,7 @@
 """Number the nodes that columns of ids name, in the sorted order of their names."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -95,7 +95,7 @@ def _number_sparse(columns: Sequence[pl.Series], seed: int = 0) -> Numbered:
     """Tell the names apart by their hashes, which is faster. After a collision, start again."""
     cells = pl.concat(columns, rechunk=False)
     hashes = cells.hash(seed)
-    room = 5 * int(hashes.approx_n_unique()) // 4 + 16
+    room = 5 * cast(int, hashes.approx_n_unique()) // 4 + 16
     codes, firsts = np.empty(len(cells), np.uint32), np.empty(room, np.uint32)
     slots = np.zeros(2 ** (3 * room // 2).bit_length(), np.uint64)
     count = number_hashes(hashes.to_numpy(), slots, codes, firsts)

@@ -71,7 +71,8 @@ def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
     ends, front = named[0], names[: min(map(names.index, named[0]))]
     ids = [name for name in front if evidence.count(name) > 1 and not evidence.is_unique(name)][:2]
     rivals = conventions.named_ends([name for name in names if name not in ends])
-    if rivals and evidence.count(rivals[0][0]) > 1.2 * evidence.count(ends[0]):
+    is_number = rivals and evidence.is_numeric(ends[0])
+    if is_number and evidence.count(rivals[0][0]) > 1.2 * evidence.count(ends[0]):
         return [ends, rivals[0]]  # as in score1, score2, team1, team2
     if not ids or (evidence.kinship(ends) and not evidence.is_numeric(ends[0])):
         return named

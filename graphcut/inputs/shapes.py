@@ -10,7 +10,7 @@ from graphcut.inputs.edges import Edges
 from graphcut.inputs.evidence import ENOUGH_ROWS
 from graphcut.inputs.matrix_tables import has_corner, laid_out_as_matrix
 from graphcut.inputs.options import ReadOptions
-from graphcut.inputs.questions import question
+from graphcut.inputs.questions import Keywords, question
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.layout import Layout
 from graphcut.inputs.tables.table import is_missing
@@ -61,7 +61,10 @@ def _is_matrix(table: Table) -> bool:
     values = np.nan_to_num([table.numbers(name) for name in cells])
     signs = sum([(values == values.T).all(), not values.diagonal().any(), 2 * (values.max() == 1)])
     if signs == 1 and not labelled and not table.has_header:
-        readings = {"A matrix": {"format": "matrix"}, _EDGES: {**_FIRST_TWO, "weight": 3}}
+        readings: dict[str, Keywords] = {
+            "A matrix": {"format": "matrix"},
+            _EDGES: {**_FIRST_TWO, "weight": 3},
+        }
         raise question(table.name, _DOUBT, readings, table.first_rows(), is_file=table.is_file)
     return bool(signs)
 
@@ -98,5 +101,8 @@ def unless_doubtful(edges: Edges, name: str, layout: Layout) -> Edges:
     is_marked = min(map(len, layout.rows)) < 2 or layout.rows[0][0].endswith(":")
     if is_marked or 2 * np.isin(edges.targets, edges.sources).sum() >= len(edges.targets):
         return edges
-    readings = {"A node and its neighbours in each row": {"format": "adjlist"}, _EDGES: _FIRST_TWO}
+    readings: dict[str, Keywords] = {
+        "A node and its neighbours in each row": {"format": "adjlist"},
+        _EDGES: _FIRST_TWO,
+    }
     raise question(name, _DOUBT, readings, layout.rows)

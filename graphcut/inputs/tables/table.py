@@ -65,7 +65,7 @@ class Table:
     def with_header(self) -> "Table":
         """With the first row as the names of the columns."""
         header = ["" if cell is None else str(cell) for cell in self.frame.row(0)]
-        table = self.without_row(0, f"took {listed(header)} for a header")
+        table = self.without_row(0, f"took {listed(list(filter(None, header)))} for a header")
         table.frame.columns, table.has_header = column_names(header), True
         return table
 
