@@ -362,3 +362,14 @@ def test_many_rare_attributes_do_not_fill_the_memory(read):
     nodes = "".join(f"node [ id {at} a{at} 1 ]" for at in range(10_000))
     with pytest.raises(GraphcutError, match="limit"):
         read(f"graph [ {nodes} ]")
+
+
+def test_the_lengths_of_roads_are_no_weights_unless_named(read):
+    text = "p sp 3 2\na 1 2 70\na 2 3 5\n"
+    assert not read(text, "roads.gr").is_weighted
+    assert edges_of(read(text, "roads.gr", weight="length")) == {(1, 2): 70, (2, 3): 5}
+
+
+def test_without_direction_an_edge_among_arcs_keeps_its_weight(read):
+    text = "*Vertices 3\n*Arcs\n1 2 3\n*Edges\n2 3 5\n"
+    assert edges_of(read(text, "mixed.net", directed=False)) == {(1, 2): 3, (2, 3): 5}

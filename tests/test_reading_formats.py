@@ -38,7 +38,7 @@ SAMPLES = {
     "dense.mtx": ("%%MatrixMarket matrix array real symmetric\n3 3\n0\n2\n0\n0\n1\n0\n", NUMBERED),
     "mesh.graph": ("% note\n3 2 11\n5 2 2\n6 1 2 3 1\n7 2 1\n", NUMBERED),
     "mesh.txt": ("3 2 001\n2 2\n1 2 3 1\n2 1\n", NUMBERED),
-    "roads.gr": ("c note\np sp 3 4\na 1 2 2\na 2 1 2\na 2 3 1\na 3 2 1\n", NUMBERED),
+    "flows.gr": ("c note\np max 3 4\na 1 2 2\na 2 1 2\na 2 3 1\na 3 2 1\n", NUMBERED),
     "pace.gr": ("p tw 3 2\n1 2\n2 3\n", {(1, 2): 1, (2, 3): 1}),
     "arcs.net": (
         '*Network x\n*Vertices 3\n1 "c" 0.1 0.2\n2 b\n3 "a"\n*Arcs\n3 2 2\n*Edges\n1 2 c Blue\n',

@@ -137,7 +137,15 @@ def test_igraph_reads_a_bare_list_of_numbers(tmp_path):
     assert found.get_edgelist() == list(nx.karate_club_graph().edges)
 
 
-@pytest.mark.parametrize("name", ["Ann Lee", "C#", "a\nb", "", '"a'])
+def test_a_bare_list_keeps_blanks_between_its_tabs(tmp_path):
+    network = nx.Graph([("Ann Lee", "Bo"), ("Bo", "Cy Young"), ("Bo", "Di")])
+    with pytest.warns(UserWarning, match="split at tabs"):
+        write_graph(network, path := tmp_path / "g.edges")
+    assert nx.utils.edges_equal(nx.read_edgelist(path, delimiter="\t").edges, network.edges)
+    assert nx.utils.edges_equal(as_graph(path).to_networkx().edges, network.edges)
+
+
+@pytest.mark.parametrize("name", ["Ann ", "C#", "a\nb", "", '"a'])
 def test_a_bare_list_refuses_names_that_would_be_misread(tmp_path, name):
     with pytest.raises(GraphcutError, match="tsv"):
         write_graph(nx.Graph([(name, "b")]), tmp_path / "g.edges")

@@ -1,5 +1,6 @@
 """A row per edge: as a table, or as the bare list that NetworkX and igraph read."""
 
+import warnings
 from typing import BinaryIO
 
 import numpy as np
@@ -12,8 +13,8 @@ from graphcut.naming import own_ids
 from graphcut.outputs import sides
 from graphcut.outputs.tables import compact, id_series, write_frame
 
-# A bare list has no quotes: its readers split at blanks, and take these marks for comments.
-_NOT_IN_BARE_LIST = r'[\s\x00-\x1f#"]|^(%|//|$)'
+# A bare list has no quotes: its readers trim blanks, and take these marks for comments.
+_NOT_IN_BARE_LIST = r'[\x00-\x1f#"]|^(\s|%|//|$)|\s$'
 
 
 def write_edge_table(graph: Graph, stream: BinaryIO, kind: str, *, raw_names: bool) -> None:
@@ -43,6 +44,10 @@ def write_bare_list(graph: Graph, stream: BinaryIO) -> None:
         for name in names.filter(names.str.contains(_NOT_IN_BARE_LIST)).head(1):
             raise GraphcutError(
                 f"the name {name!r} would be misread in .edges, which has no quotes; write .tsv"
+            )
+        if names.str.contains(r"\s").any():
+            warnings.warn(
+                "some names hold blanks, so tell other readers to split at tabs", stacklevel=4
             )
     sources, targets, weights = _rows(graph)
     frame = pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)})

@@ -39,6 +39,7 @@ FORMATS = {
         "dimacs:read_dimacs",
         (".dimacs",),
         r"(c\b.*\n\s*)*+p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+\s",
+        ("weight",),
     ),
     "pajek": Format(
         "pajek:read_pajek",

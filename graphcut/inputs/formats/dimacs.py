@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from graphcut._summary import Caveat
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.formats.mixed import with_arcs
+from graphcut.inputs.formats.mixed import mixed_graph
 from graphcut.inputs.formats.numbered import declared_nodes, number_rows, require_count
-from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.options import AUTOMATIC, ReadOptions
 from graphcut.inputs.tables import Source
 
 _COMMENT, _EDGE, _ARC, _NODE = b"cean"
@@ -32,14 +33,20 @@ def read_dimacs(source: Source, options: ReadOptions) -> Edges:
     edges = Edges(names, sources, targets, notes=source.notes)
     if 2 * len(links) != declared and len(links) != 2 * declared:  # some count both directions
         require_count(source, len(links), declared, "edges")
-    if options.weight is not None and (lengths > 2).any():
+    # In a shortest-path problem a greater number is a weaker tie.
+    name = "length" if problem[1] == "sp" else AUTOMATIC
+    if options.weight not in (name, AUTOMATIC, None):
+        raise source.error(f"its edges have no {options.weight!r}; --weight takes {name} or none")
+    if options.weight == AUTOMATIC != name:
+        edges.notes.append(Caveat("no weights taken from the lengths; --weight length takes them"))
+    elif options.weight is not None and (lengths > 2).any():
         links.refuse(lengths > 3, "has several numbers; pass --weight none")
         links.refuse(lengths < 3, "has no weight, unlike others; fix it, or pass --weight none")
-        edges.weights = links.numbers(links.firsts + 2)
+        edges.weights, edges.weight_name = links.numbers(links.firsts + 2), name
         edges.notes.append("weights from after each edge")
     if problem[1] in ("edge", "col") and len(nodes := rows[rows.initials() == _NODE]):
         nodes.refuse(nodes.lengths() < 3, "lacks its node's weight; fix that line")
         weights = np.ones(count)
         weights[nodes.positions(nodes.firsts + 1, count)] = nodes.numbers(nodes.firsts + 2)
         edges.attributes = {"weight": weights}
-    return with_arcs(edges, ~is_arc) if (is_arc := tags == _ARC).any() else edges
+    return mixed_graph(edges, ~is_arc, options) if (is_arc := tags == _ARC).any() else edges

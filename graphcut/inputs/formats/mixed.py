@@ -9,6 +9,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Flags
 from graphcut.inputs.edges import Edges
+from graphcut.inputs.options import ReadOptions
 
 
 @dataclass
@@ -21,6 +22,11 @@ class _Repeated:
     def __iter__(self) -> Iterator[Mapping[Any, Any]]:
         records = list(self.records)
         return chain(records, compress(records, self.again))
+
+
+def mixed_graph(edges: Edges, two_way: Flags, options: ReadOptions) -> Edges:
+    """Arcs beside `two_way` edges. Where direction is not wanted, each row stays one edge."""
+    return with_arcs(edges, two_way & (options.directed is not False))
 
 
 def with_arcs(edges: Edges, two_way: Flags) -> Edges:

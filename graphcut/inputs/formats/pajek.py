@@ -11,7 +11,7 @@ from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut.graph import SIDE
 from graphcut.inputs.edges import Edges, object_array
 from graphcut.inputs.formats.choice import chosen_network
-from graphcut.inputs.formats.mixed import with_arcs
+from graphcut.inputs.formats.mixed import mixed_graph
 from graphcut.inputs.formats.numbered import NumberRows, declared_nodes, number_rows
 from graphcut.inputs.formats.records import named_by_labels
 from graphcut.inputs.options import ReadOptions
@@ -75,7 +75,8 @@ def read_pajek(source: Source, options: ReadOptions) -> Edges:
     if options.weight is not None and not np.isnan(weights).all():
         edges.weights = np.nan_to_num(weights, nan=1)
         edges.notes.append("weights from column 3")
-    return named_by_labels(with_arcs(edges, ~are_arcs) if are_arcs.any() else edges, "label")
+    edges = mixed_graph(edges, ~are_arcs, options) if are_arcs.any() else edges
+    return named_by_labels(edges, "label")
 
 
 def _project(source: Source) -> tuple[list[_Network], dict[str, NumberRows]]:

@@ -18,7 +18,7 @@ from graphcut.errors import GraphcutError
 from graphcut.inputs import conventions, limits
 from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.formats.columns import Column, RecordColumn, Records, attribute_arrays
-from graphcut.inputs.formats.mixed import with_arcs
+from graphcut.inputs.formats.mixed import mixed_graph
 from graphcut.inputs.nodes import number_objects
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 from graphcut.inputs.questions import question
@@ -67,7 +67,7 @@ class Description:
         if others := [column for column in self.edge_columns if column.name != "weight"]:
             edges.records = Records(others, len(self.sources))
         if self.directed and self.two_way is not None:
-            return with_arcs(edges, self.two_way)
+            return mixed_graph(edges, self.two_way, options)
         edges.directed = self.directed
         return edges
 
