@@ -70,6 +70,7 @@ def test_unweighted_names(read, text):
         'a,b,"2,5"\nb,c,1\n',
         "a\tb\t25e-1\nb\tc\t+1\n",
         "WEIGHT,from,to\n2.5,a,b\n1,b,c\n",
+        "who,whom,\na,b,2.5\nb,c,1\n",
         "who,whom,calls\na,b,2.5\nb,c,1\n",
         "#protein1 protein2 textmining combined_score\na b 7 2.5\nb c 8 1\n",
         "source,target,year,edge_id,Edge Weight\na,b,2020,5,2.5\nb,c,2021,6,1\n",

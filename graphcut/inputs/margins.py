@@ -25,7 +25,7 @@ def names_edge_columns(options: ReadOptions, row: list[str], below: Sequence[lis
     given = {str(options.source).casefold(), str(options.target or "").casefold()}
     if "weight" in map(str.lower, row[2:]) or any(map(words.issuperset, (given, *_PLAIN_ENDS))):
         return True
-    if not (pairs := conventions.named_ends(row)):
+    if not words or not (pairs := conventions.named_ends(row)):
         return False
     cells, (source, target) = pl.Series(list(chain(*below)), dtype=pl.String), pairs[0]
     if sum(map(ne, source, target)) > 1:

@@ -76,6 +76,7 @@ def holds_numbers(rows: Sequence[Cells], index: int) -> bool:
 def _spans(row: Cells, below: list[Cells]) -> bool:
     """Whether a row is as wide as the table below, or one cell short of it above row names."""
     width, length = usual_length(list(map(_rstripped, below[:50]))), len(_rstripped(row))
+    length += length == len(row) - 1 > 1  # the last column has no name
     if length == width - 1 > 1:
         length += len(set(firsts := _column(below, 0))) == len(firsts)
     return length >= width and sum(map(bool, row)) >= min(width - (not row[0]), 2)

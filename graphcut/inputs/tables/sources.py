@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from io import BytesIO
 from pathlib import Path, PurePath
 from typing import Any
@@ -50,7 +50,7 @@ class Source:
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return PurePath(_PACKING.sub("", self.name)).suffix.lower()
 
