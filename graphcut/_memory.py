@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 _ON_WINDOWS = 2**35
@@ -10,6 +11,7 @@ _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _QUOTA_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
+@cache
 def total_memory() -> int:
     """In bytes: the machine's, or the lowest quota of the control groups around this process."""
     if not hasattr(os, "sysconf"):

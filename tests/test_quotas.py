@@ -18,8 +18,10 @@ def cgroups(tmp_path, monkeypatch):
             (tmp_path / name).write_text(content)
         monkeypatch.setattr(_memory, "_MEMBERSHIP", tmp_path / "membership")
         monkeypatch.setattr(_memory, "_CGROUPS", tmp_path)
+        _memory.total_memory.cache_clear()
 
-    return make
+    yield make
+    _memory.total_memory.cache_clear()
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets
 from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.prefetch import prefetch
 
 Keys = NDArray[np.int64]
 
 # Wide enough for a weight that went through float32 or six printed digits in one direction.
 MIRROR_TOLERANCE = 1e-6
+# The larger ends of sorted pairs lie anywhere in memory, so they are fetched this far ahead.
+_AHEAD = 32
 
 
 @kernel
@@ -56,6 +59,7 @@ def merge_rows(
     row = kept = mutual = lopsided = zeros = n_loops = 0
     while row < len(keys):
         pair = keys[row] >> 1
+        prefetch(row_lengths, np.uint64(keys[min(row + _AHEAD, len(keys) - 1)] >> 1 & 0x7FFFFFFF))
         forward = backward = 0.0
         while row < len(keys) and keys[row] >> 1 == pair:
             weight = weights[row] if weighted else 1.0
@@ -90,7 +94,13 @@ def fill_rows(
     pairs: Keys, pair_weights: Floats, cursors: Offsets, indices: Indices, weights: Floats
 ) -> None:
     """Enter each pair in the rows of both its ends. Sorted pairs give sorted rows."""
+    last = len(pairs) - 1
     for position in range(len(pairs)):
+        prefetch(cursors, np.uint64(pairs[min(position + 2 * _AHEAD, last)] & 0x7FFFFFFF))
+        place = cursors[np.uint64(pairs[min(position + _AHEAD, last)] & 0x7FFFFFFF)]
+        prefetch(indices, place)
+        if len(weights):
+            prefetch(weights, place)
         low, high = np.uint32(pairs[position] >> 31), np.uint32(pairs[position] & 0x7FFFFFFF)
         ahead, behind = cursors[low], cursors[high]
         cursors[low], cursors[high] = ahead + np.uint64(1), behind + np.uint64(1)

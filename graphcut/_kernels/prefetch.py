@@ -17,7 +17,9 @@ LOOKAHEAD = np.uint64(4)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]`."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -33,17 +35,17 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
 def prefetch_row(graph: CSR, node: int) -> None:
     """Start loading the first neighbours of `node`. Reaching past the end does no harm."""
     start = graph.indptr[node]
-    _prefetch(graph.indices, start)
-    _prefetch(graph.indices, start + np.uint64(16))
-    _prefetch(graph.weights, start * np.uint64(graph.weights.strides[0] > 0))
+    prefetch(graph.indices, start)
+    prefetch(graph.indices, start + np.uint64(16))
+    prefetch(graph.weights, start * np.uint64(graph.weights.strides[0] > 0))
 
 
 @inlined
 def prefetch_neighbours(graph: CSR, node: int, labels: Indices, values: Floats) -> None:
     """Start loading the label and the value of each neighbour."""
     for edge in range(graph.indptr[node], graph.indptr[node + 1]):
-        _prefetch(labels, np.uint64(graph.indices[edge]))
-        _prefetch(values, np.uint64(graph.indices[edge]))
+        prefetch(labels, np.uint64(graph.indices[edge]))
+        prefetch(values, np.uint64(graph.indices[edge]))
 
 
 @inlined
@@ -51,12 +53,12 @@ def prefetch_parts(graph: CSR, node: int, labels: Indices, link: Floats, mass: F
     """Start loading the sums of each neighbour's part."""
     for edge in range(graph.indptr[node], graph.indptr[node + 1]):
         part = np.uint64(labels[graph.indices[edge]])
-        _prefetch(link, part)
-        _prefetch(mass, part)
+        prefetch(link, part)
+        prefetch(mass, part)
 
 
 @inlined
 def prefetch_ahead(indices: Indices, edge: int, values: NDArray[Any], width: int) -> None:
     """In a scan of all rows in order, start loading the `width` values of a later neighbour."""
     later = min(edge + np.uint64(32), np.uint64(len(indices) - 1))
-    _prefetch(values, np.uint64(indices[later]) * np.uint64(width))
+    prefetch(values, np.uint64(indices[later]) * np.uint64(width))
