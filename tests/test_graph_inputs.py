@@ -14,7 +14,7 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphcut import GraphcutError, as_graph, largest_component, partition
+from graphcut import GraphcutError, as_graph, largest_component, partition, write_graph
 from tests.reading import edges_of
 
 ROWS = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(-2, 3)), min_size=1)
@@ -58,8 +58,6 @@ def test_a_directed_graph_keeps_its_arcs(rows, weighted):
         assert np.array_equal(nx.to_numpy_array(graph.to_networkx()), matrix)
         assert graph.out_degrees.tolist() == matrix.sum(axis=1).tolist()
         assert graph.in_degrees.tolist() == matrix.sum(axis=0).tolist()
-        folded = as_graph(source, weight=weight, directed=False)
-        assert edges_of(as_graph(graph, directed=False)) == edges_of(folded)
         assert not as_graph(graph, loops="drop").to_scipy().diagonal().any()
     graph = as_graph(matrix, directed=True, format="matrix", loops="keep")
     assert np.array_equal(graph.to_scipy().toarray(), matrix)
@@ -228,3 +226,11 @@ def test_a_view_that_shows_edges_from_one_end_is_still_symmetric():
     view = nx.subgraph_view(nx.path_graph(4), filter_edge=lambda u, v: (u, v) in [(0, 1), (3, 2)])
     matrix = as_graph(view).to_scipy()
     assert (matrix != matrix.T).nnz == 0
+
+
+@given(ROWS, st.booleans(), st.sampled_from(["csv", "parquet", "graphml", "json"]))
+def test_the_folded_graph_follows_the_arcs_wherever_they_go(tmp_path_factory, rows, lone, kind):
+    graph = as_graph([row[:2] for row in rows] + [(9, 9)] * lone, directed=True, loops="drop")
+    write_graph(graph, path := tmp_path_factory.mktemp("arcs") / f"g.{kind}")
+    for again in as_graph(path), as_graph(graph.to_networkx()), as_graph(graph, loops="drop"):
+        assert edges_of(again.folded()) == edges_of(graph.folded())

@@ -79,6 +79,7 @@ def _graph(
     count, terms = block_count(2 * rows, n), (shared(columns), shared(numberings))
     readers = [(_by_pair, shard, *terms, count) for shard in shards]
     form = replace(listing, names=np.empty(0), attributes={}, notes=[])  # light enough to travel
+    form.directed |= directed
     buckets = keep(shuffle(readers, [(_merged, form, n, repeats, directed)] * count))
     bounds = row_bounds(fold(sum, [task(_row_lengths, bucket, n) for bucket in buckets]))
     looped, tallies, ranges = zip(*fetch([task(_summary, b) for b in buckets]), strict=True)

@@ -1,5 +1,6 @@
 """From rows of edges to adjacency arrays, with the rules for repeats and direction."""
 
+from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
@@ -35,6 +36,11 @@ class Counts(NamedTuple):
     rows: int
     zeros: int  # further rows, of weight 0
     lone_loops: int  # loops that are not listed twice
+    weighted: int  # in a directed graph, rows of a weight other than 0 and 1
+
+    @property
+    def repeated(self) -> int:
+        return self.rows - self.kept - self.mutual - self.cancelled - self.loops
 
     def is_mirrored(self, both_ways: bool) -> bool:
         """Whether the rows list each edge once from each end."""
@@ -61,7 +67,7 @@ class Pairs(NamedTuple):
 
 def adjacency_of(edges: Edges, repeats: str, directed: bool) -> tuple[CSR, CSR | None, list[str]]:
     """The undirected graph; if `directed`, the arcs that leave each node; and the notes."""
-    n = len(edges.names)
+    n, edges = len(edges.names), replace(edges, directed=True) if directed else edges
     has_zeros = edges.weights is not None and np.count_nonzero(edges.weights) < len(edges.weights)
     if edges.indptr is not None and not has_zeros and not directed:
         return _as_listed(edges, edges.indptr), None, []
@@ -77,7 +83,7 @@ def adjacency_of(edges: Edges, repeats: str, directed: bool) -> tuple[CSR, CSR |
 
 
 def sorted_rows(edges: Edges, n_nodes: int, repeats: str) -> Rows:
-    """Rows without weights get ones only if some have to be counted."""
+    """Rows without weights get ones only if they may have to be counted."""
     keys, weights = np.empty(len(edges.sources), np.int64), _NO_WEIGHTS
     pack_rows(edges.sources, edges.targets, keys)
     if edges.weights is not None:
@@ -89,7 +95,7 @@ def sorted_rows(edges: Edges, n_nodes: int, repeats: str) -> Rows:
     if len(weights) and np.count_nonzero(keys[2:] == keys[:-2]) and (weights % 1).any():
         weights = weights[np.lexsort((weights, keys))]
     may_count = edges.weights is None and repeats != "merge"
-    if may_count and (_each_row_counts(edges, repeats) or (keys[1:] == keys[:-1]).any()):
+    if may_count and (not _counts_listings(edges, repeats) or (keys[1:] == keys[:-1]).any()):
         weights = np.ones(len(keys))
     return Rows(keys, weights)
 
@@ -112,9 +118,10 @@ def merge_pairs(edges: Edges, rows: Rows, n_nodes: int, repeats: str) -> Pairs:
     """Add up both directions of each pair. This uses up the `rows`."""
     keys, weights = rows
     indptr, loops = np.zeros(n_nodes + 2, np.uint64), np.zeros(n_nodes)
+    weighted = int(np.count_nonzero(weights != 1)) if edges.directed else 0
     met = merge_rows(keys, weights, _counts_listings(edges, repeats), indptr[2:], loops)
-    lone_loops = _lone_loops(edges) if met[-1] else 0
-    counts = Counts(*met, len(keys), len(edges.sources) - len(keys), lone_loops)
+    lone_loops = met[-1] if edges.directed or not met[-1] else _lone_loops(edges)
+    counts = Counts(*met, len(keys), len(edges.sources) - len(keys), lone_loops, weighted)
     return Pairs(keys[: counts.kept], weights[: counts.kept], indptr, loops, counts)
 
 
@@ -122,6 +129,8 @@ def listed_once(
     edges: Edges, repeats: str, counts: Counts, weights: Floats, loops: Floats
 ) -> tuple[Floats, Floats]:
     """The sums of the pairs and loops, halved if the rows list each of them twice."""
+    if _are_plain_arcs(edges, repeats, counts):
+        return np.ones(len(weights)), loops
     rows_are_edges = edges.weights is None and repeats == "sum" and not edges.both_ways
     if rows_are_edges or not counts.is_mirrored(edges.both_ways):
         return weights, loops
@@ -144,8 +153,8 @@ def merging_notes(edges: Edges, repeats: str, counts: Counts, arcs_kept: bool) -
         folded = "merged" if _counts_listings(edges, repeats) else how
         note = f"made undirected: {counted(counts.mutual, 'pair')} listed both ways {folded}"
         notes.append(Caveat(f"{note}; directed=True (--directed) keeps the arcs"))
-    if repeated := counts.rows - counts.kept - counts.mutual - counts.cancelled - counts.loops:
-        notes.append(f"{counted(repeated, 'repeated edge')} {how}")
+    if counts.repeated:
+        notes.append(f"{counted(counts.repeated, 'repeated edge')} {how}")
     if counts.zeros:
         notes.append(f"{counted(counts.zeros, 'row')} of weight 0 left out")
     if counts.cancelled and not arcs_kept:
@@ -158,8 +167,19 @@ def _each_row_counts(edges: Edges, repeats: str) -> bool:
 
 
 def _counts_listings(edges: Edges, repeats: str) -> bool:
-    """Whether a pair that stands once in each direction is one edge."""
-    return edges.weights is None and not _each_row_counts(edges, repeats)
+    """Whether a pair that stands once in each direction is one edge, whatever other pairs do."""
+    return edges.weights is None and not (edges.directed or _each_row_counts(edges, repeats))
+
+
+def _are_plain_arcs(edges: Edges, repeats: str, counts: Counts) -> bool:
+    """Whether each arc is merely present, so that two opposite ones fold into one plain edge.
+
+    A column of ones and zeros says no more than that.
+    """
+    is_bare = (
+        counts.zeros > 0 if edges.weights is not None else not _each_row_counts(edges, repeats)
+    )
+    return edges.directed and is_bare and not (counts.repeated or counts.weighted)
 
 
 def _as_listed(edges: Edges, indptr: Offsets) -> CSR:
