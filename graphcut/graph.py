@@ -90,14 +90,14 @@ class Graph(Frozen):
         return len(self.loops)
 
     @property
-    def n_arcs(self) -> int:
+    def n_half_edges(self) -> int:
         """Twice the number of edges between distinct nodes."""
         return len(self.csr.indices)
 
     @cached_property
     def n_edges(self) -> int:
         """The number of edges. A self-loop counts as one."""
-        return self.n_arcs // 2 + int(np.count_nonzero(self.loops))
+        return self.n_half_edges // 2 + int(np.count_nonzero(self.loops))
 
     @property
     def loops(self) -> Floats:

@@ -59,6 +59,13 @@ def other_columns(graph: Graph, taken: Collection[str] = ()) -> Columns:
     return columns
 
 
+def aside_name(name: str, taken: Collection[str]) -> str:
+    """Where an attribute moves to when another needs its name."""
+    while name in taken:
+        name = f"previous_{name}"
+    return name
+
+
 def own_ids(graph: Named) -> NDArray[Any]:
     """Each node's id in the input, also where the node is named `(kind, id)`."""
     if not has_paired_names(graph):

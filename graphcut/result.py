@@ -289,7 +289,10 @@ class Partition(Frozen):
         return objectives.part_sums(self.graph, self._compact_labels)
 
     def _crossings(self) -> tuple[Flags, Flags]:
-        arcs, nodes = np.empty(self.graph.n_arcs, np.bool_), np.empty(len(self.labels), np.bool_)
+        arcs, nodes = (
+            np.empty(self.graph.n_half_edges, np.bool_),
+            np.empty(len(self.labels), np.bool_),
+        )
         mark_crossings(self.graph.csr, self._compact_labels, arcs, nodes)
         return arcs, nodes
 

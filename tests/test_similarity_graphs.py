@@ -209,7 +209,7 @@ def test_the_sample_refuses_no_graph_within_the_limit(monkeypatch, metric, spars
     epsilon = np.quantile(distances, 0.3) * (1 + 1e-9)
     arcs = np.count_nonzero(distances <= epsilon) - len(points)
     monkeypatch.setattr(size, "MAX_PAIRS", arcs)
-    assert from_points(given, metric=metric, epsilon=epsilon).n_arcs == arcs
+    assert from_points(given, metric=metric, epsilon=epsilon).n_half_edges == arcs
     for limit, message in (arcs - 1, "lower epsilon$"), (arcs // 2, "each point about 1[12].$"):
         monkeypatch.setattr(size, "MAX_PAIRS", limit)
         with pytest.raises(GraphcutError, match=message):

@@ -42,7 +42,7 @@ def _figures(graph: "graphcut.Graph") -> dict[str, Any]:
         "components": count,
         "largest_component": int(np.bincount(component).max(initial=0)),
         "isolated_nodes": int(np.count_nonzero(neighbours == 0)),
-        "mean_neighbors": graph.n_arcs / max(graph.n_nodes, 1),
+        "mean_neighbors": graph.n_half_edges / max(graph.n_nodes, 1),
         "most_neighbors": int(neighbours.max(initial=0)),
     }
     if graph.directed:

@@ -134,7 +134,7 @@ def _checked_flags(file: str, flags: dict[str, Any]) -> dict[str, Any]:
     if nodes := flags.get("nodes"):
         inputs.remove(nodes)
         if (sheet := _sheet_for(nodes)) and not _sheet_for(file):
-            from graphcut.inputs.node_table import Sheet
+            from graphcut.inputs.node_data.node_table import Sheet
 
             flags["nodes"] = Sheet(nodes, sheet)
     for name, paths in ("label_column", inputs), ("truth_column", [truth] if truth else []):

@@ -76,7 +76,7 @@ class ShardedGraph(Graph):
         return self.blocks.row_lengths.copy()
 
     @property
-    def n_arcs(self) -> int:
+    def n_half_edges(self) -> int:
         return self.blocks.n_arcs
 
     @property

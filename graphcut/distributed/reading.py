@@ -23,7 +23,7 @@ from graphcut.distributed.numbering import Numbering, number_shards
 from graphcut.distributed.rows import NO_WEIGHTS, compact
 from graphcut.distributed.shards import Columns, Shard, agree_on_columns, find_shards
 from graphcut.distributed.tasks import Call, fetch, fold, keep, shared, shuffle, task
-from graphcut.inputs.building import with_nodes
+from graphcut.inputs.building import shared_fields, with_nodes
 from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.frames import column_notes, column_weights, node_column
 from graphcut.inputs.options import ReadOptions
@@ -99,13 +99,8 @@ def _graph(
     notes += [f"{counted(len(nodes), 'loop')} dropped"] if len(nodes) and not keeps_loops else []
     extremes = np.append(extremes, loops[loops != 0])
     weighting = Weighting(bool((extremes != 1).any()), bool((extremes < 0).any()))
-    fields = {"names": listing.names, "notes": tuple(notes), "path": path, "kinds": listing.kinds}
-    fields |= {
-        "weight_name": columns.reading.weight,
-        "repeats": repeats,
-        "attributes": listing.attributes,
-    }
-    fields |= {"joined_names": listing.joined_names, "label_name": listing.label_name}
+    fields = shared_fields(replace(listing, weight_name=columns.reading.weight))
+    fields |= {"notes": tuple(notes), "path": path, "repeats": repeats}
     blocks = Blocks.receive(sorted_block, senders, bounds)
     return ShardedGraph(blocks, loops, weighting, flows, **fields)
 

@@ -1,6 +1,7 @@
 """The one way from rows of edges to a `Graph`."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -28,18 +29,18 @@ def build_graph(edges: Edges, options: ReadOptions = DEFAULTS) -> Graph:
     rows = edges.names, edges.sources, edges.targets
     return Graph(
         csr,
-        edges.names,
-        (*edges.notes, *notes),
-        edges.attributes,
-        Listing(*rows, edges.records) if edges.records else None,
-        weight_name=edges.weight_name,
-        repeats=options.repeats,
-        node_weight_names=edges.node_weight_names,
         arcs=arcs,
-        kinds=edges.kinds,
-        joined_names=edges.joined_names,
-        label_name=edges.label_name,
+        notes=(*edges.notes, *notes),
+        _listing=Listing(*rows, edges.records) if edges.records else None,
+        repeats=options.repeats,
+        **shared_fields(edges),
     )
+
+
+def shared_fields(source: Edges | Graph) -> dict[str, Any]:
+    """What edges and their graph have alike."""
+    of_nodes = "names", "attributes", "kinds", "node_weight_names", "joined_names", "label_name"
+    return {name: getattr(source, name) for name in (*of_nodes, "weight_name")}
 
 
 def with_nodes(edges: Edges, options: ReadOptions) -> tuple[Edges, Indices | None]:
@@ -51,7 +52,7 @@ def with_nodes(edges: Edges, options: ReadOptions) -> tuple[Edges, Indices | Non
         edges = with_declared_sides(edges)
     table = edges.node_table if options.nodes is None else options.nodes
     if table is not None and not (isinstance(table, str) and table.lower() == "none"):
-        from graphcut.inputs.node_table import with_node_table
+        from graphcut.inputs.node_data.node_table import with_node_table
 
         edges, moved = with_node_table(edges, options)
     # Otherwise the sides may stand in the node table.
@@ -65,11 +66,15 @@ def rebuilt(graph: Graph, options: ReadOptions) -> Graph:
     if not (changes_sides or options.loops == "drop" or options.nodes is not None):
         return wanted
     sources, targets, weights = wanted.edge_arrays()
-    edges = Edges(graph.names, sources, targets, weights if wanted.is_weighted else None)
-    edges.directed, edges.kinds, edges.notes = wanted.directed, graph.kinds, list(graph.notes)
-    edges.attributes, edges.records = graph.attributes, wanted.listed_records()
-    edges.weight_name, edges.node_weight_names = graph.weight_name, graph.node_weight_names
-    edges.joined_names, edges.label_name = graph.joined_names, graph.label_name
+    edges = Edges(
+        sources=sources,
+        targets=targets,
+        weights=weights if wanted.is_weighted else None,
+        directed=wanted.directed,
+        records=wanted.listed_records(),
+        notes=list(graph.notes),
+        **shared_fields(graph),
+    )
     return replace(build_graph(edges, options), path=graph.path, repeats=graph.repeats)
 
 

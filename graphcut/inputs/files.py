@@ -17,7 +17,7 @@ from graphcut.inputs.matrix_tables import (
     matrix_frame_edges,
     matrix_table_edges,
 )
-from graphcut.inputs.node_table import split_off_nodes
+from graphcut.inputs.node_data.node_table import split_off_nodes
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Source, Table, read_table
 from graphcut.inputs.tables.delimited import delimited_table

@@ -1,7 +1,6 @@
 """Every kind of input to a `Graph`."""
 
 import os
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from graphcut.inputs.arrays import array_edges
 from graphcut.inputs.building import build_graph, rebuilt
 from graphcut.inputs.edges import counted
 from graphcut.inputs.igraphs import igraph_edges
+from graphcut.inputs.instances import is_a, is_frame
 from graphcut.inputs.matrices import Matrix, ready_graph, refuse_weight_name
 from graphcut.inputs.networks import network_edges
 from graphcut.inputs.options import ReadOptions, TableOptions
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from scipy.sparse import sparray, spmatrix
 
-    from graphcut.inputs.labels import Labels
+    from graphcut.inputs.node_data.labels import Labels
 
 PathLike: TypeAlias = str | os.PathLike[str]
 # An igraph graph, an AnnData object and a tensor are taken too.
@@ -93,7 +93,7 @@ def as_graph(
         options.refuse_layout("as_graph", "an igraph graph")
         _require_direction(cast(Any, graph).is_directed(), options)
         return build_graph(igraph_edges(graph, options), options)
-    if is_a(graph, "pandas", "DataFrame") or is_a(graph, "polars", "DataFrame"):
+    if is_frame(graph):
         from graphcut.inputs.files import frame_edges
 
         return build_graph(frame_edges(graph, options), options)
@@ -274,7 +274,7 @@ def read_labels(
     table has several candidates; `role` is the keyword that they are for. `options` are
     `encoding`, `separator`, `header` and `sheet`.
     """
-    from graphcut.inputs.labels import file_labels
+    from graphcut.inputs.node_data.labels import file_labels
 
     return file_labels(os.fspath(path), graph, column, TableOptions(**options), role)
 
@@ -293,9 +293,3 @@ def largest_component(graph: GraphLike, *, weight: str | None = "weight") -> Gra
     keep = component == np.bincount(component).argmax()
     dropped = counted(whole.n_nodes - int(keep.sum()), "node")
     return whole.subgraph(keep, f"kept the largest of {count:,} components, without {dropped}")
-
-
-def is_a(value: object, module: str, *classes: str) -> bool:
-    """`isinstance` without the import: a library that is not loaded has made no objects."""
-    library = sys.modules.get(module)
-    return isinstance(value, tuple([getattr(library, name, ()) for name in classes]))

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Indices
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs.graphs import is_a, read_labels
+from graphcut.inputs.graphs import read_labels
+from graphcut.inputs.instances import is_a, is_frame
 from graphcut.inputs.series import series_by_node
 from graphcut.naming import trimmed
 
@@ -79,7 +80,7 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
             values = [as_label(at) if isinstance(at, str) else at for at in values]
         return _from_values(values)
     if is_frame(parts):
-        from graphcut.inputs.labels import frame_labels
+        from graphcut.inputs.node_data.labels import frame_labels
 
         return _from_mapping(graph, frame_labels(parts, graph))
     if isinstance(parts, Mapping):
@@ -99,10 +100,6 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
 def as_label(text: str) -> str | None:
     """Blanks around a label do not count, and NA is none."""
     return None if (bare := trimmed(text)) in ("", *NO_VALUE) else bare
-
-
-def is_frame(source: object) -> bool:
-    return is_a(source, "pandas", "DataFrame") or is_a(source, "polars", "DataFrame")
 
 
 def is_labels_file(graph: Graph, source: object) -> bool:

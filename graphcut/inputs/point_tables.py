@@ -13,7 +13,7 @@ from graphcut._forks import uses_polars
 from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError
 from graphcut.inputs import conventions, limits
-from graphcut.inputs.graphs import is_a
+from graphcut.inputs.instances import is_a
 from graphcut.inputs.options import TableOptions
 from graphcut.inputs.points import Choice, Columns, Points
 from graphcut.inputs.tables import Table, open_sources, read_table

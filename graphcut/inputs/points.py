@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
 from graphcut.inputs import annotated, limits
-from graphcut.inputs.graphs import is_a
+from graphcut.inputs.instances import is_a, is_frame
 
 # An array, a list of rows, a sparse matrix, a pandas or polars frame, an AnnData object, or a path.
 PointsLike: TypeAlias = Any
@@ -65,7 +65,7 @@ def as_points(source: PointsLike, choice: Choice, reading: Mapping[str, Any]) ->
         raise GraphcutError(f"{name} applies to files only; leave it out")
     if annotated.is_annotated(source):
         return _annotated_points(source, choice)
-    if not is_a(source, "pandas", "DataFrame") and not is_a(source, "polars", "DataFrame"):
+    if not is_frame(source):
         source = _as_matrix(source)
         if source.dtype.kind in "biuf" and choice == Choice():
             return _matrix_points(source)

@@ -23,7 +23,7 @@ def write_metis(graph: Graph, stream: BinaryIO) -> None:
     code = f" 1{weighted:d}" if len(loads) else " 1" * weighted
     constraints = f" {len(loads)}" if len(loads) > 1 else ""
     stream.write(f"{graph.n_nodes} {graph.n_edges}{code}{constraints}\n".encode())
-    room = (len(str(graph.n_nodes)) + 1) * graph.n_arcs + graph.n_nodes
+    room = (len(str(graph.n_nodes)) + 1) * graph.n_half_edges + graph.n_nodes
     room += sum((len(str(extra.max(initial=0))) + 1) * extra.size for extra in (weights, loads))
     text = np.empty(room, np.uint8)
     stream.write(text[: spell_rows(csr, weights, loads, text)].data)

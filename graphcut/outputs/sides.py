@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE, Graph
-from graphcut.naming import has_paired_names, id_columns
+from graphcut.naming import aside_name, has_paired_names, id_columns
 
 
 def distinct_ids(graph: Graph) -> NDArray[Any]:
@@ -34,11 +34,8 @@ def with_attributes(graph: Graph, added: dict[str, NDArray[Any]]) -> Graph:
     """An earlier attribute of the same name and other values moves aside, to `previous_NAME`."""
     attributes = dict(graph.attributes)
     for name, values in added.items():
-        former = name
-        while former in attributes:
-            former = f"previous_{former}"
         if name in attributes and attributes[name].tolist() != values.tolist():
-            attributes[former] = attributes[name]
+            attributes[aside_name(name, attributes)] = attributes[name]
         attributes[name] = values
     return replace(graph, attributes=attributes) if added else graph
 

@@ -18,8 +18,8 @@ from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE
 from graphcut.inputs.edges import Edges, counted, object_array
 from graphcut.inputs.formats import bundle_format
-from graphcut.inputs.graphs import is_a
-from graphcut.inputs.id_column import (
+from graphcut.inputs.instances import is_a, is_frame
+from graphcut.inputs.node_data.id_column import (
     ABSENT,
     NodeIndex,
     Positions,
@@ -29,15 +29,20 @@ from graphcut.inputs.id_column import (
     plain_id,
     require_once,
 )
-from graphcut.inputs.node_rows import Rows, file_table, indexed_table, locate, values_of
+from graphcut.inputs.node_data.node_rows import (
+    Matches,
+    file_table,
+    indexed_table,
+    locate,
+    values_of,
+)
 from graphcut.inputs.options import ReadOptions, TableOptions
-from graphcut.inputs.parts import is_frame
 from graphcut.inputs.tables import Source, Table, open_sources
 from graphcut.inputs.tables.headers import is_footer
 from graphcut.inputs.tables.reading import sheet_names
 from graphcut.inputs.tables.sources import Bundle, data_names
 from graphcut.inputs.tables.table import listed
-from graphcut.naming import trimmed
+from graphcut.naming import aside_name, trimmed
 
 _FILE_NAME = r"(?i)(nodes|nodelist|vertices)[^/]*\.(csv|tsv|txt|xlsx|parquet)(\.\w+)?$"
 _NEO4J_TYPE = r"(?<=.):(string|char|boolean|byte|short|int|long|float|double|\w*date\w*)(\[\])?$"
@@ -159,7 +164,7 @@ def _in_kind(cells: pl.Series, ids: list[Any], is_text: bool) -> list[Any]:
     return new_ids
 
 
-def _new_sides(table: Table, ids: str, rows: Rows, edges: Edges) -> Positions:
+def _new_sides(table: Table, ids: str, rows: Matches, edges: Edges) -> Positions:
     """The sides of the nodes without edges, as the table says or as its other rows show."""
     is_new = rows.nodes == ABSENT
     if rows.sides is not None or not is_new.any():
@@ -266,9 +271,7 @@ def _add(attributes: dict[str, Any], name: str, values: NDArray[Any], edges: Edg
     if all(new is None or old is None or str(new) == str(old) for new, old in pairs):
         attributes[name] = object_array([old if new is None else new for new, old in pairs])
         return []
-    aside = name
-    while aside in attributes:
-        aside = f"previous_{aside}"
+    aside = aside_name(name, attributes)
     attributes |= {name: values, aside: earlier}
     return [Caveat(f"{name!r} is from the node table, and the graph's own is {aside!r}")]
 

@@ -1,15 +1,16 @@
 """The rows and cells of a table about nodes, be it a labels file or a node table."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from graphcut.errors import GraphcutError
 from graphcut.inputs.edges import object_array
-from graphcut.inputs.id_column import ABSENT, NodeIndex, Positions, may_name, sides_of
 from graphcut.inputs.networks import attribute_columns
-from graphcut.inputs.older_labels import unshifted
+from graphcut.inputs.node_data.id_column import ABSENT, NodeIndex, Positions, may_name, sides_of
+from graphcut.inputs.node_data.older_labels import unshifted
 from graphcut.inputs.options import TableOptions
 from graphcut.inputs.parts import NO_VALUE
 from graphcut.inputs.tables import Source, Table, read_table
@@ -22,7 +23,7 @@ from graphcut.naming import as_frame
 _CODE = r"^(\+|0\d)|^\d{16,}$|(\.\d+){3}"
 
 
-class Rows(NamedTuple):
+class Matches(NamedTuple):
     """Each row's node or `ABSENT`, and what the table says of its side."""
 
     nodes: Positions
@@ -31,7 +32,7 @@ class Rows(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def locate(table: Table, ids: str, index: NodeIndex) -> Rows:
+def locate(table: Table, ids: str, index: NodeIndex) -> Matches:
     """Where the sides of a graph share an id, a row counts only if its side is certain."""
     cells = table.frame[ids]
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
@@ -40,11 +41,11 @@ def locate(table: Table, ids: str, index: NodeIndex) -> Rows:
         raise table.error(f"{ids!r} holds lists or sets, which cannot be nodes; give each a row")
     sides, kind_column = sides_of(table, ids, index)
     if sides is not None or not index.is_paired:
-        return Rows(index.find(cells, sides), sides, kind_column)
+        return Matches(index.find(cells, sides), sides, kind_column)
     if ((nodes := index.find_by_name(cells)) != ABSENT).any():
-        return Rows(nodes)
+        return Matches(nodes)
     nodes, note = unshifted(table, ids, index)
-    return Rows(nodes, notes=(note,))
+    return Matches(nodes, notes=(note,))
 
 
 def values_of(table: Table, column: str) -> list[Any]:
@@ -81,9 +82,7 @@ def indexed_table(frame: Any, name: str) -> Table:
                 values = frame.index.get_level_values(level)
                 frame.insert(0, heading or "", values, allow_duplicates=True)
         frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
-    table = frame_table(frame, name)
-    table.has_header = True
-    return table
+    return replace(frame_table(frame, name), has_header=True, is_file=False)
 
 
 def _json_table(source: Source) -> Table:
@@ -106,4 +105,6 @@ def _json_table(source: Source) -> Table:
 
 
 def object_table(columns: dict[str, list[Any]], name: str) -> Table:
-    return frame_table(as_frame({key: object_array(at) for key, at in columns.items()}), name)
+    """The columns of a file that is no table, such as JSON."""
+    frame = as_frame({key: object_array(at) for key, at in columns.items()})
+    return replace(frame_table(frame, name), is_file=True)

@@ -12,7 +12,7 @@ import polars as pl
 from graphcut._forks import uses_polars
 from graphcut.graph import SIDE, Graph
 from graphcut.inputs.graphs import read_graph
-from graphcut.inputs.id_column import (
+from graphcut.inputs.node_data.id_column import (
     ABSENT,
     NodeIndex,
     id_column,
@@ -20,15 +20,15 @@ from graphcut.inputs.id_column import (
     is_unnamed,
     require_once,
 )
-from graphcut.inputs.member_lists import membership_table
-from graphcut.inputs.node_rows import (
+from graphcut.inputs.node_data.member_lists import membership_table
+from graphcut.inputs.node_data.node_rows import (
     file_table,
     indexed_table,
     locate,
     object_table,
     values_of,
 )
-from graphcut.inputs.older_labels import line_order
+from graphcut.inputs.node_data.older_labels import line_order
 from graphcut.inputs.options import TableOptions
 from graphcut.inputs.parts import as_label
 from graphcut.inputs.questions import question
@@ -38,7 +38,6 @@ from graphcut.naming import has_paired_names, id_columns
 # The headings that are taken without a question, in falling order of certainty.
 _PARTS = "part", "partition|community|cluster|class|modularity.class"
 _WEIGHTS = "(node.)?weight", "size"
-_FRAME = "the data frame"
 
 
 class Labels(dict[Hashable, Any]):
@@ -74,7 +73,7 @@ def file_labels(
 
 @uses_polars
 def frame_labels(frame: Any, graph: Graph, role: str = "") -> Labels:
-    return _by_node(indexed_table(frame, _FRAME), graph, NodeIndex(graph), None, role)
+    return _by_node(indexed_table(frame, "the data frame"), graph, NodeIndex(graph), None, role)
 
 
 def _attribute_table(path: str, layout: TableOptions) -> Table:
@@ -139,7 +138,7 @@ def _plausible(table: Table, names: list[str], role: str) -> list[str]:
 
 def _which_column(table: Table, names: list[str], role: str) -> Exception:
     what = "weights" if role == "node_weight" else "labels"
-    if table.name == _FRAME:
+    if not table.is_file:
         heading = "weight" if role == "node_weight" else "part"
         return table.error(f"the {what} may be any of {names}; name the right column {heading!r}")
     flag = "truth-column" if role == "truth" else "label-column"
@@ -152,7 +151,7 @@ def _which_column(table: Table, names: list[str], role: str) -> Exception:
 
 def _labels(table: Table, column: str) -> list[Any]:
     cells = table.frame[column]
-    if cells.dtype == pl.String and table.name != _FRAME:
+    if cells.dtype == pl.String and table.is_file:
         labels = {text: as_label(text) for text in cells.drop_nulls().unique()}
         table = replace(table, frame=cells.replace(labels).to_frame())
     return values_of(table, column)

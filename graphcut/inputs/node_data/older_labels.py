@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from graphcut._summary import Caveat
 from graphcut.graph import SIDE, Graph
-from graphcut.inputs.id_column import NodeIndex, Positions
+from graphcut.inputs.node_data.id_column import NodeIndex, Positions
 from graphcut.inputs.tables import Table
 
 _REWRITE = "graphcut score GRAPH LABELS -o NEW.csv"

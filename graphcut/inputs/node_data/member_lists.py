@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from graphcut.graph import Graph
-from graphcut.inputs.id_column import id_headings
+from graphcut.inputs.node_data.id_column import id_headings
 from graphcut.inputs.options import TableOptions
 from graphcut.inputs.tables import Source, Table
 from graphcut.inputs.tables.layout import find_layout
