@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # The node attribute that is 0 on the first side of a two-mode graph, and 1 on the second.
 SIDE = "bipartite"
+# Where a NetworkX graph keeps the names of the two sides. Its writers refuse a pair.
+KIND_KEYS = "first_kind", "second_kind"
 
 
 class Listing(NamedTuple):
@@ -264,6 +266,7 @@ class Graph(Frozen):
             leaving[u][nodes[v]] = entering[v][nodes[u]] = record
         network._node = dict(zip(nodes, self.node_records(), strict=True))
         network._adj = dict(zip(nodes, leaving, strict=True))
+        network.graph.update(zip(KIND_KEYS, self.kinds or (), strict=False))
         if self.directed:
             network._pred = dict(zip(nodes, entering, strict=True))
         return network

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs.parts import UNLABELLED, match_labels
+from graphcut.inputs.parts import UNLABELLED, Assignment, match_labels
 from graphcut.matching import best_match
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ class Agreement(NamedTuple):
     unlabeled: int
 
 
-def known_labels(graph: Graph, truth: Any) -> Integers:
-    """A code for each node's true label, or `UNLABELLED`. Nodes outside the graph are ignored."""
-    codes = match_labels(graph, truth).codes
-    if (codes == UNLABELLED).all():
+def known_labels(graph: Graph, truth: Any) -> Assignment:
+    """A code for each node's true label, or `UNLABELLED`."""
+    known = match_labels(graph, truth)
+    if (known.codes == UNLABELLED).all():
         raise GraphcutError(
             "truth labels none of the graph's nodes; use their own names, of the same type"
         )
-    return codes
+    return known
 
 
 def agreement(labels: Integers, truth: Integers) -> Agreement:

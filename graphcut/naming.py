@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 Columns = dict[str, NDArray[Any]]
 
+# Marks GraphML and GEXF whose ids are the nodes' names, whatever labels they have.
+CREATOR = "graphcut"
+
 _BLANKS = r"[\s\u200b-\u200f\u2060\ufeff]+"
 
 

@@ -14,15 +14,26 @@ from graphcut._frozen import Frozen, frozen
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
 from graphcut._random import DEFAULT_SEED
-from graphcut._summary import Caveat, FloorChange, describe, headline, trimming_notes, with_caveats
+from graphcut._summary import (
+    Caveat,
+    FloorChange,
+    describe,
+    first_names,
+    headline,
+    trimming_notes,
+    with_caveats,
+)
 from graphcut.details import NO_DETAILS, Details
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
+from graphcut.inputs.edges import counted
+from graphcut.inputs.parts import Assignment
 
 if TYPE_CHECKING:
     import networkx as nx
     import polars as pl
 
+_STRANGERS = " that the graph lacks; check that both have the same ids"
 _FOLDED = Caveat("the arcs were made undirected for the parts and their scores")
 
 
@@ -215,12 +226,15 @@ class Partition(Frozen):
         """
         if truth is None:
             return self
-        known = metrics.known_labels(self.graph, truth)
-        return self.with_agreement(metrics.agreement(self.labels, known))
+        return self.judged_by(metrics.known_labels(self.graph, truth))
 
-    def with_agreement(self, agreement: metrics.Agreement) -> Self:
-        """A copy with this `agreement`, which keeps the scores computed so far."""
-        judged = replace(self, agreement=agreement)
+    def judged_by(self, known: Assignment) -> Self:
+        """`against`, for labels that are matched already. It keeps the scores computed so far."""
+        notes = tuple(note for note in self.notes if not note.endswith(_STRANGERS))
+        if count := len(known.strangers):
+            example = first_names([next(iter(known.strangers))], count)
+            notes += (Caveat(f"truth names {counted(count, 'node')} ({example}){_STRANGERS}"),)
+        judged = replace(self, agreement=metrics.agreement(self.labels, known.codes), notes=notes)
         vars(judged).update(vars(self) | vars(judged))
         return judged
 

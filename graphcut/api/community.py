@@ -18,7 +18,7 @@ from graphcut.graph import Graph
 from graphcut.inputs import GraphLike, as_graph
 from graphcut.inputs.edges import counted
 from graphcut.inputs.parts import UNLABELLED, Assignment, PartsLike, match_labels
-from graphcut.metrics import agreement, known_labels
+from graphcut.metrics import known_labels
 from graphcut.registry import find_method
 from graphcut.result import Partition
 
@@ -86,7 +86,7 @@ def communities(
     result = Partition.from_labels(
         graph, labels, **provenance, seconds=seconds, notes=notes, keep_order=earlier is not None
     )
-    return result if known is None else result.with_agreement(agreement(result.labels, known))
+    return result if known is None else result.judged_by(known)
 
 
 def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) -> list[Partition]:

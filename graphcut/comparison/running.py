@@ -33,9 +33,9 @@ from graphcut.errors import GraphcutError, require_integer, require_number
 from graphcut.graph import Graph
 from graphcut.inputs import GraphLike, as_graph
 from graphcut.inputs.edges import counted
-from graphcut.inputs.parts import UNLABELLED, PartsLike
+from graphcut.inputs.parts import Assignment, PartsLike
 from graphcut.inputs.points import truth_column
-from graphcut.metrics import Integers, agreement, known_labels
+from graphcut.metrics import known_labels
 from graphcut.result import Partition
 
 Value = TypeVar("Value")
@@ -155,10 +155,10 @@ def _values(name: str, given: Any, check: Callable[[Any], Value]) -> list[Value]
     return list(dict.fromkeys(values))
 
 
-def _choose_k(graph: Graph, known: Integers | None, seed: int, timeout: float) -> tuple[int, str]:
+def _choose_k(graph: Graph, known: Assignment | None, seed: int, timeout: float) -> tuple[int, str]:
     """A number of parts, and the reason for it."""
     if known is not None:
-        return len(np.unique(known[known != UNLABELLED])), "the number of true labels"
+        return len(known.values), "the number of true labels"
     if graph.has_points:
         return graphcut.cluster(graph, seed=seed).k, "as `cluster` chose"
     with suppress(Overtime, GraphcutError), prefixed("estimating k"):
@@ -173,7 +173,7 @@ def _rows(
     contender: Contender,
     graph: Graph,
     trials: list[list[Trial]],
-    known: Integers | None,
+    known: Assignment | None,
     insist: bool,
 ) -> Iterator[Row]:
     """A row per setting, with a run per seed. After one timeout the rest are not tried."""
@@ -196,7 +196,7 @@ def _rows(
             failure = f"failed with {type(error).__name__}: {error}"
         runs = [replace(run, method=name, node_weights=repeats[0].node_weight) for run in runs]
         if known is not None:
-            runs = [run.with_agreement(agreement(run.labels, known)) for run in runs]
+            runs = [run.judged_by(known) for run in runs]
         setting = repeats[0].k, repeats[0].resolution
         yield Row(name, *setting, () if failure else tuple(runs), failure, given)
 

@@ -14,13 +14,13 @@ from graphcut._progress import announce, notebook_progress
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.inputs import annotated
-from graphcut.inputs.arrays import array_edges
+from graphcut.inputs.arrays import array_edges, refuse_counts
 from graphcut.inputs.building import build_graph, rebuilt
 from graphcut.inputs.edges import counted
 from graphcut.inputs.igraphs import igraph_edges
 from graphcut.inputs.instances import is_a, is_frame
 from graphcut.inputs.matrices import Matrix, ready_graph, refuse_weight_name
-from graphcut.inputs.networks import network_edges
+from graphcut.inputs.networks import network_edges, with_named_sides
 from graphcut.inputs.options import ReadOptions, TableOptions
 
 if TYPE_CHECKING:
@@ -88,15 +88,13 @@ def as_graph(
         options.refuse_layout("as_graph", "a NetworkX graph")
         edges = network_edges(graph, weight)
         _require_direction(edges.directed, options)
-        return build_graph(edges, options)
+        return build_graph(with_named_sides(edges, graph) if bipartite else edges, options)
     if is_a(graph, "igraph", "Graph"):
         options.refuse_layout("as_graph", "an igraph graph")
         _require_direction(cast(Any, graph).is_directed(), options)
         return build_graph(igraph_edges(graph, options), options)
     if is_frame(graph):
-        from graphcut.inputs.files import frame_edges
-
-        return build_graph(frame_edges(graph, options), options)
+        return _frame_graph(graph, options)
     if annotated.is_annotated(graph):
         return _annotated_graph(graph, options)
     if is_a(graph, "scipy.sparse", "sparray", "spmatrix") or _is_array(graph):
@@ -111,6 +109,19 @@ def as_graph(
 
     options.refuse_layout("as_graph", "a list of edges", but=("format",))
     return build_graph(pair_edges(graph, options), options)
+
+
+def _frame_graph(frame: Any, options: ReadOptions) -> Graph:
+    from graphcut.inputs.files import frame_edges
+
+    edges = frame_edges(frame, options)
+    is_open = (options.format, options.source, options.target) == (None, None, None)
+    is_unnamed = all(name in (at, f"column_{at}") for at, name in enumerate(frame.columns))
+    if options.bipartite and is_open and is_unnamed and not edges.both_ways:  # not as a matrix
+        cells = frame.to_numpy()
+        if cells.size and cells.dtype.kind in "iuf":
+            refuse_counts(Matrix(cells, "the data frame"))
+    return build_graph(edges, options)
 
 
 def _is_array(value: Any) -> bool:
@@ -134,7 +145,7 @@ def _array_graph(array: Any, options: ReadOptions, **nodes: Any) -> Graph:
             array = np.asarray(np.ma.filled(array.detach().cpu() if is_tensor else array, 0))
         except (TypeError, RuntimeError) as error:
             raise GraphcutError(f"cannot read this array ({error}); pass one of NumPy's") from None
-    edges = array_edges(Matrix(array, "the array"), options, is_tensor=is_tensor)
+    edges = array_edges(Matrix(array, "the array"), options, "tensor" if is_tensor else "array")
     notes = [*nodes.pop("notes", ()), *edges.notes]
     return build_graph(replace(edges, notes=notes, **nodes), options)
 

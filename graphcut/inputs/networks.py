@@ -1,7 +1,7 @@
 """NetworkX graphs as edges. Every loop over the edges runs inside an iterator, not in bytecode."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, repeat
 from operator import contains, methodcaller
 from typing import Any
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError
+from graphcut.graph import KIND_KEYS, SIDE
 from graphcut.inputs.edges import Edges, object_array
+from graphcut.inputs.sides import with_declared_sides
 
 Record = Any  # a dict, or the mapping that a view or a subclass puts in its place
 
@@ -61,6 +63,14 @@ def network_edges(network: Any, weight: Hashable, *, bare: bool = False) -> Edge
     if not bare:
         edges.attributes = attribute_columns(_in_order(network._node, list(network)))
     return with_records(edges, list(unread), weight, bare=bare)
+
+
+def with_named_sides(edges: Edges, network: Any) -> Edges:
+    """Two modes, under the names that `Graph.to_networkx` left on the network, if it did."""
+    kinds = tuple(map(network.graph.get, KIND_KEYS))
+    if None in kinds or SIDE not in edges.attributes:
+        return edges
+    return replace(with_declared_sides(edges), kinds=kinds)
 
 
 def with_records(

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
+from graphcut.graph import SIDE
 from graphcut.inputs.arrays import array_edges
-from graphcut.inputs.edges import Edges
+from graphcut.inputs.edges import Edges, object_array
 from graphcut.inputs.id_columns import column_edges, third_as_weights
 from graphcut.inputs.matrices import Matrix
-from graphcut.inputs.networks import with_records
+from graphcut.inputs.networks import with_named_sides, with_records
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 
 _ROWS = tuple, list, np.ndarray
@@ -43,7 +44,7 @@ def pair_edges(pairs: Iterable[Any], options: ReadOptions) -> Edges:
     if len(lengths) == 1 and (options.format not in (None, "edgelist") or not are_tuples):
         cells = _as_numbers(rows)
         if cells is not None:
-            return array_edges(Matrix(cells, _WHERE), options)
+            return array_edges(Matrix(cells, _WHERE), options, "list")
     if options.format not in (None, "edgelist"):
         raise GraphcutError(f"{_WHERE} is no rectangle of numbers; leave out format")
     if not lengths <= {2, 3}:
@@ -69,11 +70,18 @@ def _as_numbers(rows: list[Any]) -> NDArray[Any] | None:
 
 
 def _view_edges(view: Any, options: ReadOptions) -> Edges:
-    """The key of an edge in a multigraph is no weight."""
+    """A key in a multigraph is no weight. An id is one node, at whichever end it stands."""
     kind = type(view).__name__
     has_keys = "Multi" in kind and bool(view.keys)
     rows = [(*row[:2], *row[3:]) for row in view] if has_keys else list(view)
-    edges = pair_edges(rows, options)
+    edges = pair_edges(rows, replace(options, bipartite=None))
+    if options.bipartite:
+        network = getattr(view, "_viewer", view)._graph
+        sides = [network.nodes[node].get(SIDE) for node in edges.names.tolist()]
+        if any(side is not None for side in sides):
+            edges = with_named_sides(
+                replace(edges, attributes={SIDE: object_array(sides)}), network
+            )
     return replace(edges, directed=kind.startswith(("In", "Out")), multigraph="Multi" in kind)
 
 

@@ -163,7 +163,9 @@ def _refuse_repeats(nodes: Iterable[Hashable]) -> None:
 
 
 def _from_mapping(graph: Graph, label_of: Mapping[Any, Any]) -> Assignment:
-    codes, values, _ = _from_values(list(map(label_of.get, graph.nodes)))
+    nodes = graph.nodes
+    labels = label_of.values() if list(label_of) == nodes else map(label_of.get, nodes)
+    codes, values, _ = _from_values(list(labels))
     if np.count_nonzero(codes != UNLABELLED) == len(label_of):
         return Assignment(codes, values)
     return Assignment(codes, values, [node for node in label_of if node not in graph.positions])

@@ -6,12 +6,18 @@ from typing import Any
 import numpy as np
 
 from graphcut.errors import GraphcutError
-from graphcut.graph import Graph
+from graphcut.graph import SIDE, Graph
+from graphcut.naming import own_ids
 
 
 def series_by_node(graph: Graph, series: Any) -> dict[Hashable, Any] | list[Any]:
     """The values by node, or in their own order if the index neither names nodes nor fits them."""
     index, values = series.index, series.tolist()
+    if graph.kinds is not None and isinstance(index.name, str):
+        from graphcut.inputs.node_data.id_column import side_named
+
+        if (side := side_named(index.name, graph)) is not None:
+            return _on_side(graph, side, _by_index(series))
     # The index of the pandas frame that the points came from, unless this one is of an id column.
     rows: Any = getattr(graph, "frame_index", None)
     if rows is not None and index.name in graph.attributes and index.name != rows.name:
@@ -26,6 +32,16 @@ def series_by_node(graph: Graph, series: Any) -> dict[Hashable, Any] | list[Any]
     elif type(index).__name__ == "RangeIndex" and not set(index) <= graph.positions.keys():
         return list(values)
     return _by_index(series)
+
+
+def _on_side(graph: Graph, side: int, by_id: dict[Hashable, Any]) -> dict[Hashable, Any]:
+    """The values by node, where an id means a node of this side only."""
+    assert graph.kinds is not None
+    is_meant = graph.attributes[SIDE] == side
+    nodes = dict(
+        zip(own_ids(graph)[is_meant].tolist(), graph.names[is_meant].tolist(), strict=True)
+    )
+    return {nodes.get(at, (graph.kinds[side], at)): value for at, value in by_id.items()}
 
 
 def _aligns(graph: Graph, index: Any, rows: Any) -> bool:

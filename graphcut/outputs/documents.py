@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
+from graphcut.naming import CREATOR
 from graphcut.outputs.sides import distinct_ids, side_attributes, with_attributes
 
 Record = dict[Any, Any]
@@ -44,6 +45,7 @@ def graphml(graph: Graph) -> Iterator[str]:
         return "".join([f'<data key="{key}">{text}</data>' for key, text in pairs])
 
     yield f'{_DECLARATION}<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    yield f"<desc>{CREATOR}</desc>\n"
     for kind, declared in keys.items():
         for name, (key, of) in declared.items():
             yield f'<key id="{key}" for="{kind}" attr.name="{_escaped(name)}" attr.type="{of}"/>\n'
@@ -74,6 +76,7 @@ def gexf(graph: Graph) -> Iterator[str]:
 
     spaces = 'xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz"'
     yield f'{_DECLARATION}<gexf {spaces} version="1.2">\n'
+    yield f"<meta><creator>{CREATOR}</creator></meta>\n"
     yield f'<graph defaultedgetype="{_direction(graph)}">\n'
     for kind, declared in keys.items():
         yield f'<attributes class="{kind}">\n'

@@ -50,6 +50,8 @@ def write_bare_list(graph: Graph, stream: BinaryIO) -> None:
                 "some names hold blanks, so tell other readers to split at tabs", stacklevel=4
             )
     sources, targets, weights = _rows(graph)
+    if graph.bipartite:
+        sides.require_one_way(graph, sources)
     frame = pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)})
     line_end = "\n"
     if weights is not None:

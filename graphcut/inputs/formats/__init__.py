@@ -108,12 +108,14 @@ _FOREIGN = Format(
     ),
     opening=r"nodedef>|<(!doctype )?html",
 )
+_TYPESET = {".md": rb"\\|&#?\w+;|\*\*", ".tex": rb"\\"}
 
 
 def format_of(source: "Source", chosen: str | None = None) -> str | None:
     """The `chosen` one, or by the content, or by the name. `None` stands for a table."""
     if source.data.startswith(b"\x93NUMPY") and _allows("npy", chosen):
         return "npy"
+    refuse_typeset(source)
     if chosen is not None:
         return chosen
     head = (source.text() if source.encoding else source.data)[: 2**16].decode(errors="replace")
@@ -132,6 +134,16 @@ def format_of(source: "Source", chosen: str | None = None) -> str | None:
     opened = [name for name, row in FORMATS.items() if row.opening and re.match(row.opening, body)]
     named = [name for name, row in FORMATS.items() if source.suffix in row.suffixes]
     return next(iter(opened + named), None)
+
+
+def refuse_typeset(source: "Source") -> None:
+    """Markup in a table for readers would become part of the names."""
+    markup = _TYPESET.get(source.suffix)
+    if markup and re.search(markup, source.data):
+        raise source.error(
+            "this table is typeset for people, and its markup would be misread; write it as .csv "
+            "or .tsv, and read that"
+        )
 
 
 def bundle_format(bundle: "Bundle", chosen: str | None) -> str | None:

@@ -42,7 +42,8 @@ def read_gexf(source: Source, options: ReadOptions) -> Edges:
     found = described.edges(options)
     labels = found.attributes.get("label")
     repeats_ids = labels is not None and labels.tolist() == list(map(str, found.names.tolist()))
-    if found.names.dtype.kind == "i" or repeats_ids:
+    is_ours = markup.is_ours(tree, tree.fields(top["meta"].entries)["creator"])
+    if repeats_ids or (found.names.dtype.kind == "i" and not is_ours):
         found = named_by_labels(found, "label")
     return with_ids_typed_by_side(with_marked_sides(found, options))
 

@@ -44,6 +44,7 @@ def read_graphml(source: Source, options: ReadOptions) -> Edges:
 
     found = described.edges(options)
     is_labelled = not found.attributes.keys().isdisjoint(("name", "label"))
+    is_labelled &= not markup.is_ours(tree, top["desc"])
     if is_labelled and all(map(_GENERATED_ID.fullmatch, map(str, found.names.tolist()))):
         found = named_by_labels(found, "name", "label")
     return with_ids_typed_by_side(with_marked_sides(found, options))

@@ -14,6 +14,7 @@ from graphcut._kernels.csr import Flags, Indices
 from graphcut.inputs.formats.columns import Column, DefaultColumn, TextColumn
 from graphcut.inputs.formats.tree import DOCUMENT, Children, Fields, Tree, groups, unescaped
 from graphcut.inputs.tables import Source
+from graphcut.naming import CREATOR
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 _ASIDE = re.compile(r"<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<\?.*?\?>", re.DOTALL)
@@ -39,6 +40,11 @@ def xml_tree(source: Source, root: str) -> tuple[Tree, Fields]:
     if tag != root:
         raise source.error(f"it holds <{tag}>, not <{root}>; check --format")
     return tree, tree.fields(top.entries)
+
+
+def is_ours(tree: Tree, creator: Children) -> bool:
+    """Whether graphcut has signed the file in this element."""
+    return len(creator.rows) == 1 and tree.decode(tree.joined(creator.entries)) == [CREATOR]
 
 
 def attribute_rows(tree: Tree, elements: Indices, *names: str) -> list[tuple[Any, ...]]:

@@ -5,7 +5,7 @@ Labels files and node tables share these rules.
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -16,10 +16,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from graphcut._spreadsheet import unguarded
-from graphcut.graph import SIDE, Graph
+from graphcut.graph import SIDE
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.table import NUMBER, listed
-from graphcut.naming import Named, has_paired_names, own_ids, trimmed
+from graphcut.naming import Named, as_frame, has_paired_names, own_ids, trimmed
 
 ABSENT = -1
 Positions = NDArray[np.int64]
@@ -34,10 +34,21 @@ class NodeIndex:
     """Finds the nodes of a graph by their ids, however a table spells those."""
 
     graph: Named
+    by_file_ids: bool = False
 
     @cached_property
-    def ids(self) -> list[Any]:
-        return list(own_ids(self.graph).tolist())
+    def in_file(self) -> "NodeIndex | None":
+        """Pajek, GML and GEXF name the nodes by their labels, and keep the ids as an attribute."""
+        has_ids = "id" in self.graph.attributes and not (self.by_file_ids or self.is_paired)
+        return NodeIndex(self.graph, by_file_ids=True) if has_ids else None
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        return self.graph.attributes["id"] if self.by_file_ids else own_ids(self.graph)
+
+    @cached_property
+    def n_ids(self) -> int:
+        return len(set(self.ids.tolist()) if self.is_paired else self.graph.names)
 
     @cached_property
     def is_paired(self) -> bool:
@@ -48,20 +59,32 @@ class NodeIndex:
         if sides is not None:
             first, second = (self._find(cells, lookup) for lookup in self._by_side)
             return np.select([sides == 0, sides == 1], [first, second], ABSENT)
-        found = self._find(cells, self._by_id)
-        if (found == ABSENT).any() and self._by_former_id:
-            return max(found, self._find(cells, self._by_former_id), key=_count)
-        return found
+        return self._find(cells, self._by_id)
+
+    def count(self, cells: pl.Series) -> int:
+        """How many different nodes the cells name."""
+        return int(np.count_nonzero(np.bincount(self.find(cells) + 1)[1:]))
+
+    def fits(self, cells: pl.Series) -> bool:
+        """Whether most cells name a node, or most nodes are named."""
+        rows = len(cells) / (1 + self.is_paired)
+        return 2 * self.count(cells) > min(rows, self.n_ids)
+
+    def is_exact(self, cells: pl.Series) -> bool:
+        return len(cells) == self.n_ids == self.count(cells)
 
     def find_by_name(self, cells: pl.Series) -> Positions:
         """The same for cells that hold a whole pair `(kind, id)`."""
-        return self._find(cells, _Lookup.of(self.graph.names.tolist()))
+        return self._find(cells, _Lookup(self.graph.names, np.arange(len(self.ids))))
 
     def is_header(self, row: list[str], below: Sequence[list[str]]) -> bool:
         """Whether a row has a heading for ids, or else only words that occur nowhere else."""
         if row[0] == "node" and "part" in row:  # ours, even if nodes are called so
             return True
-        nodes = self.find(pl.Series(row, dtype=pl.String)) != ABSENT
+        cells = pl.Series(row, dtype=pl.String)
+        nodes = self.find(cells) != ABSENT
+        if self.in_file:
+            nodes |= self.in_file.find(cells) != ABSENT
         if id_headings([cell for cell, is_node in zip(row, nodes, strict=True) if not is_node]):
             return True
         if len(row) < 2 or nodes.any() or any(re.fullmatch(NUMBER, cell) for cell in row):
@@ -70,53 +93,74 @@ class NodeIndex:
 
     @staticmethod
     def _find(cells: pl.Series, lookup: "_Lookup") -> Positions:
-        found = lookup.find(cells.to_list())
+        found = lookup.find(cells)
         if cells.dtype == pl.String and not (bare := unguarded(cells)).equals(cells):
-            return max(lookup.find(bare.to_list()), found, key=_count)
+            return max(lookup.find(bare), found, key=_count)
         return found
 
     @cached_property
     def _by_id(self) -> "_Lookup":
-        if isinstance(self.graph, Graph) and not self.is_paired:
-            return _Lookup(self.graph.positions)
-        return _Lookup.of(self.ids)
+        return _Lookup(self.ids, np.arange(len(self.ids)), self.is_paired or self.by_file_ids)
 
     @cached_property
     def _by_side(self) -> "list[_Lookup]":
-        sides = (np.flatnonzero(self.graph.attributes[SIDE] == side).tolist() for side in (0, 1))
-        return [_Lookup.of([self.ids[at] for at in side], side) for side in sides]
-
-    @cached_property
-    def _by_former_id(self) -> "_Lookup | None":
-        """Pajek, GML and GEXF name the nodes by their labels, and keep the ids as an attribute."""
-        ids = self.graph.attributes.get("id")
-        return None if ids is None else _Lookup.of(list(map(str, ids.tolist())))
+        sides = (np.flatnonzero(self.graph.attributes[SIDE] == side) for side in (0, 1))
+        return [_Lookup(self.ids[side], side, self.by_file_ids) for side in sides]
 
 
 @dataclass
 class _Lookup:
-    exact: Mapping[Any, int]
+    """The position of each id: by a join where ids and cells have one type, else one by one."""
 
-    @classmethod
-    def of(cls, ids: list[Any], positions: Sequence[int] | None = None) -> "_Lookup":
-        return cls(dict(zip(ids, positions or range(len(ids)), strict=True)))
+    ids: NDArray[Any]
+    positions: Positions
+    may_repeat: bool = False
 
     @cached_property
-    def _spelled(self) -> dict[str, int]:
-        return {spelling(name): at for name, at in self.exact.items() if type(name) is not int}
+    def _column(self) -> pl.Series:
+        return _widened(as_frame({"node": self.ids})["node"])
 
-    def find(self, cells: list[Any]) -> Positions:
-        found = np.fromiter(map(self.exact.get, cells, repeat(ABSENT)), np.int64, len(cells))
-        for row in np.flatnonzero(found == ABSENT).tolist():
-            if cells[row] is not None:
-                found[row] = self._by_spelling(spelling(cells[row]))
+    @cached_property
+    def _exact(self) -> dict[Any, int]:
+        return dict(zip(self.ids.tolist(), self.positions.tolist(), strict=True))
+
+    @cached_property
+    def _spelled(self) -> dict[Any, int]:
+        """The ids that `spelling` may change, which leaves out integers and trimmed ASCII."""
+        column, odd = self._column, np.arange(len(self.ids))
+        if column.dtype in (pl.Int64, pl.String):
+            odd = column.cast(pl.String).str.contains("[^ -~]|^ | $").arg_true().to_numpy()
+        pairs = zip(self.ids[odd].tolist(), self.positions[odd].tolist(), strict=True)
+        return {spelling(name): at for name, at in pairs if type(name) is not int}
+
+    def find(self, cells: pl.Series) -> Positions:
+        cells = _widened(cells)
+        if cells.dtype in (pl.Int64, pl.String) and cells.dtype == self._column.dtype:
+            known = pl.DataFrame({"id": self._column, "at": self.positions})
+            known = known.unique("id", keep="last") if self.may_repeat else known
+            rows = cells.to_frame("id").join(known, "id", how="left", maintain_order="left")
+            found = rows["at"].fill_null(ABSENT).to_numpy(writable=True)
+            if cells.dtype == pl.Int64:
+                return found
+        else:
+            places = map(self._exact.get, cells.to_list(), repeat(ABSENT))
+            found = np.fromiter(places, np.int64, len(cells))
+        missed = np.flatnonzero(found == ABSENT)
+        for row, cell in zip(missed.tolist(), cells.gather(missed).to_list(), strict=True):
+            if cell is not None:
+                found[row] = self._by_spelling(spelling(cell))
         return found
 
     def _by_spelling(self, text: str) -> int:
-        if text in self._spelled:
-            return self._spelled[text]
-        plain = plain_id(text)
-        return self.exact.get(plain, self._spelled.get(str(plain), ABSENT))
+        for key in text, (plain := plain_id(text)), str(plain):
+            if (found := self._exact.get(key, self._spelled.get(key))) is not None:
+                return found
+        return ABSENT
+
+
+def _widened(cells: pl.Series) -> pl.Series:
+    is_narrow = cells.dtype.is_integer() and cells.dtype not in (pl.UInt64, pl.Int128)
+    return cells.cast(pl.Int64) if is_narrow else cells
 
 
 def spelling(name: object) -> str:
@@ -142,53 +186,43 @@ def is_unnamed(table: Table, name: str) -> bool:
 
 def id_column(table: Table, index: NodeIndex, but: Collection[str] = ()) -> str | None:
     """The column that is headed as ids are, or else the one whose values are the nodes."""
-    frame, n_nodes = table.frame, len(set(index.ids) if index.is_paired else index.graph.names)
+    frame = table.frame
     names = [name for name in frame.columns if name not in but and may_name(frame[name])]
     headed = id_headings(names) if table.has_header else names[:1]
     headed += [name for name in names if side_named(name, index.graph) is not None]
-    for name in headed[:1]:  # the usual case needs no look at every row
-        head = frame[name].head(1000)
-        if (name == "node" or not table.has_header) and 2 * _count(index.find(head)) > len(head):
-            return name
-    counts: dict[str, int] = {}
-
-    def fits(
-        name: str, needed: float = min(len(frame) / (1 + index.is_paired), n_nodes) / 2
-    ) -> bool:
-        if name not in counts:
-            cells = frame[name] if frame[name].dtype == pl.Object else frame[name].unique()
-            if len(cells) <= needed:
-                return False
-            counts[name] = int(np.count_nonzero(np.bincount(index.find(cells) + 1)[1:]))
-        return counts[name] > needed
-
-    def is_exact(name: str) -> bool:
-        return len(frame) == n_nodes and fits(name, n_nodes - 1)
-
-    # Any column of small integers names some nodes, and row numbers name most.
     unnamed = [name for name in names if is_unnamed(table, name)]
     others = [name for name in names if name not in (*headed, *unnamed)]
-    if first := next(filter(fits, headed), None):
-        is_sure = first.lower() == "node" or not table.has_header or is_exact(first)
-        found = [first, *([] if is_sure else filter(is_exact, others))]
+
+    if first := next((name for name in headed if index.fits(frame[name])), None):
+        if first.lower() == "node" or not table.has_header or index.is_exact(frame[first]):
+            return first
+        # An `id` may only number the rows, and so name most nodes by chance.
+        found = [first, *(name for name in others if index.is_exact(frame[name]))]
     else:
-        numbers = [name for name in unnamed if _counts_rows(frame[name])]
-        tiers = (
-            [name for name in others if fits(name) and not _repeats(frame[name])],
-            [name for name in unnamed if name not in numbers and fits(name)],
-            [name for name in numbers if not headed and fits(name, n_nodes - 1)],
-            [name for name in headed if fits(name, 0)][:1],
-            [name for name in others if fits(name)],
-            [name for name in others if frame[name].dtype == pl.String and fits(name, 0)],
-        )
-        found = next(filter(None, tiers), [])
-        found = list(filter(is_exact, found)) or found
+        found = [name for name in others if _is_key(frame[name], index)]
+        found = found or [name for name in unnamed if _is_index(frame[name], index, headed)]
+        found = [name for name in found if index.is_exact(frame[name])] or found
     if any(not frame[name].equals(frame[found[0]]) for name in found[1:]):
         raise table.error(
             f"the ids of the nodes may be those in any of {listed(found)}; "
             "give the right column the heading 'node'"
         )
-    return found[0] if found else None
+    if found := found or [name for name in headed if index.count(frame[name])]:
+        return found[0]
+    return id_column(table, index.in_file, but) if index.in_file else None
+
+
+def _is_key(cells: pl.Series, index: NodeIndex) -> bool:
+    """Whether the values are mostly nodes, each once on a side."""
+    distinct = len(set(cells.to_list())) if cells.dtype == pl.Object else cells.n_unique()
+    return distinct * (1 + index.is_paired) >= len(cells) and index.fits(cells)
+
+
+def _is_index(cells: pl.Series, index: NodeIndex, headed: list[str]) -> bool:
+    """Row numbers name most nodes by chance, so they must name all, and have no rival."""
+    if _counts_rows(cells):
+        return not headed and index.count(cells) == index.n_ids
+    return index.fits(cells)
 
 
 def side_named(text: str, graph: Named) -> int | None:
@@ -239,10 +273,6 @@ def may_name(cells: pl.Series) -> bool:
     if cells.dtype == pl.Object:
         return all(isinstance(cell, Hashable) for cell in cells.to_list())
     return cells.null_count() < len(cells) and not cells.dtype.is_nested()
-
-
-def _repeats(cells: pl.Series) -> bool:
-    return len(set(cells.to_list())) < len(cells)
 
 
 def _counts_rows(cells: pl.Series) -> bool:

@@ -11,6 +11,7 @@ import polars as pl
 
 from graphcut._forks import uses_polars
 from graphcut.graph import SIDE, Graph
+from graphcut.inputs.edges import object_array
 from graphcut.inputs.graphs import read_graph
 from graphcut.inputs.node_data.id_column import (
     ABSENT,
@@ -101,15 +102,17 @@ def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, r
     if len(chosen) > 1:
         raise _which_column(table, chosen, role)
 
+    values = _labels(table, chosen[0])
+    order = rows.nodes.argsort()
+    if np.array_equal(rows.nodes[order], np.arange(graph.n_nodes)):  # quickest in the nodes' order
+        return _labelled(graph.nodes, object_array(values)[order].tolist(), rows.notes)
     nodes = graph.names[rows.nodes].tolist() if graph.n_nodes else [None] * len(rows.nodes)
     for row in np.flatnonzero(rows.nodes == ABSENT).tolist():
         nodes[row] = table.frame[ids][row]
         if rows.sides is not None and graph.kinds:
             nodes[row] = graph.kinds[rows.sides[row]], nodes[row]
-    if (rows.nodes == ABSENT).any() or np.bincount(rows.nodes).max(initial=0) > 1:
-        require_once(table, nodes, "give each node one label")
-    values = _labels(table, chosen[0])
-    if rows.notes and role == "parts":  # 0.1.0 left out nodes without edges: each is a part
+    require_once(table, nodes, "give each node one label")
+    if rows.is_older and role == "parts":  # 0.1.0 left out nodes without edges: each is a part
         further = np.delete(graph.names, rows.nodes).tolist()
         nodes += further
         values += islice(filterfalse(set(values).__contains__, count()), len(further))

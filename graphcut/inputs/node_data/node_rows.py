@@ -4,10 +4,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
+from graphcut._summary import Caveat
 from graphcut.errors import GraphcutError
+from graphcut.graph import SIDE
 from graphcut.inputs.edges import object_array
+from graphcut.inputs.formats import refuse_typeset
 from graphcut.inputs.networks import attribute_columns
 from graphcut.inputs.node_data.id_column import ABSENT, NodeIndex, Positions, may_name, sides_of
 from graphcut.inputs.node_data.older_labels import unshifted
@@ -21,6 +25,7 @@ from graphcut.naming import as_frame
 
 # Telephone numbers, postcodes, long ids and IP addresses.
 _CODE = r"^(\+|0\d)|^\d{16,}$|(\.\d+){3}"
+_BY_FILE_IDS = "{!r} in {} is taken for the ids in the graph's file, not for the nodes' names"
 
 
 class Matches(NamedTuple):
@@ -30,6 +35,7 @@ class Matches(NamedTuple):
     sides: Positions | None = None
     kind_column: str | None = None
     notes: tuple[str, ...] = ()
+    is_older: bool = False  # the ids are those of graphcut 0.1.0
 
 
 def locate(table: Table, ids: str, index: NodeIndex) -> Matches:
@@ -41,11 +47,63 @@ def locate(table: Table, ids: str, index: NodeIndex) -> Matches:
         raise table.error(f"{ids!r} holds lists or sets, which cannot be nodes; give each a row")
     sides, kind_column = sides_of(table, ids, index)
     if sides is not None or not index.is_paired:
-        return Matches(index.find(cells, sides), sides, kind_column)
+        notes: tuple[str, ...] = ()
+        if index.in_file and _means_file_ids(table, ids, index, index.in_file):
+            index, notes = index.in_file, (Caveat(_BY_FILE_IDS.format(ids, table.name)),)
+        nodes = index.find(cells, sides)
+        if sides is None and index.graph.kinds is not None and ids != "node":
+            _refuse_strays(table, ids, nodes, index)
+        return Matches(nodes, sides, kind_column, notes)
     if ((nodes := index.find_by_name(cells)) != ABSENT).any():
         return Matches(nodes)
     nodes, note = unshifted(table, ids, index)
-    return Matches(nodes, notes=(note,))
+    return Matches(nodes, notes=(note,), is_older=True)
+
+
+def _means_file_ids(table: Table, ids: str, names: NodeIndex, file_ids: NodeIndex) -> bool:
+    """The nodes' names come before the ids that they had in the graph's file."""
+    cells = table.frame[ids]
+    by_name, by_id = names.count(cells), file_ids.count(cells)
+    if by_id <= by_name:
+        return False
+    lists_every_id = ids.lower() == "id" and by_id == names.n_ids
+    if not by_name or (lists_every_id and by_id == len(cells)):
+        return True
+    if lists_every_id or not names.fits(cells):
+        raise table.error(
+            f"{ids!r} may hold the nodes' names, of which it has {by_name:,}, or the ids in the "
+            f"graph's file, of which it has {by_id:,}; for names, head it 'node' and remove the "
+            "rows of other nodes; for ids, head it 'id' and list exactly the graph's nodes"
+        )
+    return False
+
+
+def _refuse_strays(table: Table, ids: str, nodes: Positions, index: NodeIndex) -> None:
+    """In a table of movies, one that nobody has rated may have the id of a user."""
+    sides = index.graph.attributes[SIDE]
+    named = np.bincount(sides[nodes[nodes != ABSENT]], minlength=2)
+    is_covered = 2 * named > np.bincount(sides, minlength=2)
+    if named.all() and is_covered.sum() == 1 and side_column(table, ids, nodes, sides) is None:
+        assert index.graph.kinds is not None
+        other, kind = (index.graph.kinds[side] for side in is_covered.argsort())
+        row = int(((nodes != ABSENT) & ~is_covered[sides[nodes]]).argmax())
+        problem = (
+            f"the table lists most nodes of kind {kind!r}, but {table.frame[ids][row]!r} is the id "
+            f"of one of kind {other!r}; add a column 'kind' with {kind} or {other} in each row"
+        )
+        raise table.error(problem, row)
+
+
+def side_column(table: Table, ids: str, nodes: Positions, sides: Positions) -> Positions | None:
+    """Each row's side by a column such as `type`, whose two values part the rows of known nodes."""
+    is_known = nodes != ABSENT
+    for cells in table.frame.drop(ids):
+        texts = object_array(list(map(str, cells.to_list())))
+        pairs = set(zip(texts[is_known], sides[nodes[is_known]].tolist(), strict=True))
+        side_of = dict(pairs)
+        if len(pairs) == len(side_of) == len(set(side_of.values())) == len(set(texts)) == 2:
+            return np.array([side_of[text] for text in texts])
+    return None
 
 
 def values_of(table: Table, column: str) -> list[Any]:
@@ -70,6 +128,7 @@ def values_of(table: Table, column: str) -> list[Any]:
 def file_table(sources: list[Source], options: TableOptions, is_header: HeaderTest) -> Table:
     if sources[0].suffix in (".json", ".jsonl", ".ndjson"):
         return _json_table(sources[0])
+    refuse_typeset(sources[0])
     return read_table(sources, options, is_header)
 
 

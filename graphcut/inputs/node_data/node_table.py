@@ -34,6 +34,7 @@ from graphcut.inputs.node_data.node_rows import (
     file_table,
     indexed_table,
     locate,
+    side_column,
     values_of,
 )
 from graphcut.inputs.options import ReadOptions, TableOptions
@@ -83,26 +84,27 @@ def with_node_table(edges: Edges, options: ReadOptions) -> tuple[Edges, Indices]
 def _joined(edges: Edges, given: Any, options: ReadOptions) -> tuple[Edges, Indices]:
     index = NodeIndex(edges)
     table = _read(given, index, options)
-    headed = [] if index.ids and len(table.frame) else id_headings(table.frame.columns)
+    headed = [] if len(index.ids) and len(table.frame) else id_headings(table.frame.columns)
     if (ids := headed[0] if headed else id_column(table, index)) is None:
         raise table.error(
             f"none of its columns ({listed(table.frame.columns)}) holds the ids of the graph's "
-            f"nodes, such as {listed(index.ids[:3])}; add a column 'node' with those"
+            f"nodes, such as {listed(index.ids[:3].tolist())}; add a column 'node' with those"
         )
     if table.separator is not None and ids != "node" and len(table.frame) > 1:
         table = _without_margins(table, ids, index)
     rows = locate(table, ids, index)
     new = np.flatnonzero(rows.nodes == ABSENT)
-    new_ids = _in_kind(table.frame[ids].gather(new), index.ids, table.separator is not None)
+    new_ids = _in_kind(table.frame[ids].gather(new), index, table.separator is not None)
     sides = None
     if edges.kinds is not None:
         sides = np.append(edges.attributes[SIDE], _new_sides(table, ids, rows, edges))
     names = _names(edges, index, new_ids, sides)
     nodes = rows.nodes.copy()
     nodes[new] = len(edges.names) + np.arange(len(new))
-    require_once(table, names[nodes].tolist(), "give each node one row")
+    if len(new) or np.bincount(nodes).max(initial=0) > 1:
+        require_once(table, names[nodes].tolist(), "give each node one row")
 
-    order = _order(index.ids + new_ids, sides, len(edges.names))
+    order = _order(index, new_ids, sides)
     moved = np.argsort(order).astype(np.uint32)
     attributes = {name: _padded(at, len(names))[order] for name, at in edges.attributes.items()}
     attributes |= {} if sides is None else {SIDE: sides[order]}
@@ -152,9 +154,9 @@ def _without_margins(table: Table, ids: str, index: NodeIndex) -> Table:
     return replace(table, frame=table.frame[:-1]) if is_footer(last) else table
 
 
-def _in_kind(cells: pl.Series, ids: list[Any], is_text: bool) -> list[Any]:
+def _in_kind(cells: pl.Series, index: NodeIndex, is_text: bool) -> list[Any]:
     """The ids of further nodes, as integers or as text, like those that the edges have."""
-    types = set(map(type, ids))
+    types = set(map(type, index.ids.tolist() if len(cells) else ()))
     new_ids = (unguarded(cells) if is_text else cells).to_list()
     new_ids = [int(at) if isinstance(at, float) and at.is_integer() else at for at in new_ids]
     if types == {str}:
@@ -172,11 +174,8 @@ def _new_sides(table: Table, ids: str, rows: Matches, edges: Edges) -> Positions
     known = edges.attributes[SIDE][rows.nodes[~is_new]].tolist()
     if len(set(known)) == 1:
         return np.full(is_new.sum(), known[0])
-    for cells in table.frame.drop(ids):  # such as `type`, in other words than the graph's
-        texts = object_array(list(map(str, cells.to_list())))
-        pairs = set(zip(texts[~is_new], known, strict=True))
-        if len(pairs) == len(side_of := dict(pairs)) == len(set(texts)) == 2:
-            return np.array([side_of[text] for text in texts[is_new]])
+    if (sides := side_column(table, ids, rows.nodes, edges.attributes[SIDE])) is not None:
+        return np.asarray(sides[is_new])
     first, second = edges.kinds or (0, 1)
     row = int(is_new.argmax())
     problem = f"{table.frame[ids][row]!r} has no edge to show its kind"
@@ -188,7 +187,7 @@ def _names(
 ) -> NDArray[Any]:
     if not new_ids:
         return edges.names
-    ids = index.ids + new_ids
+    ids = index.ids.tolist() + new_ids
     if sides is not None and edges.kinds is not None:
         pairs = [(edges.kinds[side], at) for side, at in zip(sides.tolist(), ids, strict=True)]
         if index.is_paired or len(set(ids)) < len(set(pairs)):
@@ -200,10 +199,11 @@ def _names(
     return object_array(ids)
 
 
-def _order(ids: list[Any], sides: Positions | None, n_old: int) -> Positions:
+def _order(index: NodeIndex, new_ids: list[Any], sides: Positions | None) -> Positions:
     """Further nodes are sorted in among sorted nodes, and otherwise follow them."""
-    if n_old == len(ids):
-        return np.arange(n_old)
+    if not new_ids:
+        return np.arange(len(index.ids))
+    n_old, ids = len(index.ids), index.ids.tolist() + new_ids
     by_side = [0] * len(ids) if sides is None else sides.tolist()
     with suppress(TypeError):
         keys = [(side, isinstance(at, str), at) for side, at in zip(by_side, ids, strict=True)]
@@ -244,11 +244,14 @@ def _label_name(columns: dict[str, list[Any]]) -> str | None:
 
 def _spread(values: list[Any], nodes: Indices, n_nodes: int) -> NDArray[Any]:
     """The values in the order of the nodes, with `None` where there is none."""
-    spread = np.full(n_nodes, None)
-    spread[nodes] = object_array(values)
+    cells = None
     if len(nodes) == n_nodes and set(map(type, values)) in ({int}, {float}, {bool}):
-        typed = np.array(spread.tolist())
-        return typed if type(typed.item(0)) is type(values[0]) else spread
+        cells = np.array(values)
+    if cells is not None and type(cells.item(0)) is type(values[0]):
+        spread = np.empty_like(cells)
+    else:
+        cells, spread = object_array(values), np.full(n_nodes, None)
+    spread[nodes] = cells
     return spread
 
 

@@ -25,7 +25,11 @@ def unshifted(table: Table, column: str, index: NodeIndex) -> tuple[Positions, s
     graph, cells = index.graph, table.frame[column]
     assert graph.kinds is not None
     first, second = graph.kinds
-    if column == "node" and cells.dtype.is_integer() and set(map(type, index.ids)) == {int}:
+    if (
+        column == "node"
+        and cells.dtype.is_integer()
+        and set(map(type, index.ids.tolist())) == {int}
+    ):
         choices = [np.arange(len(index.ids))]
         if isinstance(graph, Graph):  # most readers left out nodes without edges
             choices.append(np.flatnonzero(graph.row_lengths))
@@ -54,7 +58,7 @@ def _shift(written: NDArray[Any], index: NodeIndex, nodes: Positions) -> int:
     sides = index.graph.attributes[SIDE][nodes] if len(nodes) == len(written) else np.empty(0)
     if not sides.any() or sides.all():
         return 0
-    ids = np.array(index.ids)[nodes]
+    ids = np.array(index.ids[nodes].tolist())
     shift = int(written[-1] - ids[-1])
     least = ids[sides == 0].max() + 1 - min(ids[sides == 1].min(), 1)
     return shift if shift >= least and np.array_equal(written, ids + shift * sides) else 0
