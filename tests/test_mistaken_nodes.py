@@ -94,6 +94,7 @@ def test_plain_edges_between_two_kinds_need_no_question():
     pairs = np.argwhere(np.random.default_rng(0).random((20, 30)) < 0.2)
     for source in pairs, pairs.T, pd.DataFrame(pairs), np.c_[pairs, np.arange(len(pairs)) + 0.5]:
         assert as_graph(source, bipartite=True).n_edges == len(pairs)
+    assert as_graph(np.arange(4000).reshape(-1, 2), bipartite=True).n_edges == 2000
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ READINGS = {
 _ODD_SHARE = 0.25
 # Independent counts that should repeat a pair this often repeat none in one table of a thousand.
 _EXPECTED_REPEATS = 7
+_MANY_ROWS = 1000
 
 Origin = Literal["array", "list", "tensor"]
 
@@ -94,7 +95,7 @@ def _is_plain_matrix(cells: NDArray[Any], origin: Origin, options: ReadOptions) 
 
 
 def _may_be_counts(rows: NDArray[Any]) -> bool:
-    """Not so if ids recur while pairs of them never do, or if the weights have fractions."""
+    """Not so if no pair repeats among many rows or recurring ids, or if weights have fractions."""
     if not _are_ids(rows[:, 2:]):
         return False
     (first, places), (second, others) = (_tally(rows[:, at]) for at in (0, 1))
@@ -102,7 +103,7 @@ def _may_be_counts(rows: NDArray[Any]) -> bool:
     n_repeats = np.count_nonzero(pairs[1:] == pairs[:-1])
     alike = [float(counts @ (counts - 1)) for counts in (first, second)]
     by_chance = alike[0] * alike[1] / max(2 * len(rows) * (len(rows) - 1), 1)
-    return bool(by_chance < _EXPECTED_REPEATS or n_repeats > 0)
+    return bool(n_repeats or (by_chance < _EXPECTED_REPEATS and len(rows) <= _MANY_ROWS))
 
 
 def _tally(ids: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
