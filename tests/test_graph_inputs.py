@@ -46,10 +46,8 @@ def test_a_directed_graph_keeps_its_arcs(rows, weighted):
     network = nx.MultiDiGraph()
     network.add_nodes_from(sorted({node for row in rows for node in row[:2]}))
     network.add_weighted_edges_from(rows)
-    weight, matrix = (
-        "weight" if weighted else None,
-        nx.to_numpy_array(network, weight="weight" if weighted else None),
-    )
+    weight = "weight" if weighted else None
+    matrix = nx.to_numpy_array(network, weight=weight)
     frame = pl.DataFrame(rows, ["source", "target", "weight"], orient="row")
     for source, options in (network, {}), (frame, {"directed": True}):
         graph = as_graph(source, weight=weight, **options)
@@ -59,6 +57,8 @@ def test_a_directed_graph_keeps_its_arcs(rows, weighted):
         assert graph.out_degrees.tolist() == matrix.sum(axis=1).tolist()
         assert graph.in_degrees.tolist() == matrix.sum(axis=0).tolist()
         assert not as_graph(graph, loops="drop").to_scipy().diagonal().any()
+    folded = as_graph(network, weight=weight, directed=False)
+    assert edges_of(as_graph(as_graph(network, weight=weight), directed=False)) == edges_of(folded)
     graph = as_graph(matrix, directed=True, format="matrix", loops="keep")
     assert np.array_equal(graph.to_scipy().toarray(), matrix)
 
