@@ -114,7 +114,7 @@ LISTINGS = {
     "a header in any language": ["von,nach\nAnn,Bo\nBo,Cy\n", "Cy,Ann\n"],
     "arcs and edges": ["Source,Target,Type\na,b,Undirected\n", "b,c,Directed\n"],
     "KONECT's counts": ["% sym positive\n% 3 5 5\n1 2\n2 1\n", "2 4\n"],
-    "units and totals": ["from,to,load\n,,kg\n1,2,3\n2,3,4\n", "3,4,1\n4,5,1\nTotal,,9\n"],
+    "units and totals": ["from,to,flow\n,,kg\n1,2,3\n2,3,4\n", "3,4,1\n4,5,1\nTotal,,9\n"],
     "sparse ids": [{"src": [-5, 2**60], "dst": [7, 7]}, {"src": [7], "dst": [2**40]}],
 }
 

@@ -47,16 +47,13 @@ def lists(row, separator):
     "text",
     [
         table("SUID,interaction,name", "{n},pp,{a} (pp) {b}"),
-        table("person1,person2,from,to", "{a},{b},{year},{year}"),
         table("", "{u} {v} {year}0{month}"),
         table("source,target,billed", "{a},{b},{year}0{month}"),
-        table("source,target,rank", "{a},{b},{month}"),
         table("", "{n}.25 {u} {v}"),
         table("source,target", "{u},{v}") + "\nTotal,78",
         table("source,target,weight", "{a},{b},1") + "\nTotal,,78",
         lists("{} {}", " ") + "\nTotal 156",
         lists("{}: {}", " ") + "\nTotal: 156",
-        table("source,target,tweetid", "{a},{b},{code}7"),
         table("source_label,source,target,target_label", "x,{u},{v},y"),
         table("source_label,target_label,source_id,target_id", "x{code},y,{u},{v}"),
         table("lat1,lat2,city1,city2", "{u}.5,{v}.5,{a},{b}"),
@@ -98,6 +95,7 @@ def test_the_club_in_disguise(read, text):
     ("text", "way_out"),
     [
         (table("source,target,stops", "{a},{b},{code}"), "--weight"),
+        (table("person1,person2,from,to", "{a},{b},{year},{year}"), "--source person1"),
         (table("who,whom,from,to", "{a},{b},{year},{year}"), "--source who --target whom"),
         (table("goals1,goals2,team1,team2", "{code},{month},{a},{b}"), "--source team1"),
         (table("order,buyer,article", "{n},{a},p{month}"), "--source buyer"),
@@ -126,14 +124,22 @@ def test_doubt_is_an_error(read, text, way_out):
         read(text)
 
 
-@pytest.mark.parametrize(("name", "weight"), [("episode", 1), ("episodes", 2), ("per_week", 2)])
-def test_a_plural_counts_and_a_singular_names(read, name, weight):
-    assert edges_of(read(f"from,to,{name}\na,b,2")) == {("a", "b"): weight}
+@pytest.mark.parametrize("name", ["quarter", "onset", "seq", "rank", "tweetid", "minutes", "temps"])
+def test_numbers_under_an_unknown_name_are_a_question(read, name):
+    with pytest.raises(GraphcutError, match=f"--weight {name}(.|\n)*--weight none"):
+        read(table(f"source,target,{name}", "{a},{b},{month}"))
+
+
+@pytest.mark.parametrize("name", ["n_papers", "retweet_count", "quantity", "peso", "V3"])
+def test_a_lone_tally_is_the_weight(read, name):
+    assert edges_of(read(f"from,to,{name}\na,b,2")) == {("a", "b"): 2}
 
 
 def test_a_fixed_number_of_neighbours(read):
     rows = (" ".join(NAMES[(node + step) % 34] for step in (0, 1, 3, 7)) for node in range(34))
-    assert read("\n".join(rows)).n_edges == 3 * 34
+    with pytest.raises(GraphcutError, match="--format adjlist"):
+        read(text := "\n".join(rows))
+    assert read(text, format="adjlist").n_edges == 3 * 34
 
 
 def test_counts_between_two_kinds_of_node(read):

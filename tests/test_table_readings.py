@@ -14,8 +14,8 @@ from click.testing import CliRunner
 
 from graphcut import GraphcutError, as_graph, read_graph
 from graphcut.cli import cli
-from graphcut.inputs import evidence
 from graphcut.inputs.questions import Question, as_flags
+from graphcut.inputs.tables import samples
 from tests.reading import edges_of
 from tests.tables import TABLES, outcome, random_table
 
@@ -53,15 +53,15 @@ def test_the_range_of_the_ids_changes_nothing(name, first_id):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_the_sample_is_the_same_in_any_order_and_type(monkeypatch, name):
-    monkeypatch.setattr(evidence, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(samples, "SAMPLE_ROWS", 100)
     frame = random_table(name, seed=3)
-    samples = [
-        table.filter(evidence.sampled(table)).cast(pl.String).sort(pl.all())
+    taken = [
+        table.filter(samples.sampled(table)).cast(pl.String).sort(pl.all())
         for table in (frame, frame.reverse(), frame.cast(pl.String))
     ]
-    assert 100 <= len(samples[0]) < len(frame)
-    assert samples[0].equals(samples[1])
-    assert samples[0].equals(samples[2])
+    assert 100 <= len(taken[0]) < len(frame)
+    assert taken[0].equals(taken[1])
+    assert taken[0].equals(taken[2])
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -92,6 +92,7 @@ ASKED = {
     "from;to;calls;mean\na;b;1,250;3\nb;c;2;4\n": "--weight calls --decimal ,",
     "drug,target,source\nx,p,db\nx,q,web\ny,q,db\n": "--source drug --target target",
     "a b met at work\nb c\nc d once\n": "--source 1 --target 2 --weight none",
+    'sommet,voisins\na,"b,c"\nb,"a,c"\nc,a\n': "--header",
     "1 2 3\n2 3 1\n3 1 2\n": "--format matrix",
 }
 
@@ -106,6 +107,46 @@ def test_every_line_of_a_question_works(save, text):
     for reading in caught.value.readings:
         result = CliRunner().invoke(cli, ["info", str(path), *shlex.split(as_flags(reading))])
         assert result.exit_code == 0, result.output
+
+
+def messy_table(rng):
+    """Any cells under any header: blank, numeric, repeated or none."""
+    cells = {
+        "digit": range(1, 9),
+        "id": range(40),
+        "fraction": [0.25, 0.5, 1.75],
+        "name": ["Ann", "Bo", "Cy", "é(", "x y"],
+        "date": ["2020-01-01", "2020-01-02"],
+        "gaps": ["", 1, 2],
+        "damaged": [1, 2, 3, "x", "inf", "$4"],
+        "grouped": ['"1,250"', 3],
+    }
+    headings = ["source", "target", "from", "to", "weight", "id", "x1", "x2", "none", "", "0", "1"]
+    kinds = rng.choices([*cells, "id", "name", "name"], k=rng.randint(2, 5))
+    rows = [[rng.choice(cells[kind]) for kind in kinds] for _ in range(rng.choice([2, 4, 8, 30]))]
+    top = rng.choice([[], [rng.choices(headings, k=len(kinds))], rows[:1]]) * rng.choice([1, 1, 2])
+    return "".join(",".join(map(str, row)) + "\n" for row in top + rows)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_line_works_whatever_the_table(save, seed):
+    rng, lines = random.Random(seed), 0
+    for _ in range(30):
+        path = save(text := messy_table(rng))
+        for given in path, pd.read_csv(io.StringIO(text)):
+            try:
+                as_graph(given)
+            except GraphcutError as error:
+                for reading in getattr(error, "readings", []):
+                    as_graph(given, **reading)
+                    lines += 1
+    assert lines > 30
+
+
+def test_lines_are_tried_on_standard_input():
+    result = CliRunner().invoke(cli, ["info", "-"], input="from;to;x;y\na;b;1,250;3\nb;c;2;\n")
+    assert "--weight x --decimal ," in result.output
+    assert "--weight y" not in result.output
 
 
 @pytest.mark.parametrize(
@@ -156,7 +197,7 @@ def test_naming_the_ends_shows_the_header(read):
 
 @pytest.mark.parametrize("units", ["id,id,kg", ",,kg", "(id),(id),(kg)", "-,-,t/h"])
 def test_a_row_of_units(read, units):
-    text = f"source,target,load\n{units}\n1,2,5\n2,3,7\n"
+    text = f"source,target,flow\n{units}\n1,2,5\n2,3,7\n"
     for graph in read(text), as_graph(pd.read_csv(io.StringIO(text))):
         assert edges_of(graph) == {(1, 2): 5, (2, 3): 7}
 

@@ -10,7 +10,6 @@ import polars as pl
 from graphcut.distributed.tasks import fetch, fold, task
 from graphcut.errors import GraphcutError
 from graphcut.inputs.cells import unpacked
-from graphcut.inputs.evidence import sampled
 from graphcut.inputs.files import shard_table
 from graphcut.inputs.frames import direction_column, refuse_second_header, with_both_arcs
 from graphcut.inputs.margins import without_margins, without_size_line
@@ -25,6 +24,7 @@ from graphcut.inputs.tables.reading import (
     parquet_rows,
     refuse_for_parquet,
 )
+from graphcut.inputs.tables.samples import sampled
 from graphcut.inputs.tables.sources import data_names, files_in, reading, shard_notes
 
 # A larger Parquet file is read in pieces.

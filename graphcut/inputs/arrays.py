@@ -145,7 +145,7 @@ def _placed_edges(ends: NDArray[Any], origin: Origin, options: ReadOptions) -> E
 
 
 def _listed_edges(array: Matrix, options: ReadOptions) -> Edges:
-    from graphcut.inputs.id_columns import column_edges, third_as_weights
+    from graphcut.inputs.edge_columns import column_edges, third_as_weights
 
     rows = array.cells.astype(str) if array.cells.dtype.kind == "S" else array.cells
     ends = rows[:, :2].astype(np.int64) if rows.dtype.kind == "f" else rows[:, :2]

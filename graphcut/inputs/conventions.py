@@ -1,4 +1,7 @@
-"""The names that formats and tools give to the columns of a table of edges."""
+"""The names that formats and tools give to the columns of a table of edges.
+
+A name that is missing here costs the user a question, and never gives a wrong graph.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,27 +10,31 @@ from itertools import product
 
 Pair = tuple[str, str]
 
-# The ends' names are equal but for one of these marks. The surest come first.
+MOST_COLUMNS = 60  # that the rules look at
+
+# The names of the ends are equal but for one of these marks. The surest come first.
 _MARKS = (
     {"source": "target", "src": "dst"},
     {r"\bfrom": "to", "src": "dest", "^ego": "alter", "^u$": "v", "^i$": "j"},
     {r"start(?= )": "end", "origin": "destination", "orig": "dest", "sender": "receiver"},
+    {"^orige[nm]": "destino", "^first": "second"},
     {r"(?<= )0\b": "1", r"(?<= )1\b": "2", r"(?<= )a\b": "b", " x$": " y"},
 )
+_ANY_MARK = r"source|target|src|dst|from|to|start|end|ego|alter|sender|receiver|(orig|dest)\w*"
 _NEO4J = re.compile(r".*:(START|END)_ID(?:\((.*)\))?")
-# In falling order of certainty: NetworkX and igraph; Gephi and Neo4j; STRING and d3; tallies.
-_WEIGHTS = (
+_WEIGHTS = (  # the surest first
     r"weights?|w|wt",
-    r".*weights?\b.*",
-    r"combined score|values?|strength",
+    r".*weights?\b.*|peso|poids|gewicht",
+    r"combined score|values?|strength|.+ tie",
     r"counts?|freq|frequency|n|score|rating|amount|similarity|correlation|sign|capacity",
 )
-_TIME = r"t|ts|time|timestamp|date|year|month|week|day"
-_LABEL = r"id|[a-z]{4,}id|key|index|type|class|category|group|code|layer|rank|order|label|color"
-_LABEL += r"|start|end|position|choice|line|route|port|pmid|age|lat|lon|latitude|longitude"
-_LABEL += r"|period|season|wave|episode|chapter|book"
-# The greater these are, the weaker is the tie.
-_COST = r"dist|distance|length|cost|[pqe] ?val(ue)?|p ?adj|fdr|^p$"
+_MAY_WEIGH = (  # a tally; or no name at all, as polars, R and pandas head a column
+    r"(n|num|number of) .+|.+ (count|strength)|quantity|volume|flow|calls|"
+    r"(column |v |x )?\d+"
+)
+_TIME = r"(?<!per )\b(t|ts|time|timestamp|date|year|month|week|day)( \d)?$"
+_COST = r"\b(dist|distan\w+|length|cost|[pqe] ?val(ue)?|p ?adj|fdr)\b|^p$|^time\b"
+_BOOKKEEPING = r"\b(id|suid|key|label|type)( \d)?$"  # of Gephi, Cytoscape and NetworkX
 
 
 @lru_cache(1000)
@@ -42,20 +49,28 @@ def named_ends(names: Sequence[str]) -> list[Pair]:
     neo4j = {found[1]: name for name in names if (found := _NEO4J.fullmatch(name))}
     if len(neo4j) == 2:
         return [(neo4j["START"], neo4j["END"])]
-    name_of = {spoken(name): name for name in reversed(names[:60]) if not is_time(name)}
-    ranks: dict[Pair, tuple[int, ...]] = {}
-    for tier, marks in enumerate(_MARKS):
-        for (mark, partner), (words, name) in product(marks.items(), name_of.items()):
-            other = name_of.get(re.sub(mark, partner, words, count=1), name)
-            if other != name and not (tier == 3 and len(numbered_like(name, names[:60])) > 2):
-                is_first, has_stem = name == names[0], not re.fullmatch(mark, words)
-                in_front = tier == 3 and is_first and other == names[1]
-                rank = not in_front, tier, has_stem, "id" not in words.split(), not is_first
-                ranks.setdefault((name, other), rank)
-    best = [pair for pair, rank in reversed(ranks.items()) if rank == min(ranks.values())]
-    names = list(name_of.values())[::-1]
-    best = best or _paired(names, r"(source|src|from)\b", r"(target|dst|to)\b")
-    return best or user_and_item(names)
+    names = [name for name in names[:MOST_COLUMNS] if not is_time(name)]
+    for marks in _MARKS:
+        if pairs := _marked_pairs(names, marks):
+            plainest = min(map(_length, pairs))
+            return [pair for pair in pairs if _length(pair) == plainest]
+    return _paired(names, r"(source|src|from)\b", r"(target|dst|to)\b") or user_and_item(names)
+
+
+def _marked_pairs(names: Sequence[str], marks: dict[str, str]) -> list[Pair]:
+    name_of = {spoken(name): name for name in reversed(names)}
+    pairs = []
+    for name, (mark, partner) in product(name_of.values(), marks.items()):
+        other = name_of.get(re.sub(mark, partner, spoken(name), count=1), name)
+        if other != name and len(numbered_like(name, names)) <= 2:  # friend1 to friend3 are no pair
+            pairs.append((name, other))
+    return pairs[::-1]
+
+
+def _length(pair: Pair) -> tuple[int, bool]:
+    """`source` goes before `source_id`, and that before `source_label`."""
+    words = spoken(pair[0]).split()
+    return len(words), "id" not in words
 
 
 def user_and_item(names: Sequence[str]) -> list[Pair]:
@@ -74,8 +89,7 @@ def id_spaces(ends: Pair) -> tuple[str | int, str | int] | None:
     if source and target:
         first, second = source[2] or "", target[2] or ""
         return (0, 1) if (first, second) == ("0", "1") else (first, second)
-    marks = r"source|target|src|dst|from|to|start|end|ego|alter|sender|receiver|(orig|dest)\w*"
-    stems = {re.sub(rf"\b({marks}|id|\d+|\w)\b| ", "", spoken(end)) for end in ends}
+    stems = {re.sub(rf"\b({_ANY_MARK}|id|\d+|\w)\b| ", "", spoken(end)) for end in ends}
     return ("", "") if len(stems) == 1 else None
 
 
@@ -91,15 +105,23 @@ def weight_names(names: Sequence[str]) -> list[str]:
     return next(filter(None, tiers), [])
 
 
+def may_weigh(name: str) -> bool:
+    """Whether numbers under this name are the weight, should there be no others."""
+    return bool(re.fullmatch(_MAY_WEIGH, spoken(name)))
+
+
+def twins(names: Sequence[str]) -> set[str]:
+    """Names such as `start_lat` and `end_lat`, which describe the ends and not the edge."""
+    return {name for marks in _MARKS for pair in _marked_pairs(names, marks) for name in pair}
+
+
 def is_no_weight(name: str) -> bool:
-    """Whether numbers under this name tell when, which or how far, and not how strong."""
-    return is_time(name) or bool(
-        re.search(rf"\b({_LABEL})( \d)?$|\b({_COST})\b|^(time|index|unnamed) ", spoken(name))
-    )
+    """Whether numbers under this name tell when, how far or which, and not how strong."""
+    return any(re.search(pattern, spoken(name)) for pattern in (_TIME, _COST, _BOOKKEEPING))
 
 
 def is_time(name: str) -> bool:
-    return bool(re.search(rf"(?<!per )\b({_TIME})( \d)?$", spoken(name)))
+    return bool(re.search(_TIME, spoken(name)))
 
 
 def konect_kind(preamble: Sequence[str]) -> Pair:

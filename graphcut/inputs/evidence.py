@@ -4,43 +4,23 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from graphcut.inputs.conventions import Pair, is_time, spoken, weight_names
+from graphcut.inputs.conventions import MOST_COLUMNS, Pair, is_time, spoken, weight_names
 from graphcut.inputs.tables import Table
-from graphcut.inputs.tables.table import as_text, is_amount
+from graphcut.inputs.tables.samples import plain_values, sampled
+from graphcut.inputs.tables.table import is_amount
 
 ENOUGH_ROWS = 20  # fewer show no pattern that chance could not
-SAMPLE_ROWS = 100_000
+_SHARED_NAMES = 0.2  # two columns of text that share so many of their values are one set
+_CHANCE_LOOPS = 6  # where chance gives so many, it gives none in 1 table of 400
+_NEAR = 6  # ids this close are often in one group
+_LARGE = 1000  # few weights are larger, but most times and codes
 # Years, 202401, 20240131, and Unix times in seconds, ms, µs and ns.
 _CALENDARS = [(1800, 2100), (190001, 210012), (18000101, 21001231)]
-_CALENDARS += [(3 * 10 ** (8 + power), 4 * 10 ** (9 + power)) for power in (0, 3, 6, 9)]
-_MEASURE = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(\D|$)|\d\d?:\d\d|[-+]?(\p{Sc}|[\d\s]*[.,]\d+\W*$))"
-
-
-def sampled(frame: pl.DataFrame) -> NDArray[np.bool_]:
-    """Rows chosen by their content. A pair's repeats and its reverse are chosen with it."""
-    if len(frame) <= SAMPLE_ROWS:
-        return np.ones(len(frame), bool)
-    hashes = np.zeros(len(frame), np.uint64)
-    for column in frame[:, :3]:
-        hashes += _plain(column).hash().to_numpy()
-    return hashes <= np.partition(hashes, SAMPLE_ROWS)[SAMPLE_ROWS]  # type: ignore[no-any-return]
-
-
-def _plain(column: pl.Series) -> pl.Series:
-    """Integers, else floats, else text, by the values alone."""
-    if column.dtype.is_integer():
-        return column.cast(pl.Int64, wrap_numerical=True)
-    column = column if column.dtype.is_numeric() else as_text(column)
-    for cells in column[:9], column:
-        numbers = cells.cast(pl.Float64, strict=False)
-        if numbers.null_count() > cells.null_count():
-            return column
-    numbers = numbers.fill_nan(None)
-    if not (numbers % 1 == 0).all():
-        return numbers
-    return column.cast(pl.Int64, strict=False).fill_null(numbers.cast(pl.Int64, strict=False))
+_UNIX_TIMES = [(3e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
+_DATE_OR_FRACTION = (
+    r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(\D|$)|\d\d?:\d\d|[-+]?(\p{Sc}|[\d\s]*[.,]\d+\W*$))"
+)
 
 
 class Evidence:
@@ -48,22 +28,21 @@ class Evidence:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        filled = [cells.name for cells in table.frame[:, :60] if cells.count()]
+        filled = [cells.name for cells in table.frame[:, :MOST_COLUMNS] if cells.count()]
         self.names = filled if filled[1:] else table.frame.columns
         if table.has_header and filled[2:] and spoken(filled[0]) in ("column 1", "unnamed 0"):
             del self.names[0]  # the index of pandas or R
         self._values: dict[str, pl.Series] = {}
         self._distinct: dict[str, pl.Series] = {}
-        self._numeric: dict[str, bool] = {}
 
     @cached_property
     def frame(self) -> pl.DataFrame:
-        frame = self.table.frame
-        return frame.filter(sampled(frame)) if len(frame) > SAMPLE_ROWS else frame
+        kept = sampled(self.table.frame)
+        return self.table.frame if kept.all() else self.table.frame.filter(kept)
 
     def values(self, name: str) -> pl.Series:
         if name not in self._values:
-            self._values[name] = _plain(self.frame[name]).alias(name)
+            self._values[name] = plain_values(self.frame[name]).alias(name)
         return self._values[name]
 
     def distinct(self, name: str) -> pl.Series:
@@ -82,11 +61,9 @@ class Evidence:
 
     def is_numeric(self, name: str) -> bool:
         """Whether most rows hold a number; then the others are damage."""
-        if name not in self._numeric:
-            cells = self.values(name)
-            numbers = is_amount(cells).sum() if cells.dtype == pl.String else cells.count()
-            self._numeric[name] = 2 * numbers >= max(len(cells), 1)
-        return self._numeric[name]
+        cells = self.values(name)
+        numbers = is_amount(cells).sum() if cells.dtype == pl.String else cells.count()
+        return 2 * numbers >= max(len(cells), 1)
 
     def may_hold_ids(self, name: str) -> bool:
         """Whether a column is not named for a time or weight, and has no fractions or dates."""
@@ -95,11 +72,11 @@ class Evidence:
             return False
         if cells.dtype != pl.String:
             return cells.dtype == pl.Int64
-        return 2 * cells.str.contains(_MEASURE).sum() <= len(cells)
+        return 2 * cells.str.contains(_DATE_OR_FRACTION).sum() <= len(cells)
 
     def holds_times(self, name: str) -> bool:
         values = self.values(name)
-        spans = _CALENDARS if self.are_whole(name) else _CALENDARS[3:]
+        spans = _CALENDARS + _UNIX_TIMES if self.are_whole(name) else _UNIX_TIMES
         return values.dtype != pl.String and any(values.is_between(*span).all() for span in spans)
 
     def is_unique(self, name: str) -> bool:
@@ -114,46 +91,37 @@ class Evidence:
         both = pl.concat(self.distinct(n).cast(int if self.are_whole(*pair) else str) for n in pair)
         return len(both) / max(both.n_unique(), 1) - 1 if len(both) else 0
 
-    def kinship(self, pair: Pair) -> float:
-        """The overlap, which says much of names, and little of numbers that meet in a row."""
-        if not (overlap := self.overlap(pair)) or self.loops(pair).sum() > 0.8 * len(self.frame):
-            return 0  # or one column only copies the other
-        if not any(map(self.is_numeric, pair)):
-            return 100 * overlap
-        return overlap / 4 if self.loops(pair).any() else overlap
-
     def is_one_set(self, pair: Pair) -> bool:
         """Whether equal ids in the two columns are surely one node.
 
-        Integers overlap by accident, so they must do what unrelated ids would not: avoid loops, or
-        answer each other. Chance is judged by ids 1 to 6 places off, since close ids form groups.
+        Integers overlap by accident, so they must also avoid the loops that chance would give.
         """
         if not self.are_whole(*pair):
-            return self.kinship(pair) >= 20
+            return self.overlap(pair) >= _SHARED_NAMES
+        if self.loops(pair).any():
+            return False
         rows = pl.DataFrame(map(self.values, pair)).drop_nulls().unique().to_numpy()
         ids, ranks = np.unique(rows.T.ravel(), return_inverse=True)
         sources, targets = ranks.reshape(2, -1)
         leaving, entering = (np.bincount(end, minlength=len(ids)) for end in (sources, targets))
-        loops, *near = np.bincount(np.abs(sources - targets), minlength=7)[:7]
-        if min((leaving * entering).sum() / max(len(rows), 1), min(near) / 2) >= 6 + 10 * loops:
-            return True
-        keys, reverse = sources << 32 | targets, (targets << 32 | sources)[sources != targets]
-        mutual, *missed = (np.isin(reverse + shift, keys).sum() for shift in range(7))
-        return bool(mutual >= 10 + 3 * max(missed))
+        if_shuffled = (leaving * entering).sum() / max(len(rows), 1)
+        # Groups take loops away too, but then pairs of close ids are as rare.
+        gaps = np.bincount(np.abs(sources - targets), minlength=_NEAR + 1)
+        like_close_ids = gaps[1 : _NEAR + 1].min() / 2
+        return bool(min(if_shuffled, like_close_ids) >= _CHANCE_LOOPS)
 
-    def may_label(self, name: str, ends: Pair) -> bool:
+    def may_be_codes(self, name: str, ends: Pair) -> bool:
         """Whether whole numbers may as well be codes, times or ranks as weights."""
         values, rows = self.values(name), len(self.frame)
         if not self.are_whole(name) or rows < ENOUGH_ROWS or values.has_nulls():
             return False
-        count, sources, targets = map(self.count, (name, *ends))
-        # Zeros would delete edges. They mean "no tie" in a table that lists most pairs.
-        if 3 * rows < sources * targets and 0 in values and 0 in values.filter(~self.loops(ends)):
-            return True
-        if count >= ENOUGH_ROWS:  # times are large, or differ in each row or each row of a pair
-            is_large = not self.table.has_header and np.median(values.to_numpy()) > 1000
-            return bool(is_large or count == rows or 2 * self.count(*ends) < rows)
-        if self.table.has_header and count == 2 and (values > 0).all():
-            return True  # two kinds of tie
+        if 0 in values and 0 in values.filter(~self.loops(ends)):
+            return True  # as weights they would delete edges
+        if self.count(name) >= ENOUGH_ROWS:
+            pairs_recur = 2 * self.count(*ends) < rows
+            return bool(pairs_recur or self.is_unique(name) or np.median(values) > _LARGE)
+        sources = self.count(ends[0])
+        if self.count(name) == 1 or 2 * sources > rows:
+            return False
         # An attribute of the source has one value in all its rows, and a rank another in each.
-        return count > 1 and 2 * sources <= rows and self.count(ends[0], name) in (sources, rows)
+        return self.count(ends[0], name) in (sources, rows)

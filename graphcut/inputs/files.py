@@ -1,6 +1,8 @@
 """Tell a file's format from its content and its name, and hand it to its reader."""
 
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from graphcut._forks import uses_polars
@@ -19,8 +21,10 @@ from graphcut.inputs.matrix_tables import (
 )
 from graphcut.inputs.node_data.node_table import split_off_nodes
 from graphcut.inputs.options import ReadOptions
+from graphcut.inputs.questions import Keywords, tried_with
 from graphcut.inputs.tables import Source, Table, read_table
 from graphcut.inputs.tables.delimited import delimited_table
+from graphcut.inputs.tables.layout import HEAD_LINES
 from graphcut.inputs.tables.reading import frame_table, is_parquet, joined, laid_out, read_tables
 from graphcut.inputs.tables.sources import Bundle, data_sources, open_path
 
@@ -29,13 +33,27 @@ from graphcut.inputs.tables.sources import Bundle, data_sources, open_path
 def file_edges(path: str, options: ReadOptions) -> Edges:
     if options.format is not None:
         require_choice("format", options.format, formats.FORMATS)
-    # Only the cells outlive `_parsed`, so the text is freed before the nodes are numbered.
     opened, node_table = split_off_nodes(open_path(path, options.encoding), options)
-    found = _parsed(opened, options)
-    del opened
-    edges = found if isinstance(found, Edges) else _cell_edges(found, options)
+    place = Path(path).expanduser()
+    piped = None if place.is_file() or place.is_dir() else opened  # which cannot be opened again
+
+    def read_again(line: Keywords) -> None:
+        if "network" in line:  # there may be hundreds, and the file itself lists them
+            return
+        chosen = replace(options, **line)
+        again = piped or split_off_nodes(open_path(path, options.encoding), options)[0]
+        _finished(_parsed(again, chosen), chosen)
+
+    with tried_with(read_again):
+        found = _parsed(opened, options)
+        del opened  # the text is freed before the nodes are numbered
+        edges = _finished(found, options)
     edges.node_table = node_table
     return edges
+
+
+def _finished(found: Edges | Table, options: ReadOptions) -> Edges:
+    return found if isinstance(found, Edges) else _cell_edges(found, options)
 
 
 def shard_table(sources: list[Source], options: ReadOptions) -> Table:
@@ -63,10 +81,15 @@ def _parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:
 @uses_polars
 def frame_edges(frame: Any, options: ReadOptions) -> Edges:
     """A data frame of edges, or an adjacency matrix with the same names on both sides."""
+    with tried_with(lambda line: _frame_edges(frame, replace(options, **line))):
+        return _frame_edges(frame, options)
+
+
+def _frame_edges(frame: Any, options: ReadOptions) -> Edges:
     options.refuse_layout("as_graph", "a data frame", but=("format", "source", "target", "decimal"))
     if is_adjacency_frame(frame, options):
         return matrix_frame_edges(frame, options)
-    return _cell_edges(frame_table(frame), options)
+    return _cell_edges(replace(frame_table(frame), decimal=options.decimal), options)
 
 
 def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edges | Table:
@@ -82,6 +105,8 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
         return read_metis(source, options)
     if kind in ("adjlist", "sif") or (is_open and shapes.is_ragged(layout)):
         formats.refuse_unused(source.name, kind or "adjlist", options)
+        if not layout.header and kind != "sif":
+            shapes.ask_about_header(source.name, layout.rows, options)
         edges = adjacency.adjacency_list_edges(source, text, layout, skip=kind == "sif")
         return edges if kind else shapes.unless_doubtful(edges, source.name, layout)
     return with_bare_list_header(source, delimited_table(source, text, layout, options.decimal))
@@ -95,6 +120,8 @@ def _cell_edges(table: Table, options: ReadOptions) -> Edges:
     packed = _is_open(options) and adjacency.packed_list_edges(table)
     if packed or kind == "adjlist":
         formats.refuse_unused(table.name, "adjlist", options)
+        if not table.has_header and table.separator:
+            shapes.ask_about_header(table.name, table.frame[:HEAD_LINES].rows(), options)
         return packed or adjacency.padded_list_edges(table)
     return table_edges(without_size_line(without_margins(table)), options)
 

@@ -14,6 +14,7 @@ from graphcut.inputs.nodes import all_match
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.headers import is_footer, is_number
+from graphcut.inputs.tables.layout import HEAD_LINES
 from graphcut.inputs.tables.table import MISSING, NUMBER
 
 _PLAIN_ENDS = ("source", "target"), ("from", "to")
@@ -30,7 +31,7 @@ def names_edge_columns(options: ReadOptions, row: list[str], below: Sequence[lis
     cells, (source, target) = pl.Series(list(chain(*below)), dtype=pl.String), pairs[0]
     if sum(map(ne, source, target)) > 1:
         return source not in cells and target not in cells
-    return not cells.str.contains(f"^{_form(source)}$").any()  # above TP53, BRCA1 is a node too
+    return not cells.str.contains(_form(source)).any()  # above TP53, BRCA1 is a node too
 
 
 def plausible_headers(table: Table, options: ReadOptions) -> list[Table]:
@@ -40,32 +41,37 @@ def plausible_headers(table: Table, options: ReadOptions) -> list[Table]:
     if not is_open or len(frame) < 2 or set(frame.dtypes[:2]) != {pl.String}:
         return [table]
     first = _first_row(frame)
-    if len(first) < 2 or any(is_number(c) or c[:1] in "#" or c[99:] for c in first.values()):
+    if len(first) < 2 or any(is_number(cell) or cell[0] == "#" for cell in first.values()):
         return [table]
-    is_copy = pl.all_horizontal(pl.col(name) == cell for name, cell in first.items())
-    # A cell recurs in another row, or one like it does: n2 is like n1, and y is like x.
-    likes = [re.sub(r"\d+", r"\\d+", pl.escape_regex(c)) if c[1:] else "." for c in first.values()]
-    recurs = pl.any_horizontal(pl.col(list(first)).str.contains(f"^({'|'.join(likes)})$"))
-    if any(rows.select((recurs & ~is_copy).any()).item() for rows in (frame[:300], frame)):
+    if _recurs(first, frame[:HEAD_LINES]) or _recurs(first, frame):
         return [table]
-    # It is a header for sure if two columns hold nothing written like it, as "Ann" is like "Maria".
-    least = 2 if re.fullmatch("[a-z_]+", "".join(first.values())) else ENOUGH_ROWS
-    forms = {name: f"^{_form(cell)}$" for name, cell in first.items() if cell[1:]}
-    unlike = sum(not frame[name][1:].str.contains(form).any() for name, form in forms.items())
-    is_sure = len(frame) > least and unlike >= 2
-    return [table.with_header()] if is_sure else [table.with_header(), table]
+    forms = {name: _form(cell) for name, cell in first.items() if len(cell) > 1}
+    unlike = [name for name, form in forms.items() if not frame[name][1:].str.contains(form).any()]
+    # A few names of people may differ in form by chance, but they are not all in small letters.
+    is_telling = len(frame) > ENOUGH_ROWS or re.fullmatch("[a-z_]+", "".join(first.values()))
+    return [table.with_header()] if is_telling and unlike[1:] else [table.with_header(), table]
+
+
+def _recurs(row: dict[str, str], frame: pl.DataFrame) -> bool:
+    """Whether another row holds one of these cells, or its like: n2 is like n1, and y like x."""
+    likes = [re.sub(r"\d+", r"\\d+", pl.escape_regex(c)) if c[1:] else "." for c in row.values()]
+    has_like = pl.any_horizontal(pl.col(list(row)).str.contains(f"^({'|'.join(likes)})$"))
+    is_copy = pl.all_horizontal(pl.col(name) == cell for name, cell in row.items())
+    return bool(frame.select((has_like & ~is_copy).any()).item())
 
 
 def _form(cell: str) -> str:
     """A pattern for text with the same runs of capitals, small letters, digits and other signs."""
     runs = ((kind, len(list(run))) for kind, run in groupby(map(category, cell)))
-    return "".join(
-        rf"\p{{{kind}}}{{{min(size, 2) if kind == 'Ll' else 1},}}" for kind, size in runs
-    )
+    # One small letter may be a mark, as in "u1"; two are a word.
+    parts = (rf"\p{{{kind}}}" * (2 if kind == "Ll" and size > 1 else 1) for kind, size in runs)
+    return f"^{'+'.join(parts)}+$"
 
 
 def _first_row(frame: pl.DataFrame) -> dict[str, str]:
-    return {name: str(cell) for name, cell in frame.row(0, named=True).items() if cell is not None}
+    return {
+        name: str(cell) for name, cell in frame.row(0, named=True).items() if cell not in (None, "")
+    }
 
 
 def without_margins(table: Table) -> Table:
@@ -85,10 +91,11 @@ def _is_units_row(frame: pl.DataFrame) -> bool:
     cells, below = _first_row(frame), frame[1:].select(pl.col(pl.String))
     worded = [name for name in frame.columns[2:] if cells.get(name, "").lower() not in MISSING]
     measures = [below[name] for name in worded if name in below and below[name].count() > 1]
-    is_unit = any(all_match(column, f"^{NUMBER}$") for column in measures)
-    is_unit &= not any(map(is_number, cells.values()))
-    is_unit |= all(re.fullmatch(r":?[-=]+:?|[(\[]\D*[)\]]", cell) for cell in cells.values())
-    return is_unit and not any(cell in column for column in below for cell in cells.values())
+    heads_numbers = any(all_match(column, f"^{NUMBER}$") for column in measures)
+    are_words = heads_numbers and not any(map(is_number, cells.values()))
+    are_marks = all(re.fullmatch(r":?[-=]+:?|[(\[]\D*[)\]]", cell) for cell in cells.values())
+    recurs = (cell in column for column in below for cell in cells.values())
+    return (are_words or are_marks) and not any(recurs)
 
 
 def is_totals_row(row: Sequence[object], names: Iterable[pl.Series]) -> bool:
@@ -108,12 +115,19 @@ def without_size_line(table: Table) -> Table:
         counts = list(map(int, re.findall(r"\d{1,18}", above)))
         counts_nodes = len(counts) == 1 and counts[0] >= frame[:, :2].to_numpy().max()
         if not (counts_nodes or len(frame) in (counts[0], counts[-1], 2 * counts[-1])):
-            raise table.error(f"{above!r} is neither an edge nor the size of the graph; fix it")
-    elif len(frame) > 1 and str(frame[0, -1]) == str(len(frame) - 1):
-        ends = pl.concat(column.cast(pl.String) for column in frame[1:, :2])
-        top = ends.cast(pl.Int64, strict=False).drop_nulls().to_numpy().max(initial=0)
-        top = top or ends.n_unique()
-        is_size = str(frame[0, 0]) in (str(top), f"{top + 1}") and frame[0, 0] == frame[0, -2]
-        if is_size and len(frame) > top + 2:
-            return table.without_row(0, "the first row gives the size of the graph")
+            remedy = "fix it" + ", or pass --source 1 --target 2 --weight none" * (len(counts) > 1)
+            raise table.error(f"{above!r} is neither an edge nor the size of the graph; {remedy}")
+    elif _starts_with_size(frame):
+        return table.without_row(0, "the first row gives the size of the graph")
     return table
+
+
+def _starts_with_size(frame: pl.DataFrame) -> bool:
+    """Whether the first row counts the nodes, once or twice, and then the rows below it."""
+    *nodes, rows = map(str, frame.row(0))
+    if rows != str(len(frame) - 1) or len(set(nodes)) > 1:
+        return False
+    ends = pl.concat(column.cast(pl.String) for column in frame[1:, :2])
+    last = ends.cast(pl.Int64, strict=False).drop_nulls().to_numpy().max(initial=0)
+    last = last or ends.n_unique()
+    return nodes[0] in (str(last), str(last + 1)) and int(rows) > last + 1

@@ -98,12 +98,16 @@ def laid_out_as_matrix(table: Table, options: ReadOptions) -> Table:
 
 
 def _starts_with_headings(table: Table) -> bool:
-    """Distinct names above cells, or distinct numbers after a name that stands above numbers."""
+    """Distinct names above cells, or distinct numbers after a corner that is no number."""
     if min(table.frame.shape) < 3:
         return False
     (corner, *headings), (name, *cells) = table.frame.head(2).rows()
     if len(set(headings) - {None}) < len(headings) or not all(map(_is_cell, cells)):
         return False
+    if corner is None and cells[0] is not None:  # a blank corner, and no blank diagonal
+        return True
+    if not is_number(str(corner)) and set(map(str, headings)) == set(map(str, table.frame[1:, 0])):
+        return True
     return not all(map(_is_cell, headings)) or (not _is_cell(corner) and _is_cell(name))
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE
 from graphcut.inputs.arrays import array_edges
+from graphcut.inputs.edge_columns import column_edges, third_as_weights
 from graphcut.inputs.edges import Edges, object_array
-from graphcut.inputs.id_columns import column_edges, third_as_weights
 from graphcut.inputs.matrices import Matrix
 from graphcut.inputs.networks import with_named_sides, with_records
 from graphcut.inputs.options import AUTOMATIC, ReadOptions

@@ -1,7 +1,9 @@
 """Where input has several plausible readings, stop and show how to choose one."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from graphcut.errors import GraphcutError
@@ -17,6 +19,8 @@ class Question(GraphcutError):
     def __init__(self, message: str, readings: Sequence[Keywords] = ()) -> None:
         super().__init__(message)
         self.readings = [dict(reading) for reading in readings]
+        self.meanings: list[str] = []
+        self.with_readings: Callable[[Mapping[str, Keywords]], Question]
 
 
 def question(
@@ -42,7 +46,45 @@ def question(
         lines += ["", f"In Python, read_graph takes these as keywords, such as {example}."]
     else:
         lines += ["", "as_graph takes these keywords."]
-    return Question("\n".join(lines), list(readings.values()))
+    asked = Question("\n".join(lines), list(readings.values()))
+    asked.meanings = list(readings)
+    asked.with_readings = partial(
+        question, where, doubt, rows=rows, is_file=is_file, in_python=in_python
+    )
+    return asked
+
+
+@contextmanager
+def tried_with(read: Callable[[Keywords], object]) -> Iterator[None]:
+    """Let a question offer only lines that `read` has read the input with."""
+    try:
+        yield
+    except Question as asked:
+        outcomes = dict(_outcomes(asked, read, {}))
+        working = {words: line for words, line in outcomes.items() if isinstance(line, dict)}
+        if working:
+            raise asked.with_readings(working) from None
+        raise next(e for e in outcomes.values() if isinstance(e, GraphcutError)) from None
+
+
+def _outcomes(
+    asked: Question, read: Callable[[Keywords], object], given: Keywords
+) -> Iterator[tuple[str, Keywords | GraphcutError]]:
+    """Each line, or the error that it ends in. One that asks again is joined with each answer."""
+    for words, reading in zip(asked.meanings, asked.readings, strict=True):
+        line = {**given, **reading}
+        try:
+            read(line)
+        except Question as again:
+            if len(line) == len(given):
+                yield words, GraphcutError(str(again).partition("\n")[0])
+                continue
+            for more, outcome in _outcomes(again, read, line):
+                yield f"{words}; {more[0].lower()}{more[1:]}", outcome
+        except GraphcutError as error:
+            yield words, error
+        else:
+            yield words, line
 
 
 def as_flags(keywords: Keywords) -> str:

@@ -1,24 +1,21 @@
 """The plausible readings of a table of edges. One is taken; several are a question."""
 
-from contextlib import suppress
-from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from graphcut.errors import GraphcutError
 from graphcut.inputs import conventions
 from graphcut.inputs.conventions import Pair, spoken
 from graphcut.inputs.evidence import ENOUGH_ROWS, Evidence
 from graphcut.inputs.margins import plausible_headers
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 from graphcut.inputs.questions import question
+from graphcut.inputs.shapes import NEIGHBOURS
 from graphcut.inputs.sides import UNNAMED, Kinds
 from graphcut.inputs.tables import Table
 
 _MOST_COLUMNS = 12  # among which ends without names are looked for
 _MOST_PAIRS, _MOST_WEIGHTS = 4, 6  # in one question
+_CLEARLY = 2  # times as much
 
 
 class Reading(NamedTuple):
@@ -38,8 +35,11 @@ def choose_reading(table: Table, options: ReadOptions) -> Reading:
     ]
     if len(readings) == 1:
         return readings[0]
-    whole = [r for r in readings if not any(r.table.frame[end].has_nulls() for end in r.ends)]
-    lines = {key: line for r in whole or readings for key, line in _lines(r, readings).items()}
+    if options.weight == AUTOMATIC:
+        readings += [reading._replace(weight=None) for reading in readings]
+    lines = dict(_line(reading, readings) for reading in readings)
+    if len({reading.ends for reading in readings}) > 2 and table.frame[:, 0].is_unique().all():
+        lines[NEIGHBOURS] = {"format": "adjlist"}
     doubt = "cannot tell how to read this table; choose a line below, or name other columns"
     raise question(table.name, doubt, lines, table.first_rows(), is_file=table.is_file)
 
@@ -53,7 +53,8 @@ def _ends(evidence: Evidence, options: ReadOptions) -> list[Pair]:
         return [(source, target)]
     names = [name for name in evidence.names if name != weight and name.lower() != AUTOMATIC]
     if len(names) < 2:
-        raise table.error("an edge list needs two columns of nodes; pass --separator or --format")
+        remedy = "--source and --target" if table.frame.width > 2 else "--separator or --format"
+        raise table.error(f"an edge list needs two columns of nodes; pass {remedy}")
     pairs = _ends_by_names(evidence, names) or _ends_by_values(evidence, names)
     if not (given := source or target):
         return pairs
@@ -62,49 +63,53 @@ def _ends(evidence: Evidence, options: ReadOptions) -> list[Pair]:
 
 
 def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
-    """Behind other ids, "source" may be a database, and "from" and "to" may be years."""
-    if not evidence.table.has_header or list(map(spoken, names[:2])) == ["source", "target"]:
-        return [(names[0], names[1])] * evidence.table.has_header
-    names = list(filter(evidence.may_hold_ids, names)) if names[2:] else names
-    if len(named := conventions.named_ends(names)) != 1:
+    if not evidence.table.has_header:
+        return []
+    if list(map(spoken, names[:2])) == ["source", "target"]:
+        return [(names[0], names[1])]
+    ids = list(filter(evidence.may_hold_ids, names)) if names[2:] else names
+    if len(named := conventions.named_ends(ids)) != 1:
         return named
-    ends, front = named[0], names[: min(map(names.index, named[0]))]
-    ids = [name for name in front if evidence.count(name) > 1 and not evidence.is_unique(name)][:2]
-    rivals = conventions.named_ends([name for name in names if name not in ends])
-    is_number = rivals and evidence.is_numeric(ends[0])
-    if is_number and evidence.count(rivals[0][0]) > 1.2 * evidence.count(ends[0]):
-        return [ends, rivals[0]]  # as in score1, score2, team1, team2
-    if not ids or (evidence.kinship(ends) and not evidence.is_numeric(ends[0])):
-        return named
-    if evidence.are_whole(*ends) and (len(ids) < 2 or "source" in spoken(ends[0])):
-        return named
-    return [ends, *list(combinations([*ids, *sorted(ends, key=names.index)], 2))[:-1]]
+    (ends,) = named
+    front = ids[: min(map(ids.index, ends))]
+    front = [name for name in front if 1 < evidence.count(name) < len(evidence.frame)]
+    if not evidence.is_numeric(ends[0]):
+        is_database = front and not evidence.overlap(ends)  # as in `drug,target,source`
+        return [ends, (front[0], ends[1])] if is_database else named
+    are_years = len(front) >= 2  # as in `who,whom,from,to`
+    return [ends, (front[0], front[1])] if are_years else named
 
 
 def _ends_by_values(evidence: Evidence, names: list[str]) -> list[Pair]:
-    """The first two columns of ids, unless another two have twice their kinship."""
+    """The first two columns of ids, unless another two have clearly more in common."""
     if len(names) == 2 or conventions.konect_kind(evidence.table.preamble)[0]:
         return [(names[0], names[1])]
     ids = list(filter(evidence.may_hold_ids, names[:_MOST_COLUMNS]))
     if len(ids) < 2:
         return list(combinations(names, 2))
     first, *others = combinations(ids, 2)
-    bar = 2 * evidence.kinship(first)
-    rivals = [p for p in others if evidence.kinship(p) > bar and not _has_tally(evidence, p, first)]
+    rivals = [pair for pair in others if _is_rival(evidence, pair, first)]
     if not rivals:
-        is_plain = bar > (0 if ids[0] == names[0] else 0.4) or _are_two_things(evidence, names, ids)
+        is_plain = evidence.overlap(first) or _are_two_things(evidence, names, ids)
         return [first] if is_plain else list(combinations(ids if others else names, 2))
     sure = list(filter(evidence.is_one_set, [first, *rivals]))
-    is_alone = sure and all(set(sure[0]).isdisjoint(pair) for pair in sure[1:])
-    if is_alone and sure[0][1] in ids[:3]:
+    # One column may stand before or between the ends, as in `time i j` and `who verb whom`.
+    if sure and sure[0][1] in ids[:3] and all(set(sure[0]).isdisjoint(pair) for pair in sure[1:]):
         return sure[:1]
     return list(dict.fromkeys([*sure[:2], rivals[0], first, *rivals]))
 
 
-def _has_tally(evidence: Evidence, pair: Pair, first: Pair) -> bool:
-    """A rating or a count takes few values, which now and then equal the id beside them."""
-    are_few = evidence.is_numeric(pair[1]) and min(map(evidence.count, pair)) < ENOUGH_ROWS
-    return are_few and (pair[0] == first[0] or evidence.loops(pair).any())
+def _is_rival(evidence: Evidence, pair: Pair, first: Pair) -> bool:
+    if not (overlap := evidence.overlap(pair)) or evidence.loops(pair).all():
+        return False
+    if not evidence.is_numeric(pair[1]):  # names, unlike numbers, do not overlap by accident
+        return evidence.is_one_set(pair) or not evidence.overlap(first)
+    has_loops = evidence.loops(pair).any()
+    # A rating or a count takes few values, which now and then equal the id beside them.
+    if min(map(evidence.count, pair)) < ENOUGH_ROWS and (pair[0] == first[0] or has_loops):
+        return False
+    is_likelier = evidence.loops(first).any() and not has_loops
+    return overlap > evidence.overlap(first) * (1 / _CLEARLY if is_likelier else _CLEARLY)
 
 
 def _are_two_things(evidence: Evidence, names: list[str], ids: list[str]) -> bool:
@@ -112,15 +117,9 @@ def _are_two_things(evidence: Evidence, names: list[str], ids: list[str]) -> boo
     first, second, *others = ids
     if texts := [evidence.count(name) for name in others if not evidence.are_whole(name)]:
         # In `person,role,firm` the second has too few values; `id,name,club` lists nodes.
-        return (
-            len(ids) < 6 and max(texts) <= evidence.count(second) and not evidence.is_unique(first)
-        )
-    if (
-        (others or first != names[0])
-        and not evidence.table.has_header
-        and evidence.are_whole(first, second)
-    ):
-        return False  # as in `t i j`
+        return max(texts) <= evidence.count(second) and not evidence.is_unique(first)
+    if not evidence.table.has_header and evidence.are_whole(first, second):
+        return ids == names[:2]  # three columns of integers may be `time i j`
     return ids[:2] == names[:2] or evidence.are_whole(first) == evidence.are_whole(second)
 
 
@@ -142,31 +141,38 @@ def _kinds(evidence: Evidence, ends: Pair, options: ReadOptions) -> list[Kinds |
 
 
 def _weights(evidence: Evidence, ends: Pair, options: ReadOptions, most: int) -> list[str | None]:
-    table, names = evidence.table, evidence.table.frame.columns
+    """Numbers under an unknown name may be anything, so they are a question."""
+    table = evidence.table
     if options.weight != AUTOMATIC:
         return [table.given(options, "weight")]
     others = [name for name in evidence.names if name not in ends]
     structure, kind = conventions.konect_kind(table.preamble)
     if structure:
         return [others[0] if others and kind != "unweighted" else None]
-    named = [AUTOMATIC] if AUTOMATIC in others else conventions.weight_names(others)
-    if len(named) != 1 or AUTOMATIC not in named[0].lower():
-        named = conventions.weight_names(others := list(filter(evidence.is_numeric, others)))
-    if len(named) == 1:
-        return [named[0]]
-    front = names[: min(map(names.index, ends))]  # where times and the numbers of rows stand
-    found = named or [
-        name
-        for name in others
-        if not (conventions.is_no_weight(name) or evidence.holds_times(name))
-        and not (name in front and (not table.has_header or evidence.is_unique(name)))
-    ]
-    is_sure = len(found) == 1 and found[0] not in front and not evidence.may_label(found[0], ends)
-    return [found[0]] if is_sure else [*found[:most], None]
+    if AUTOMATIC in others:
+        return [AUTOMATIC]
+    numbers = [name for name in others if name.lower() == AUTOMATIC or evidence.is_numeric(name)]
+    if named := conventions.weight_names(numbers):
+        return [*named[:most], None] if named[1:] else [named[0]]
+    twins = conventions.twins(numbers)
+    found = [name for name in numbers if name not in twins and _is_measure(evidence, name, ends)]
+    if len(found) == 1 and conventions.may_weigh(found[0]):
+        return [*found, None] if evidence.may_be_codes(found[0], ends) else [*found]
+    return [*found[:most], None]
 
 
-def _lines(reading: Reading, readings: list[Reading]) -> dict[str, dict[str, Any]]:
-    """The reading in words, and keywords that leave nothing open. Bad weights are left out."""
+def _is_measure(evidence: Evidence, name: str, ends: Pair) -> bool:
+    if conventions.is_no_weight(name) or evidence.holds_times(name):
+        return False
+    place = evidence.table.frame.get_column_index
+    if place(name) > min(map(place, ends)):
+        return True
+    # In front of the ends stand times and the numbers of the rows.
+    return evidence.table.has_header and not evidence.is_unique(name)
+
+
+def _line(reading: Reading, readings: list[Reading]) -> tuple[str, dict[str, Any]]:
+    """The reading in words, and the keywords that tell it from the others."""
     table, (source, target), weight, kinds = reading
     words = f"Edges between {table.shown(source)} and {table.shown(target)}"
     flags: dict[str, Any] = {"source": table.choice(source), "target": table.choice(target)}
@@ -178,14 +184,4 @@ def _lines(reading: Reading, readings: list[Reading]) -> dict[str, dict[str, Any
     if any(other.table.has_header != table.has_header for other in readings):
         words += ", below a header" if table.has_header else ", from the first row on"
         flags["header"] = table.has_header
-    if not weight or _is_readable(table, weight):
-        return {words: flags}
-    marks = [mark for mark in ".," if _is_readable(replace(table, decimal=mark), weight)]
-    lines = {f"{words}, with decimal {mark!r}": {**flags, "decimal": mark} for mark in marks}
-    return lines or _lines(reading._replace(weight=None), readings)
-
-
-def _is_readable(table: Table, weight: str) -> bool:
-    with suppress(GraphcutError):
-        return bool(np.isfinite(table.numbers(weight)).all())
-    return False
+    return words, flags

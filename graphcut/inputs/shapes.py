@@ -1,5 +1,7 @@
 """Tell matrices and adjacency lists from lists of edges."""
 
+import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -7,16 +9,18 @@ import polars as pl
 
 from graphcut.inputs import conventions
 from graphcut.inputs.edges import Edges
-from graphcut.inputs.evidence import ENOUGH_ROWS
 from graphcut.inputs.matrix_tables import has_corner, laid_out_as_matrix
 from graphcut.inputs.options import ReadOptions
-from graphcut.inputs.questions import Keywords, question
+from graphcut.inputs.questions import Keywords, Question, question
 from graphcut.inputs.tables import Table
-from graphcut.inputs.tables.layout import Layout
+from graphcut.inputs.tables.headers import NARROW
+from graphcut.inputs.tables.layout import HEAD_LINES, Layout
 from graphcut.inputs.tables.table import is_missing
 
-_DOUBT, _EDGES = "cannot tell what its rows are", "An edge in each row"
-_FIRST_TWO: dict[str, int | None] = {"source": 1, "target": 2, "weight": None}
+Rows = Sequence[Sequence[object]]
+
+NEIGHBOURS = "A node and its neighbours in each row"
+_FIRST_TWO: Keywords = {"source": 1, "target": 2, "weight": None}
 
 
 def shape_of(table: Table, options: ReadOptions) -> str:
@@ -32,58 +36,70 @@ def shape_of(table: Table, options: ReadOptions) -> str:
 
 def _is_matrix(table: Table) -> bool:
     """Rows named as the columns are; a square of numbers; or named rows with many zeros."""
-    frame, size, head = table.frame, len(table.frame), table.frame.columns[0]
-    is_indexed_list = frame.columns[1:] == ["0", "1", "2"] and size > 3  # from pandas
-    if table.has_header and size < 2 * frame.width and not is_indexed_list:
-        headed = set(map(str, frame[head])) & set(frame.columns[1:])
-        if 2 * len(headed) > max(frame.width - 1, 4) or len(headed) == size == frame.width - 1:
+    frame, (corner, *headings) = table.frame, table.frame.columns
+    if table.has_header and len(frame) < 2 * frame.width:
+        shared = len(set(map(str, frame[corner])) & set(headings))
+        if shared == len(frame) == len(headings) or shared >= max(len(headings) / 2, NARROW):
             return True
-    labelled = frame.width != size or has_corner(table)
-    cells = frame.columns[labelled:]
-    is_square = len(cells) == size > 2
-    if not (is_square or (table.has_header and len(cells) > 3)):
+    has_row_names = frame.width != len(frame) or has_corner(table)
+    columns = headings if has_row_names else frame.columns
+    is_square = len(columns) == len(frame) > 2
+    if not is_square and not (table.has_header and len(columns) >= NARROW):
         return False
-    if conventions.named_ends([name for name in frame.columns[:5] if name[1:] or size < 5]):
+    # In a large square, `i` and `j` are nodes like `h` and `k`.
+    names = [name for name in frame.columns[: NARROW + 1] if name[1:] or len(frame) <= NARROW]
+    if conventions.named_ends(names):
         return False
-    if not all(table.is_numeric(name) or is_missing(frame[name]).all() for name in cells[:20]):
+    probed = columns[: conventions.MOST_COLUMNS]
+    if not all(table.is_numeric(name) or is_missing(frame[name]).all() for name in probed):
         return False
     if not is_square:
-        texts = pl.concat(column.cast(pl.String).str.strip_suffix(".0") for column in frame[:, 1:])
-        # The gaps of a list of neighbours are all at the ends of its rows.
-        has_holes = any((frame[a].is_null() > frame[b].is_null()).any() for a, b in pairwise(cells))
-        empty = (texts == "0").fill_null(has_holes).sum() / len(texts)
-        is_numbered = empty > 0.5 and all(map(str.isdecimal, cells))
-        is_sparse = is_numbered if table.is_numeric(head) else empty > 0.25
-        return (is_sparse or texts.is_in(["0", "1", "NA"]).all()) and frame[head].is_unique().all()
-    if size > 4 or (labelled and table.is_numeric(head)):
-        return size > 4
-    # So small a square may as well list weighted edges.
-    values = np.nan_to_num([table.numbers(name) for name in cells])
-    signs = sum([(values == values.T).all(), not values.diagonal().any(), 2 * (values.max() == 1)])
-    if signs == 1 and not labelled and not table.has_header:
-        readings: dict[str, Keywords] = {
-            "A matrix": {"format": "matrix"},
-            _EDGES: {**_FIRST_TWO, "weight": 3},
-        }
-        raise question(table.name, _DOUBT, readings, table.first_rows(), is_file=table.is_file)
-    return bool(signs)
+        return _is_mostly_empty(table) and frame[corner].is_unique().all()
+    if len(frame) > NARROW:
+        return True
+    return not (has_row_names and table.is_numeric(corner)) and _is_small_matrix(table, columns)
+
+
+def _is_mostly_empty(table: Table) -> bool:
+    """Whether the cells behind the first column look like the ties between two kinds of node."""
+    names, *columns = table.frame
+    cells = pl.concat(column.cast(pl.String).str.strip_suffix(".0") for column in columns)
+    if cells.is_in(["0", "1", "NA"]).all():
+        return True
+    # The gaps of a list of neighbours are all at the ends of its rows.
+    has_holes = any((left.is_null() > right.is_null()).any() for left, right in pairwise(columns))
+    empty = (cells == "0").fill_null(has_holes).sum() / len(cells)
+    if table.is_numeric(names.name):
+        return empty > 1 / 2 and all(column.name.isdecimal() for column in columns)
+    return empty > 1 / 4
+
+
+def _is_small_matrix(table: Table, columns: list[str]) -> bool:
+    """A small square of numbers may as well list weighted edges."""
+    values = np.nan_to_num([table.numbers(name) for name in columns])
+    is_symmetric, has_no_loops = (values == values.T).all(), not values.diagonal().any()
+    if values.max() == 1 or (is_symmetric and has_no_loops):
+        return True
+    if is_symmetric or has_no_loops:
+        raise _question(table.name, "A matrix", "matrix", table.first_rows(), table.is_file)
+    return False
 
 
 def _is_padded(table: Table) -> bool:
     """A row per node, with its neighbours in columns such as friend1, friend2 and friend3."""
     frame, (head, *others) = table.frame, table.frame.columns
     numbered = conventions.numbered_like(others[0], frame.columns)
-    is_named = table.has_header and not has_corner(table) and head not in numbered
-    if numbered[-len(others) :] != others or not (is_named or others[2:]):
+    if numbered[-len(others) :] != others or frame[:HEAD_LINES, 0].is_duplicated().any():
         return False
-    has_gaps = is_missing(frame[:1000, -1]).any() or frame[:, -1].has_nulls()
-    if not (others[2:] or has_gaps) or frame[:1000, 0].is_duplicated().any():
+    is_named = table.has_header and not has_corner(table) and head not in numbered
+    is_wide = len(others) > 2
+    if not (is_named or is_wide):
+        return False
+    if not (is_named and is_wide) and not is_missing(frame[:, -1]).any():  # a list has gaps
         return False
     heads, *columns = (column.cast(pl.String).str.strip_suffix(".0") for column in frame)
     known = pl.concat(cells.filter(~is_missing(cells)) for cells in columns).is_in(heads.implode())
-    is_full = len(frame) >= ENOUGH_ROWS and all(3 * c.n_unique() > len(c) for c in columns)
-    is_list = is_named or has_gaps or (is_full and known.all())
-    return bool(is_list and 2 * known.sum() > len(known) and heads.is_unique().all())
+    return bool(2 * known.sum() > len(known) and heads.is_unique().all())
 
 
 def is_ragged(layout: Layout) -> bool:
@@ -101,8 +117,20 @@ def unless_doubtful(edges: Edges, name: str, layout: Layout) -> Edges:
     is_marked = min(map(len, layout.rows)) < 2 or layout.rows[0][0].endswith(":")
     if is_marked or 2 * np.isin(edges.targets, edges.sources).sum() >= len(edges.targets):
         return edges
-    readings: dict[str, Keywords] = {
-        "A node and its neighbours in each row": {"format": "adjlist"},
-        _EDGES: _FIRST_TWO,
-    }
-    raise question(name, _DOUBT, readings, layout.rows)
+    raise _question(name, NEIGHBOURS, "adjlist", layout.rows, is_file=True)
+
+
+def _question(name: str, words: str, shape: str, rows: Rows, is_file: bool) -> Question:
+    edges = {"format": "edgelist"} if shape == "matrix" else _FIRST_TWO
+    readings: dict[str, Keywords] = {words: {"format": shape}, "An edge in each row": edges}
+    return question(name, "cannot tell what its rows are", readings, rows, is_file=is_file)
+
+
+def ask_about_header(name: str, rows: Rows, options: ReadOptions) -> None:
+    """An adjacency list may have a header if no word of its first row occurs again."""
+    words = [re.findall(r"\w+", " ".join(map(str, filter(None, row)))) for row in rows]
+    first, below = words[0], {word for row in words[1:] for word in row}
+    is_apart = below.isdisjoint(first) and not any(map(str.isdecimal, first))
+    if options.header is None and below and first[1:] and is_apart:
+        readings = {"Below a header": {"header": True}, "From the first row on": {"header": False}}
+        raise question(name, "cannot tell whether the first row is a header", readings, rows)

@@ -3,10 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import chain, takewhile
 
 from graphcut.inputs.tables.table import MISSING, NUMBER
 
 MAX_TITLE_ROWS = 20
+NARROW = 4  # so many columns of numbers may still be two ends, a weight and a time
+_NUMERIC_SHARE = 0.9  # of a column's cells; the others are damage
+_MANY_ROWS = 200  # so many may be only the head of a larger table
+_MOST_COUNTS = 3  # of rows, columns and entries
 _NUMBER = re.compile(NUMBER)
 
 Cells = list[str]
@@ -27,26 +32,23 @@ def find_header(rows: list[Cells], named: HeaderTest, promised: bool | None) -> 
         first = at if first is None else first
         # Below rows of its own shape, a header must be known for one by its words alone.
         after_data = any(_spans(title, below or rows) for title in above)
-        if is_apart and (
-            named(row, [row] if after_data else below)
-            or labels_numbers(row, below)
-            or _heads_matrix(row, below)
-        ):
+        if is_apart and named(row, [row] if after_data else below):
+            return at
+        if is_apart and (labels_numbers(row, below) or _numbers_columns(row, below)):
             return at
     return first if promised else None
 
 
-def count_titles(rows: list[Cells], lines: list[int]) -> int:
+def count_titles(rows: list[Cells]) -> int:
     """How many rows of words or counts stand above a table without a header."""
-    width, numbered = usual_length(rows[::-1]), holds_numbers(rows[len(rows) // 2 :], 0)
-    for at, row in enumerate(rows[:MAX_TITLE_ROWS]):
-        is_title = numbered and not is_number(row[0]) and len(_rstripped(row)) != width
-        stands_alone = at + 1 < len(rows) and lines[at + 1] > lines[at] + 1
-        is_title |= stands_alone and len(_rstripped(row)) == 1 < width and " " in row[0]
-        is_size = at == 0 and len(row) != width and len(row) <= 3 and all(map(str.isdigit, row))
-        if not (is_title or (is_size and all(len(row) == width for row in rows[1:]))):
-            return at
-    return 0
+    width = usual_length(rows[::-1])
+    narrow = list(takewhile(lambda row: len(_rstripped(row)) != width, rows[:MAX_TITLE_ROWS]))
+    if all(map(str.isdigit, chain(*narrow))):
+        are_counts = sum(map(len, narrow)) <= _MOST_COUNTS
+        return len(narrow) * (are_counts and all(len(row) == width for row in rows[len(narrow) :]))
+    if not holds_numbers(rows[len(rows) // 2 :], 0):
+        return 0
+    return len(list(takewhile(lambda row: not is_number(row[0]), narrow)))
 
 
 def with_row_names(header: Cells, rows: list[Cells]) -> Cells:
@@ -70,16 +72,18 @@ def usual_length(rows: Sequence[Cells]) -> int:
 
 def holds_numbers(rows: Sequence[Cells], index: int) -> bool:
     cells = _column(rows, index)
-    return bool(cells) and sum(map(is_number, cells)) >= 0.9 * len(cells)
+    return bool(cells) and sum(map(is_number, cells)) >= _NUMERIC_SHARE * len(cells)
 
 
 def _spans(row: Cells, below: list[Cells]) -> bool:
-    """Whether a row is as wide as the table below, or one cell short of it above row names."""
-    width, length = usual_length(list(map(_rstripped, below[:50]))), len(_rstripped(row))
-    length += length == len(row) - 1 > 1  # the last column has no name
-    if length == width - 1 > 1:
-        length += len(set(firsts := _column(below, 0))) == len(firsts)
-    return length >= width and sum(map(bool, row)) >= min(width - (not row[0]), 2)
+    """Whether a row is as wide as the table below. Only one column at its edge may lack a name."""
+    width, length = usual_length(list(map(_rstripped, below))), len(_rstripped(row))
+    if sum(map(bool, row)) < min(width if row[0] else width - 1, 2):
+        return False
+    if length == width - 1:
+        firsts = _column(below, 0)
+        return len(row) == width or len(set(firsts)) == len(firsts)
+    return length >= width
 
 
 def _are_apart(above: list[Cells], below: list[Cells]) -> bool:
@@ -88,25 +92,19 @@ def _are_apart(above: list[Cells], below: list[Cells]) -> bool:
     return not any(row[0] in names or is_number(row[0]) for row in above)
 
 
-def _heads_matrix(row: Cells, below: list[Cells]) -> bool:
-    """Whether a row numbers the columns, as pandas does, or names them as the rows are named."""
-    firsts, start = _column(below, 0), int(row[not row[0] :][:1] == ["1"])
-    if len(below) > 1 < len(row) and _counts_up(row[not row[0] :], start):
-        is_square = len(row) > 4 and (len(below) == len(row) or len(row) > len(below) > 200)
-        is_indexed = not row[0] and len(firsts) == len(below)
-        if is_square or is_indexed or not (start or any(map(is_number, firsts))):
-            return all(len(cells) == len(row) for cells in below)
-    if len(row) < 3 or not holds_numbers(below, 1):
+def _numbers_columns(row: Cells, below: list[Cells]) -> bool:
+    """Whether a row counts the columns, as pandas does, and cannot be an edge such as `0 1`."""
+    headings = row if row[0] else row[1:]
+    start = 1 if headings[0] == "1" else 0
+    if headings != [str(start + at) for at in range(len(headings))]:
         return False
-    has_corner = len(row) == len(below[0])
-    headings = set(_rstripped(row)[has_corner:])
-    same = headings == set(firsts) or (len(firsts) > 20 and headings.issuperset(firsts))
-    is_worded = not row[0] and all(headings) and not any(map(is_number, headings))
-    return (same or is_worded) and not (has_corner and is_number(row[0]))
-
-
-def _counts_up(cells: Cells, start: int) -> bool:
-    return cells == list(map(str, range(start, start + len(cells))))
+    if len(below) < 2 or any(len(cells) != len(row) for cells in below):
+        return False
+    firsts = _column(below, 0)
+    is_indexed = not row[0] and len(firsts) == len(below)
+    is_above_names = start == 0 and not any(map(is_number, firsts))
+    is_square = len(below) == len(row) > NARROW or len(row) > len(below) > _MANY_ROWS
+    return is_indexed or is_above_names or is_square
 
 
 def labels_numbers(row: Cells, below: list[Cells]) -> bool:
@@ -115,10 +113,10 @@ def labels_numbers(row: Cells, below: list[Cells]) -> bool:
         return False
     if any(map(is_number, row)) or any(cell.lower() in MISSING[1:] for cell in row[2:]):
         return False
-    is_apart = set(filter(None, row)).isdisjoint(cell for cells in below for cell in cells)
-    return is_apart and any(
-        holds_numbers(below, at) for at, cell in enumerate(row) if cell or not at
-    )
+    # R writes no heading above its row names, which in a matrix are also the headings.
+    is_apart = set(filter(None, row)).isdisjoint(chain(*(cells[-len(row) :] for cells in below)))
+    headed = (at for at, cell in enumerate(row) if cell or at == 0)
+    return is_apart and any(holds_numbers(below, at) for at in headed)
 
 
 def _column(rows: Sequence[Cells], index: int) -> Cells:

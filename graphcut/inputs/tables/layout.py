@@ -31,7 +31,7 @@ _PREAMBLE = re.compile(rf"(?:(?:{COMMENT}|[ \t]*)\n)*+".encode(), re.MULTILINE)
 _HEAD = re.compile(rb"(?:.*\n){0,%d}" % HEAD_LINES)
 # Numbers that blanks divide, although a tab or a decimal comma follows.
 _SPACED_NUMBERS = re.compile(r"\s*(\d+ +\d+(\s|$)|[^\s,;|]+ +[^\s,;|]+ +-?\d+,\d+\s*$)")
-_NODE_AND_COLON = re.compile(r"\s*\d+ ?:(\s|$)")
+_NODE_AND_ARROW = re.compile(r"\s*(\d+ ?:|\S+ ->)(\s|$)")  # as in `1: 2, 3` and `a -> b, c`
 
 
 @dataclass
@@ -69,10 +69,11 @@ def find_layout(source: Source, text: bytes, options: TableOptions, named: Heade
         raise source.error("there is no data in it")
 
     header_at = None if options.header is False else find_header(rows, named, options.header)
-    top = count_titles(rows, plain["line"].to_list()) if header_at is None else header_at
-    # Where the user has named the columns, a row of numbers is an edge unless it counts the rest.
+    top = count_titles(rows) if header_at is None else header_at
     if options.names_columns and header_at is None and top and all(map(str.isdigit, rows[0])):
-        top = int(len(rows[0]) < 2 or int(rows[0][-1][:18]) == text.count(b"\n", start) - 1)
+        # Rows may then differ in length, so numbers are an edge unless they count the rest.
+        counts_rows = rows[0][-1] == str(text.count(b"\n", start) - 1)
+        top = top if counts_rows or len(rows[0]) == 1 else 0
     above, offset = _lines_before(text, plain["line"][top])
     layout = Layout(separator, rows[top:], offset, preamble=list(filter(str.strip, above)))
     layout.may_be_ragged = options.names_columns
@@ -102,9 +103,8 @@ def _separator(lines: list[str]) -> str:
     lines = list(filterfalse(re.compile(COMMENT).match, filter(str.strip, lines)))
     lines = list(filterfalse(re.compile(MARKED).match, lines)) or lines
     bare = re.sub(rf"(?<![^\s,;|]){QUOTED}|\{{'.*", "x", "\n".join(lines)).split("\n")
-    if 2 * sum(bool(_SPACED_NUMBERS.match(line)) for line in bare) > len(bare):
-        return BLANKS
-    if all(map(_NODE_AND_COLON.match, bare)):
+    spaced = list(filter(_SPACED_NUMBERS.match, bare))
+    if 2 * len(spaced) > len(bare) or all(map(_NODE_AND_ARROW.match, bare)):
         return BLANKS
 
     @cache
@@ -115,13 +115,12 @@ def _separator(lines: list[str]) -> str:
 
     mark = max("\t;,|", key=evenness)
     # Blanks also divide names, so they win only where the mark looks like a part of the cells.
-    padded = mark == "\t" and not any(" " in line or line[:1] == "\t" for line in bare)
-    outdone = evenness(BLANKS) > evenness(mark) and (
-        padded or 2 * sum(mark in line for line in bare) <= len(bare)
-    )
-    if mark == "|" and evenness(BLANKS) == len(bare) > 1:  # as in the protein ids sp|P04637|P53
-        outdone |= len(bare[0].split()) < bare[0].count("|")
-    return BLANKS if outdone or not evenness(mark) else mark
+    is_rare = 2 * sum(mark in line for line in bare) <= len(bare)
+    is_padding = mark == "\t" and not any(" " in line or line[:1] == "\t" for line in bare)
+    if not evenness(mark) or (evenness(BLANKS) > evenness(mark) and (is_rare or is_padding)):
+        return BLANKS
+    is_in_ids = mark == "|" and len(bare[0].split()) < bare[0].count("|")  # as in sp|P04637|P53
+    return BLANKS if is_in_ids and evenness(BLANKS) == len(bare) > 1 else mark
 
 
 def _marked_header(layout: Layout, named: HeaderTest) -> Cells | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
+from graphcut.inputs.questions import question
 
 NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+|\d{1,3}(?:[.,]\d{3})+(?:[.,]\d+)?)(?:[eE][-+]?\d+)?"
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
@@ -87,12 +88,13 @@ class Table:
 
     def choice(self, column: str) -> str | int:
         """What to pass for this column: its name if that will do, else its number."""
-        is_named = self.shown(column) != column and column.lower() != "none"
-        return column if is_named else self.frame.columns.index(column) + 1
+        number = self.frame.get_column_index(column) + 1
+        is_awkward = _is_unnamed(column) or column.lower() == "none"
+        return number if is_awkward and str(number) not in self.frame else column
 
     @staticmethod
     def shown(column: str) -> str:
-        return column if re.fullmatch(r"column \d+", column) else repr(column)
+        return column if _is_unnamed(column) else repr(column)
 
     def first_rows(self) -> list[Sequence[object]]:
         return [self.frame.columns] * self.has_header + [*self.frame[:6].rows()]
@@ -121,9 +123,15 @@ class Table:
         values, *others = sorted(readings, key=pl.Series.null_count)
         self.refuse(values.is_null() & ~is_missing(cells), column, f"{{}} is no number; {remedy}")
         if others and others[0].null_count() == values.null_count():
-            problem = "{} may hold a decimal or a thousands mark; pass --decimal . or --decimal ,"
-            self.refuse((values != others[0]).fill_null(False), column, problem)
+            self._ask_decimal(cells, (values != others[0]).arg_true())
         return values.to_numpy()
+
+    def _ask_decimal(self, cells: pl.Series, doubtful_rows: pl.Series) -> None:
+        for row in doubtful_rows[:1]:
+            where = str(self.error("", row)).removesuffix(": ")
+            doubt = f"{cells[row]!r} may hold a decimal or a thousands mark; pass --decimal"
+            marks = {f"With decimal {mark!r}": {"decimal": mark} for mark in ".,"}
+            raise question(where, doubt, marks, self.first_rows(), is_file=self.is_file)
 
 
 def sample(cells: pl.Series) -> pl.Series:
@@ -167,6 +175,10 @@ def column_names(header: list[str]) -> list[str]:
             name += f" ({number})"
         names[name] = None
     return list(names)
+
+
+def _is_unnamed(column: str) -> bool:
+    return bool(re.fullmatch(r"column \d+", column))
 
 
 def listed(names: Sequence[str]) -> str:
