@@ -265,3 +265,9 @@ def test_konect_counts_its_rows_and_nodes(read):
 def test_a_word_among_numbers_does_not_double_the_nodes():
     frame = pd.read_csv(io.StringIO("source,target\n1,2\n2,x\n"))
     assert as_graph(frame).nodes == ["1", "2", "x"]
+
+
+def test_integers_beside_names_have_one_type_in_a_file_and_a_frame(save):
+    path = save("customer_id,product,quantity\n2001,tea,2\n2002,tea,1\n2002,jam,4\n", "sales.csv")
+    nodes = [2001, 2002, "jam", "tea"]
+    assert as_graph(path).nodes == as_graph(pl.read_csv(path)).nodes == nodes

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,10 @@ def table_edges(table: Table, options: ReadOptions) -> Edges:
 def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edges:
     """Edges between the ids in `ends`, which stand for the `n_rows` of the whole table."""
     table, is_text = reading.table, reading.table.separator is not None
-    number, notes = number_texts if is_text else number_nodes, []
     is_ours = [end.name for end in ends] == ["source", "target"] or ":END_ID(" in ends[1].name
+    # In our own files, a name such as "7" may stand in one column only by chance.
+    number = partial(number_texts, by_column=not is_ours) if is_text else number_nodes
+    notes = []
     if is_text and is_ours:  # we guard names that a spreadsheet would run
         guarded, ends = ends, list(map(unguarded, ends))
         changed = [
@@ -70,7 +73,7 @@ def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edge
     else:
         names, (sources, targets, *_) = number(*ends, *declared)
         edges = Edges(names, sources, targets)
-        if is_text and len(names) and isinstance(names[0], str):
+        if is_text and names.dtype == object and set(map(type, names)) == {str}:
             notes += map(Caveat, doubts_about(pl.Series(names, dtype=pl.String)))
     structure, weighting = konect_kind(table.preamble)
     edges.directed, edges.multigraph = structure == "asym", weighting == "positive"

@@ -1,6 +1,7 @@
 """Number the nodes that columns of ids name, in the sorted order of their names."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, cast
 
 import numpy as np
@@ -22,14 +23,23 @@ def number_nodes(*columns: pl.Series) -> Numbered:
         return _number_integers(columns)
     if all(column.dtype == pl.String for column in columns):
         return _number_sparse(columns)
-    if all(column.dtype == pl.String or column.dtype.is_integer() for column in columns):
-        # One word among its numbers has made a column text, in which "7" is still the node 7.
-        as_texts = _number_sparse([column.cast(pl.String) for column in columns])
-        if len(as_texts[0]) < sum(column.n_unique() for column in columns) and any(
-            column.dtype == pl.String for column in columns
-        ):
-            return as_texts
+    are_texts = [column.dtype == pl.String for column in columns]
+    if any(are_texts) and all(c.dtype == pl.String or c.dtype.is_integer() for c in columns):
+        return _number_mixed(columns, are_texts)
     return number_objects(*(column.to_list() for column in columns), unlike=str)
+
+
+def _number_mixed(columns: Sequence[pl.Series], are_texts: list[bool]) -> Numbered:
+    """Integers beside text stay integers, unless a column of text names some of them too."""
+    names, positions = _number_sparse([column.cast(pl.String) for column in columns])
+    in_text = np.zeros(len(names), bool)
+    for found in compress(positions, are_texts):
+        in_text[found] = True
+    numbers = (found for found, is_text in zip(positions, are_texts, strict=True) if not is_text)
+    if not any(in_text[found].any() for found in numbers):
+        names = names.copy()
+        names[~in_text] = object_array(list(map(int, names[~in_text])))
+    return names, positions
 
 
 def number_objects(*columns: list[Any], unlike: Callable[[Any], Any] = lambda name: 0) -> Numbered:
@@ -43,8 +53,11 @@ def number_objects(*columns: list[Any], unlike: Callable[[Any], Any] = lambda na
     return object_array(names), [np.fromiter(map(position, c), np.uint32, len(c)) for c in columns]
 
 
-def number_texts(*columns: pl.Series) -> Numbered:
-    """Like `number_nodes`, for ids from text: integers if all are plainly written, else text."""
+def number_texts(*columns: pl.Series, by_column: bool = False) -> Numbered:
+    """Like `number_nodes`, for ids from text: integers if all are plainly written, else text.
+
+    With `by_column`, a column of integers beside one of other ids stays so, as in a data frame.
+    """
     texts = [column for column in columns if not column.dtype.is_integer()]
     if all(_are_spoilt_integers(text, len(texts) < len(columns)) for text in texts):
         return number_nodes(
@@ -52,7 +65,7 @@ def number_texts(*columns: pl.Series) -> Numbered:
         )
     if all(all_match(text, r"^(?:0|-?[1-9][0-9]{0,99})$") for text in texts):  # beyond 64 bits
         return number_objects(*(list(map(int, column)) for column in columns))
-    return number_nodes(*(column.cast(pl.String) for column in columns))
+    return number_nodes(*(column if by_column else column.cast(pl.String) for column in columns))
 
 
 def doubts_about(names: pl.Series) -> list[str]:
