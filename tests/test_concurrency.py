@@ -103,7 +103,7 @@ def test_a_fork_repeats_what_its_parent_did():
 def table_work(folder):
     """Everything that goes through polars, on frames that are long enough for its threads."""
     ring = np.arange(5000)
-    columns = {"source": ring.astype(str), "target": np.roll(ring, 1).astype(str), "note": ring}
+    columns = {"source": ring.astype(str), "target": np.roll(ring, 1).astype(str), "key": ring}
     frames = pl.DataFrame(columns), pd.DataFrame(columns)
     result = graphcut.communities(NOVEL)
     graphcut.write_graph(result.graph, folder / "edges.csv")

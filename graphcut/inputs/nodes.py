@@ -56,7 +56,7 @@ def number_objects(*columns: list[Any], unlike: Callable[[Any], Any] = lambda na
 def number_texts(*columns: pl.Series, by_column: bool = False) -> Numbered:
     """Like `number_nodes`, for ids from text: integers if all are plainly written, else text.
 
-    With `by_column`, a column of integers beside one of other ids stays so, as in a data frame.
+    With `by_column`, a column of integers beside one of words stays so, as in a data frame.
     """
     texts = [column for column in columns if not column.dtype.is_integer()]
     if all(_are_spoilt_integers(text, len(texts) < len(columns)) for text in texts):
@@ -65,6 +65,7 @@ def number_texts(*columns: pl.Series, by_column: bool = False) -> Numbered:
         )
     if all(all_match(text, r"^(?:0|-?[1-9][0-9]{0,99})$") for text in texts):  # beyond 64 bits
         return number_objects(*(list(map(int, column)) for column in columns))
+    by_column = by_column and len(texts) < len(columns) and not any(map(_holds_an_integer, texts))
     return number_nodes(*(column if by_column else column.cast(pl.String) for column in columns))
 
 
@@ -77,6 +78,10 @@ def doubts_about(names: pl.Series) -> list[str]:
     usual = unusual.str.normalize("NFKC").str.strip_chars()
     twins = unusual.filter((usual != unusual) & usual.is_in(names.implode()))
     return [f"{name!a} differs from another node only in spaces or accents" for name in twins[:1]]
+
+
+def _holds_an_integer(cells: pl.Series) -> bool:
+    return cells.cast(pl.Int64, strict=False).null_count() < len(cells)
 
 
 def _are_spoilt_integers(cells: pl.Series, beside_integers: bool) -> bool:
