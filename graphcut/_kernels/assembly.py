@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets
 from graphcut._kernels.jit import inlined, kernel
-from graphcut._kernels.prefetch import prefetch
+from graphcut._kernels.prefetch import FAR_AHEAD, prefetch
 
 Keys = NDArray[np.int64]
 
 # Wide enough for a weight that went through float32 or six printed digits in one direction.
 MIRROR_TOLERANCE = 1e-6
-# The larger ends of sorted pairs lie anywhere in memory, so they are fetched this far ahead.
-_AHEAD = 32
 
 
 @kernel
@@ -59,7 +57,9 @@ def merge_rows(
     row = kept = mutual = lopsided = zeros = n_loops = 0
     while row < len(keys):
         pair = keys[row] >> 1
-        prefetch(row_lengths, np.uint64(keys[min(row + _AHEAD, len(keys) - 1)] >> 1 & 0x7FFFFFFF))
+        prefetch(
+            row_lengths, np.uint64(keys[min(row + FAR_AHEAD, len(keys) - 1)] >> 1 & 0x7FFFFFFF)
+        )
         forward = backward = 0.0
         while row < len(keys) and keys[row] >> 1 == pair:
             weight = weights[row] if weighted else 1.0
@@ -96,8 +96,8 @@ def fill_rows(
     """Enter each pair in the rows of both its ends. Sorted pairs give sorted rows."""
     last = len(pairs) - 1
     for position in range(len(pairs)):
-        prefetch(cursors, np.uint64(pairs[min(position + 2 * _AHEAD, last)] & 0x7FFFFFFF))
-        place = cursors[np.uint64(pairs[min(position + _AHEAD, last)] & 0x7FFFFFFF)]
+        prefetch(cursors, np.uint64(pairs[min(position + 2 * FAR_AHEAD, last)] & 0x7FFFFFFF))
+        place = cursors[np.uint64(pairs[min(position + FAR_AHEAD, last)] & 0x7FFFFFFF)]
         prefetch(indices, place)
         if len(weights):
             prefetch(weights, place)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices
 from graphcut._kernels.jit import kernel
+from graphcut._kernels.prefetch import FAR_AHEAD, prefetch
 
 Hashes = NDArray[np.uint64]
 
@@ -19,6 +20,7 @@ def number_hashes(hashes: Hashes, slots: Hashes, codes: Indices, firsts: Indices
     mask, half, one = np.uint64(len(slots) - 1), np.uint64(32), np.uint64(1)
     count = 0
     for row in range(len(hashes)):
+        prefetch(slots, hashes[min(row + FAR_AHEAD, len(hashes) - 1)] & mask)
         place, tag = hashes[row] & mask, hashes[row] >> half
         while slots[place] != 0 and slots[place] >> half != tag:
             place = (place + one) & mask

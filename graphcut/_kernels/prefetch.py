@@ -14,6 +14,8 @@ from graphcut._kernels.jit import inlined
 
 # How many visits ahead a row is asked for.
 LOOKAHEAD = np.uint64(4)
+# The same for a loop that only scatters, and so does little between two waits for memory.
+FAR_AHEAD = 32
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -1,7 +1,7 @@
 """Number the nodes that columns of ids name, in the sorted order of their names."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, cast
 
 import numpy as np
@@ -71,10 +71,11 @@ def number_texts(*columns: pl.Series, by_column: bool = False) -> Numbered:
 
 def doubts_about(names: pl.Series) -> list[str]:
     """Names are kept as typed, so point out those that look like slips."""
-    words = names.filter(names.cast(pl.Int64, strict=False).is_null())
-    if 0 < len(words) < len(names) / 10:
-        return [f"most ids are numbers, but {words[0]!r} is a node too"]
-    unusual = names.filter(names.str.contains(r"[^ -~]|^ | $"))
+    are_words = names.cast(pl.Int64, strict=False).is_null()
+    if 0 < are_words.sum() < len(names) / 10:
+        return [f"most ids are numbers, but {names.filter(are_words)[0]!r} is a node too"]
+    if (unusual := names.filter(names.str.contains(r"[^ -~]|^ | $"))).is_empty():
+        return []
     usual = unusual.str.normalize("NFKC").str.strip_chars()
     twins = unusual.filter((usual != unusual) & usual.is_in(names.implode()))
     return [f"{name!a} differs from another node only in spaces or accents" for name in twins[:1]]
@@ -97,16 +98,29 @@ def all_match(cells: pl.Series, pattern: str) -> bool:
 
 
 def _number_integers(columns: tuple[pl.Series, ...]) -> Numbered:
-    arrays = [column.to_numpy() for column in columns]
-    low = min(int(array.min(initial=0)) for array in arrays)
-    high = max(int(array.max(initial=0)) for array in arrays)
-    if low < 0 or high > 4 * sum(map(len, arrays)) + 2**16:  # too sparse for a table
+    # Chunk by chunk, the temporary arrays stay in the cache.
+    chunks = [[chunk.to_numpy() for chunk in column.get_chunks()] for column in columns]
+    low = min(int(ids.min(initial=0)) for ids in chain(*chunks))
+    high = max(int(ids.max(initial=0)) for ids in chain(*chunks))
+    if low < 0 or high > 4 * sum(map(len, columns)) + 2**16:  # too sparse for a table
         return _number_sparse([column.cast(pl.Int64) for column in columns])
     used = np.zeros(high + 1, bool)
-    each = parallel_map if len(arrays[0]) > MIN_WORK_PER_THREAD else map
-    list(each(lambda array: used.__setitem__(array, True), arrays))
-    position = used.cumsum(dtype=np.uint32) - np.uint32(1)
-    return np.flatnonzero(used), list(each(position.__getitem__, arrays))
+
+    def mark(column: list[NDArray[Any]]) -> None:
+        for ids in column:
+            used[ids] = True
+
+    def look_up(column: list[NDArray[Any]]) -> Indices:
+        found, start = np.empty(sum(map(len, column)), np.uint32), 0
+        for ids in column:
+            position.take(ids, out=found[start : (start := start + len(ids))], mode="clip")
+        return found
+
+    each = parallel_map if len(columns[0]) > MIN_WORK_PER_THREAD else map
+    list(each(mark, chunks))
+    position = used.cumsum(dtype=np.uint32)
+    position -= np.uint32(1)
+    return np.flatnonzero(used), list(each(look_up, chunks))
 
 
 def _number_sparse(columns: Sequence[pl.Series], seed: int = 0) -> Numbered:

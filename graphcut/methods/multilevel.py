@@ -55,8 +55,9 @@ def cut_within(
     """Parts of the `sizes` asked for, by a `search` in memory or on Dask."""
     if sizes.has_floor:
         return Solution(*cut_above_floor(graph, level, sizes, effort, search))
-    if sizes.min_size is None:  # bounds from both sides leave fewer moves, so annealing is slower
-        effort = effort._replace(sweeps=effort.sweeps * 4 // 3)
+    if sizes.min_size is None and effort.generations:
+        # Bounds from both sides leave fewer moves, which one more generation makes up for.
+        effort = effort._replace(generations=effort.generations + 1)
     level, goals = level if sizes.has_bounds else level.without_load(), sizes.goals(level)
     return Solution(*meet_first(level, goals, lambda goal: search(level, goal, effort)))
 
