@@ -1,6 +1,5 @@
 """The one command that runs every benchmark."""
 
-import multiprocessing
 import platform
 from pkgutil import resolve_name
 
@@ -75,7 +74,6 @@ SUITES = {
 def main(suites: tuple[str, ...], **settings: object) -> None:
     """Print the tables of SUITES, or of all, as Markdown. -g and -k replace a suite's own lists."""
     addresses = {name: f"benchmarks.suites.{SUITES[name]}" for name in suites or SUITES}
-    multiprocessing.set_forkserver_preload([path.split(":")[0] for path in addresses.values()])
     machine = f"{platform.system()} {platform.machine()}, {thread_count()} cores"
     click.echo(f"{machine}, Python {platform.python_version()}")
     for name, address in addresses.items():

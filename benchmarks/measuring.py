@@ -20,6 +20,8 @@ from benchmarks import graphs
 WARM_UP_GRAPH = "lfr-10k"
 # A peer's call that takes longer than this is not repeated.
 LONG_CALL_SECONDS = 2.0
+# Never polars: a process that inherits it has graphcut's tables handled by another, unmeasured one.
+_PRELOADED = ["graphcut", "igraph", "networkit", "networkx", "sklearn.cluster"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def measure(
     for name in WARM_UP_GRAPH, case.name:  # generated here, so that it is on nobody's clock
         graphs.load(name, whole=case.whole)
     context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
     receiver, sender = context.Pipe(duplex=False)
     job = cloudpickle.dumps((contender, replace(case), judge, repeats, cap is not None))
     process = context.Process(target=_serve, args=(job, sender))

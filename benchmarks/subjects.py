@@ -26,7 +26,7 @@ class Subject:
         n, self.has_text = self.graph.n_nodes, name.startswith("text-")
         numbers = pl.int_range(n, eager=True)
         names = "user_" + numbers.shuffle(0).cast(str) if self.has_text else numbers
-        self.graph = replace(self.graph, names=names.to_numpy(), attributes={}, listing=None)
+        self.graph = replace(self.graph, names=names.to_numpy(), attributes={}, _listing=None)
         self.k = min(k, max(n // 16, 2))
         self.weight = "weight" if self.graph.is_weighted else None
         self.labels = np.arange(n) * self.k // n
