@@ -276,6 +276,15 @@ def test_a_large_tree_is_cut_in_few_places():
     assert np.mean(cuts) < 3 * 32
 
 
+def test_a_fast_cut_of_a_large_tree_does_not_fill_light_parts_twig_by_twig():
+    children = np.arange(1, 100_001)
+    tree = graphcut.as_graph(np.c_[children, np.random.default_rng(1).integers(children)])
+    options = {"objective": "cut", "effort": "fast"}
+    assert (
+        np.mean([graphcut.partition(tree, 8, seed=seed, **options).cut for seed in range(6)]) < 40
+    )
+
+
 def test_kernighan_lin_keeps_up_with_networkx_among_overlapping_groups():
     graph = nx.LFR_benchmark_graph(
         1500, 2, 1.1, 0.3, min_degree=8, max_degree=100, min_community=60, max_community=300, seed=1

@@ -11,6 +11,9 @@ from graphcut.coarsen import Level, Step, lift
 from graphcut.goals import Goal, Scored
 from graphcut.refinement import Refiner
 
+# On a mesh, parts of this many nodes have too long a boundary to be brittle.
+_LARGE_PART = 50
+
 
 class Effort(NamedTuple):
     """How much work each phase gets."""
@@ -55,7 +58,9 @@ class Hierarchy:
         share = (len(refiner.boundary) + 1) / refiner.level.n_nodes
         for _ in range(self.effort.rounds):
             refiner.anneal(round(self.effort.sweeps * min((0.6 / share) ** 0.5, 6)))
-        if self.effort.eager and refiner.level.coarse and refiner.is_brittle:
+        # A lone run has no eager rival, so it turns eager where even large parts barely touch.
+        is_lone = self.effort.runs == 1 and refiner.level.n_nodes > _LARGE_PART * refiner.goal.k
+        if (self.effort.eager or is_lone) and refiner.level.coarse and refiner.is_brittle:
             balance(refiner)
             refiner.climb(2)
         return refiner
