@@ -1,6 +1,6 @@
 """The scores of a partition. All follow from three sums per part, taken in one pass."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,6 +90,13 @@ def signed_modularity(graph: Graph, labels: Indices, resolution: float = 1.0) ->
 
 def is_whole(weights: Floats) -> bool:
     return np.array_equal(weights, np.floor(weights))
+
+
+def integers_if_whole(values: NDArray[Any]) -> NDArray[Any]:
+    """The values as integers, if all are whole and a float holds each exactly."""
+    return (
+        values.astype(np.int64) if (np.abs(values) < 2**53).all() and is_whole(values) else values
+    )
 
 
 def target_weights(node_weights: Floats, shares: Floats) -> Floats:

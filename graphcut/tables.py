@@ -19,7 +19,7 @@ def part_columns(result: Partition) -> Columns:
     graph, labels = result.graph.csr, result.labels.astype(np.uint32)
     degrees, leaving = adjacency.tally(graph, labels)
     inside, sizes = degrees - leaving, result.sizes
-    neighbours, outside = adjacency.tally(result.graph.without_weights().csr, labels)
+    neighbours, outside = adjacency.tally(adjacency.without_weights(graph), labels)
     links, pairs = neighbours - outside - 2 * (graph.loops != 0), sizes * (sizes - 1)
     columns: Columns = {
         "part": np.arange(result.k),

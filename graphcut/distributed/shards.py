@@ -101,10 +101,7 @@ def agree_on_columns(shards: list[Shard], options: ReadOptions) -> Columns:
     first = replace(sample, frame=sample.frame.clear(), places=[])
     if shards[1:] and not _speaks_for_all(sample):
         sample = fold(_merged, [task(_sample, shard, options) for shard in shards])
-    if (
-        not (options.format or options.source or options.target)
-        and shape_of(sample, options) != "edgelist"
-    ):
+    if options.leaves_shape_open and shape_of(sample, options) != "edgelist":
         raise sample.error("this is a matrix or an adjacency list, but Dask reads only edge lists")
     reading = choose_reading(unpacked(sample, options), options)
     marks, bare = direction_column(reading.table), reading.table.frame.clear()

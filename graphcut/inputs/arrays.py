@@ -129,7 +129,7 @@ def _placed_edges(ends: NDArray[Any], origin: Origin, options: ReadOptions) -> E
     """The ids of an `edge_index` are rows of a table of features, so each row stays a node."""
     if options.bipartite or ends.dtype.kind not in "iuf" or not ends.size or ends.min() < 0:
         return None
-    if (count := int(ends.max()) + 1) > limits.MAX_UNLISTED_NODES + ends.size:
+    if (count := int(ends.max()) + 1) > limits.max_declared_nodes(ends.size):
         return None
     sources, targets = ends.T.astype(np.uint32, order="C")
     is_unused = np.ones(count, bool)

@@ -99,7 +99,7 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
             raise source.error("a Parquet file is no sif file; leave out --format")
         return read_table([source], options, named)
     source, text, layout = laid_out(source, options, named)
-    is_open = kind is None and _is_open(options)
+    is_open = kind is None and options.leaves_shape_open
     if is_open and len(set(map(len, layout.rows))) > 1 and is_metis(text):
         formats.refuse_unused(source.name, "metis", options)
         return read_metis(source, options)
@@ -113,18 +113,14 @@ def _parsed_rows(source: Source, kind: str | None, options: ReadOptions) -> Edge
 
 
 def _cell_edges(table: Table, options: ReadOptions) -> Edges:
-    kind = shapes.shape_of(table, options) if _is_open(options) else options.format
+    kind = shapes.shape_of(table, options) if options.leaves_shape_open else options.format
     if kind == "matrix":
         formats.refuse_unused(table.name, kind, options)
         return matrix_table_edges(table, options)
-    packed = _is_open(options) and adjacency.packed_list_edges(table)
+    packed = options.leaves_shape_open and adjacency.packed_list_edges(table)
     if packed or kind == "adjlist":
         formats.refuse_unused(table.name, "adjlist", options)
         if not table.has_header and table.separator:
             shapes.ask_about_header(table.name, table.frame[:HEAD_LINES].rows(), options)
         return packed or adjacency.padded_list_edges(table)
     return table_edges(without_size_line(without_margins(table)), options)
-
-
-def _is_open(options: ReadOptions) -> bool:
-    return options.format is None and options.source is None and options.target is None

@@ -92,7 +92,7 @@ def _konect_nodes(table: Table, n_rows: int) -> list[pl.Series]:
             f"it is cut short: line 2 promises {counted(promised, 'edge')}, but {n_rows:,} "
             "follow; fetch it again, or remove that line"
         )
-    limits.require_within(max(sizes), limits.MAX_UNLISTED_NODES + n_rows, "nodes", table.name)
+    limits.require_within(max(sizes), limits.max_declared_nodes(n_rows), "nodes", table.name)
     return [pl.int_range(1, size + 1, eager=True) for size in sizes]
 
 

@@ -115,7 +115,7 @@ def _frame_graph(frame: Any, options: ReadOptions) -> Graph:
     from graphcut.inputs.files import frame_edges
 
     edges = frame_edges(frame, options)
-    is_open = (options.format, options.source, options.target) == (None, None, None)
+    is_open = options.leaves_shape_open
     is_unnamed = all(name in (at, f"column_{at}") for at, name in enumerate(frame.columns))
     if options.bipartite and is_open and is_unnamed and not edges.both_ways:  # not as a matrix
         cells = frame.to_numpy()

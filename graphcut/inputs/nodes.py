@@ -14,6 +14,7 @@ from graphcut._parallel import MIN_WORK_PER_THREAD, parallel_map
 from graphcut.inputs.edges import object_array
 
 Numbered = tuple[NDArray[Any], list[Indices]]
+PLAIN_INTEGER = "(?:0|-?[1-9][0-9]{0,99})"  # an id that is the same as a number and as text
 _CHECKED = 2**20  # rows at a time, which bounds the memory
 
 
@@ -63,7 +64,7 @@ def number_texts(*columns: pl.Series, by_column: bool = False) -> Numbered:
         return number_nodes(
             *(c if c.dtype.is_integer() else c.cast(float).cast(int) for c in columns)
         )
-    if all(all_match(text, r"^(?:0|-?[1-9][0-9]{0,99})$") for text in texts):  # beyond 64 bits
+    if all(all_match(text, f"^{PLAIN_INTEGER}$") for text in texts):  # beyond 64 bits
         return number_objects(*(list(map(int, column)) for column in columns))
     by_column = by_column and len(texts) < len(columns) and not any(map(_holds_an_integer, texts))
     return number_nodes(*(column if by_column else column.cast(pl.String) for column in columns))

@@ -71,6 +71,11 @@ class ReadOptions(TableOptions):
     def names_columns(self) -> bool:
         return None not in (self.source, self.target) and self.weight != AUTOMATIC
 
+    @property
+    def leaves_shape_open(self) -> bool:
+        """Whether a table may yet be edges, a matrix or an adjacency list."""
+        return self.format is None and self.source is None and self.target is None
+
     def refuse_layout(self, name: str, kind: str, but: tuple[str, ...] = ()) -> None:
         """Raise for any option that says where the edges stand in a file or table, `but` these."""
         layout = "format", "network", "source", "target", "separator", "decimal", "header", "sheet"

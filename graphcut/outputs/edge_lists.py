@@ -10,8 +10,9 @@ from graphcut._kernels.csr import Floats, Indices
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE, Graph
 from graphcut.naming import own_ids
+from graphcut.objectives import integers_if_whole
 from graphcut.outputs import sides
-from graphcut.outputs.tables import compact, id_series, write_frame
+from graphcut.outputs.tables import id_series, write_frame
 
 # A bare list has no quotes: its readers trim blanks, and take these marks for comments.
 _NOT_IN_BARE_LIST = r'[\x00-\x1f#"]|^(\s|%|//|$)|\s$'
@@ -32,7 +33,7 @@ def write_edge_table(graph: Graph, stream: BinaryIO, kind: str, *, raw_names: bo
         }
     frame = pl.DataFrame(ends)
     if weights is not None:
-        frame = frame.with_columns(weight=compact(weights))
+        frame = frame.with_columns(weight=integers_if_whole(weights))
     if graph.directed:
         frame = frame.with_columns(Type=pl.lit("Directed"))  # as in Gephi
     write_frame(frame, stream, kind, raw_names, texts)
@@ -55,7 +56,7 @@ def write_bare_list(graph: Graph, stream: BinaryIO) -> None:
     frame = pl.DataFrame({"source": names.gather(sources), "target": names.gather(targets)})
     line_end = "\n"
     if weights is not None:
-        frame = frame.with_columns(weight=compact(weights))
+        frame = frame.with_columns(weight=integers_if_whole(weights))
         # `inputs.bare_lists` knows weights by their point. Integers are written faster than floats.
         line_end = ".0\n" if frame["weight"].dtype.is_integer() else "\n"
     elif names.dtype == pl.String and len(frame):

@@ -10,13 +10,13 @@ from graphcut import adjacency
 from graphcut._kernels.exports import spell_rows
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE, Graph
+from graphcut.objectives import integers_if_whole
 from graphcut.outputs import sides
-from graphcut.outputs.tables import compact
 
 
 def write_metis(graph: Graph, stream: BinaryIO) -> None:
     csr, weighted = graph.csr, not adjacency.is_unweighted(graph.csr)
-    weights = compact(csr.weights) if weighted else np.empty(0, np.int64)
+    weights = integers_if_whole(csr.weights) if weighted else np.empty(0, np.int64)
     if csr.loops.any() or weights.dtype.kind == "f" or graph.is_signed:
         raise GraphcutError("METIS holds no self-loops, and only whole positive weights; use .mtx")
     loads = _node_weights(graph)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import product
 from typing import Any, BinaryIO
 
-import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
@@ -128,9 +127,3 @@ def _series(values: NDArray[Any] | pl.Series) -> pl.Series:
         if len(values) and type(values[0]) is int:
             return pl.Series(values.tolist(), dtype=pl.Int64)
     return as_frame({"cells": values}).to_series()
-
-
-def compact(weights: NDArray[np.float64]) -> NDArray[Any]:
-    """Integers, if all the weights are whole."""
-    whole = (np.abs(weights) < 2**53).all() and (weights == np.rint(weights)).all()
-    return weights.astype(np.int64) if whole else weights

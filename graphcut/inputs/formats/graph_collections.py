@@ -16,6 +16,7 @@ from graphcut.inputs.formats.numpy_files import load_arrays
 from graphcut.inputs.networks import ColumnRecords
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.tables.sources import Bundle, reading, unarchived
+from graphcut.objectives import integers_if_whole
 
 Values = dict[str, NDArray[Any]]
 
@@ -169,9 +170,7 @@ def _node_count(folder: _Folder, sizes: Integers, ends: Integers) -> int:
 def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
     """Whole numbers as integers, and `None` for NaN."""
     is_known = np.isfinite(values)
-    values = np.where(is_known, values, 0)
-    if (values % 1 == 0).all() and np.abs(values).max(initial=0) < 2**53:
-        values = values.astype(np.int64)
+    values = integers_if_whole(np.where(is_known, values, 0))
     return values if is_known.all() else np.where(is_known, values, np.array(None))
 
 

@@ -17,6 +17,7 @@ from graphcut.inputs.formats.records import named_by_labels
 from graphcut.inputs.options import ReadOptions
 from graphcut.inputs.sides import UNNAMED
 from graphcut.inputs.tables import Source
+from graphcut.objectives import integers_if_whole
 
 _LINKS = "arcs", "edges", "arcslist", "edgeslist", "matrix"
 _VECTORS = "partition", "vector", "permutation"
@@ -62,9 +63,7 @@ def read_pajek(source: Source, options: ReadOptions) -> Edges:
     names, attributes = declared_nodes(source, count), _vertex_attributes(vertices.rows, count)
     for title, rows in vectors.items():
         if len(rows) == count:
-            values = rows.numbers(rows.firsts)
-            is_whole = (np.abs(values) < 2**53).all() and not (values % 1).any()
-            attributes[title] = values.astype(np.int64) if is_whole else values
+            attributes[title] = integers_if_whole(rows.numbers(rows.firsts))
 
     links = [_links(section, count, first_mode, options) for section in sections]
     none = _Links(np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0), np.empty(0, bool))
@@ -86,13 +85,9 @@ def _project(source: Source) -> tuple[list[_Network], dict[str, NumberRows]]:
     vectors: dict[str, NumberRows] = {}
     holder, name = "network", ""
     for start, end in pairwise([*np.flatnonzero(rows.initials() == ord("*")), len(rows)]):
-        kind, relation, title = _HEADING.findall(rows[start:][:1].lines()[0])[0]
-        kind, title, heading, body = (
-            kind.lower(),
-            title.strip('"'),
-            rows[start:][:1],
-            rows[start + 1 : end],
-        )
+        heading, body = rows[start : start + 1], rows[start + 1 : end]
+        kind, relation, title = _HEADING.findall(heading.lines()[0])[0]
+        kind, title = kind.lower(), title.strip('"')
         section = _Section(kind, int(relation or 0), title, heading, body)
         if kind in ("network", *_VECTORS, "cluster", "hierarchy"):
             holder, name = kind, title

@@ -19,7 +19,7 @@ from graphcut.inputs import conventions, limits
 from graphcut.inputs.edges import Edges, counted
 from graphcut.inputs.formats.columns import Column, RecordColumn, Records, attribute_arrays
 from graphcut.inputs.formats.mixed import mixed_graph
-from graphcut.inputs.nodes import number_objects
+from graphcut.inputs.nodes import PLAIN_INTEGER, number_objects
 from graphcut.inputs.options import AUTOMATIC, ReadOptions
 from graphcut.inputs.questions import question
 from graphcut.inputs.tables import Source
@@ -27,7 +27,7 @@ from graphcut.inputs.tables.table import NUMBER, listed
 
 Record = dict[str, Any]
 
-_INTEGERS = re.compile(r"(?:(?:0|-?[1-9][0-9]{0,99})\0)*+")
+_INTEGERS = re.compile(rf"(?:{PLAIN_INTEGER}\0)*+")
 
 
 @dataclass

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from graphcut._spreadsheet import unguarded
 from graphcut.graph import SIDE
+from graphcut.inputs.nodes import PLAIN_INTEGER
 from graphcut.inputs.tables import Table
 from graphcut.inputs.tables.table import NUMBER, listed
 from graphcut.naming import Named, as_frame, has_paired_names, own_ids, trimmed
@@ -169,7 +170,7 @@ def spelling(name: object) -> str:
 
 def plain_id(text: str) -> int | str:
     """An integer if it is plainly written, or as pandas (1.0) and R (1e+05) spoil it."""
-    if re.fullmatch("0|-?[1-9][0-9]{0,99}", text):
+    if re.fullmatch(PLAIN_INTEGER, text):
         return int(text)
     is_spoilt = re.fullmatch(r"-?[0-9]{1,15}\.0|[1-9](\.[0-9]+)?e\+(0[5-9]|1[0-4])", text)
     return int(float(text)) if is_spoilt and float(text).is_integer() else text
