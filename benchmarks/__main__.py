@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 import click
 
 from benchmarks.harness import Settings
-from graphcut._parallel import thread_count
+from graphcut._runtime.parallel import thread_count
 
 SUITES = {
     "ncut": "cuts:ncut",

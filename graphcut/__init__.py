@@ -2,7 +2,8 @@
 
 import lazy_loader
 
-from graphcut import _forks  # noqa: F401  (must hear of a fork that precedes the first call)
+# It must hear of a fork that precedes the first call.
+from graphcut._runtime import forks as _forks  # noqa: F401
 
 __version__ = "0.2.0"
 

@@ -23,19 +23,19 @@ from .api.spectra import estimate_k as estimate_k
 from .api.spectra import fiedler_vector as fiedler_vector
 from .api.spectra import lower_bound as lower_bound
 from .api.spectra import spectrum as spectrum
-from .comparison.outcome import Comparison as Comparison
-from .comparison.running import compare as compare
 from .errors import GraphcutError as GraphcutError
+from .evaluation.comparison.outcome import Comparison as Comparison
+from .evaluation.comparison.running import compare as compare
+from .evaluation.validation.significance import significance as significance
+from .evaluation.validation.stability import consensus as consensus
+from .evaluation.validation.stability import stability as stability
 from .graph import Graph as Graph
-from .inputs import as_graph as as_graph
-from .inputs import largest_component as largest_component
-from .inputs import read_graph as read_graph
-from .outputs import write_graph as write_graph
-from .outputs import write_table as write_table
+from .io.read import as_graph as as_graph
+from .io.read import largest_component as largest_component
+from .io.read import read_graph as read_graph
+from .io.write import write_graph as write_graph
+from .io.write import write_table as write_table
 from .report import write_report as write_report
-from .result import Partition as Partition
-from .trust.chance import significance as significance
-from .trust.repeats import consensus as consensus
-from .trust.repeats import stability as stability
+from .results.partition import Partition as Partition
 
 __version__: str

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from graphcut import as_graph
-from graphcut.inputs.questions import Question
+from graphcut.io.read.questions import Question
 from tests.reading import edges_of
 
 

@@ -13,8 +13,9 @@ import pytest
 from click.testing import CliRunner
 
 import graphcut
-from graphcut import estimators, registry
+from graphcut import estimators
 from graphcut.cli import COMMANDS, cli
+from graphcut.methods import registry
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

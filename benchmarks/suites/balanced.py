@@ -12,8 +12,8 @@ import graphcut
 from benchmarks.harness import CUT, GROWING, Settings, duration, header, row, side_by_side
 from benchmarks.measuring import Case, measure
 from benchmarks.suites.cuts import GRAPHS, KS, Call
-from graphcut._parallel import thread_count
-from graphcut.adjacency import is_unweighted
+from graphcut._runtime.parallel import thread_count
+from graphcut.graph.adjacency import is_unweighted
 from graphcut.methods.metis import whole_weights
 
 IMBALANCE = 0.03

@@ -13,7 +13,7 @@ import graphcut
 from benchmarks.chance_graphs import PLANTINGS, SHAPES, WEIGHTS, planted_graph, random_graph
 from benchmarks.harness import Settings, duration, header, row
 from benchmarks.measuring import measure
-from graphcut.trust.chance import Significance
+from graphcut.evaluation.validation.significance import Significance
 
 SEED = 2027
 VERBS = graphcut.communities, graphcut.significance

@@ -23,7 +23,7 @@ from benchmarks.harness import (
 )
 from benchmarks.measuring import Case, measure
 from benchmarks.suites.cuts import metis, normalised_eigsh
-from graphcut._parallel import thread_count
+from graphcut._runtime.parallel import thread_count
 
 GRAPHS = (*MESHES, *ROADS, *SOCIAL, "lfr-100k", "lfr-1m")
 LABELLED = (

@@ -14,7 +14,7 @@ from benchmarks import families, graphs
 from benchmarks.harness import Settings, duration, header, row, side_by_side
 from benchmarks.measuring import WARM_UP_GRAPH, Case, measure
 from graphcut._kernels.csr import CSR, unit_weights
-from graphcut.outputs import write_labels
+from graphcut.io.write import write_labels
 
 LABELS = 10_000_000
 

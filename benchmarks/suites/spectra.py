@@ -15,7 +15,7 @@ from benchmarks import graphs
 from benchmarks.harness import Quality, Settings, growth_table, header, row, side_by_side
 from benchmarks.measuring import Case
 from benchmarks.suites import cuts
-from graphcut.eigen import THREE_DIGITS
+from graphcut.spectral import THREE_DIGITS
 
 GRAPHS = (
     *("4elt", "delaunay_n15", "wing", "power-grid", "road-luxembourg"),

@@ -16,8 +16,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.extending import overload_method, typeof_impl
 
-from graphcut._fork_hooks import hold_across_forks
-from graphcut._progress import announce
+from graphcut._runtime.fork_hooks import hold_across_forks
+from graphcut._runtime.progress import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)

@@ -10,23 +10,22 @@ import numpy as np
 
 import graphcut
 from graphcut._kernels.csr import Indices
-from graphcut._parallel import limit_threads
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
-from graphcut._summary import Caveat
+from graphcut._runtime.parallel import limit_threads
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._text.summary import Caveat, counted
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.inputs.edges import counted
-from graphcut.inputs.parts import PartsLike
-from graphcut.inputs.points import Choice, Column, Columns, PointsLike, as_points, truth_column
+from graphcut.io.read.points import Choice, Column, Columns, PointsLike, as_points, truth_column
+from graphcut.labels.agreement import known_labels
+from graphcut.labels.parts import PartsLike
 from graphcut.methods import Solution
-from graphcut.metrics import known_labels
+from graphcut.methods.registry import Method, named_method
 from graphcut.points.cloud import Cloud, PointGraph
 from graphcut.points.features import SCALES
 from graphcut.points.neighbours import METRICS
 from graphcut.points.recipe import neighbours_needed, survey
 from graphcut.points.similarity import Similarity, join_points, with_copies
-from graphcut.registry import Method, named_method
-from graphcut.result import Partition
+from graphcut.results.partition import Partition
 
 # Controls that count rows or name them, so that duplicates cannot be set aside.
 _ROW_CONTROLS = {"imbalance", "min_size", "max_size", "node_weight", "shares", "fixed", "initial"}

@@ -6,21 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from graphcut._parallel import limit_threads
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
-from graphcut._summary import Caveat
-from graphcut.community.continuity import inherit_numbers
-from graphcut.community.levels import finer_levels
-from graphcut.community.network import Network, Split
+from graphcut._runtime.parallel import limit_threads
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._text.summary import Caveat, counted
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs import GraphLike, as_graph
-from graphcut.inputs.edges import counted
-from graphcut.inputs.parts import UNLABELLED, Assignment, PartsLike, match_labels
-from graphcut.metrics import known_labels
-from graphcut.registry import find_method
-from graphcut.result import Partition
+from graphcut.io.read import GraphLike, as_graph
+from graphcut.labels.agreement import known_labels
+from graphcut.labels.parts import UNLABELLED, Assignment, PartsLike, match_labels
+from graphcut.methods.registry import find_method
+from graphcut.multilevel.community.continuity import inherit_numbers
+from graphcut.multilevel.community.levels import finer_levels
+from graphcut.multilevel.community.network import Network, Split
+from graphcut.results.partition import Partition
 
 
 @notebook_progress()

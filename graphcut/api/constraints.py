@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphcut._kernels.csr import Floats, Indices
-from graphcut.coarsen import FREE
+from graphcut._runtime.instances import is_a, is_frame
 from graphcut.errors import GraphcutError, require_number
 from graphcut.graph import Graph
-from graphcut.inputs import read_labels
-from graphcut.inputs.instances import is_a, is_frame
-from graphcut.inputs.parts import is_labels_file, match_labels
-from graphcut.inputs.series import series_by_node
+from graphcut.io.read import read_labels
+from graphcut.labels.parts import is_labels_file, match_labels
+from graphcut.labels.series import series_by_node
+from graphcut.multilevel.coarsen import FREE
 
 NodeWeight: TypeAlias = str | PathLike[str] | Mapping[Any, float] | ArrayLike
 
@@ -33,7 +33,7 @@ def as_node_weights(graph: Graph, node_weight: NodeWeight | None) -> Floats | No
     if is_labels_file(graph, values):
         values = read_labels(values, graph, role="node_weight")
     if is_frame(values):
-        from graphcut.inputs.node_data.labels import frame_labels
+        from graphcut.io.read.node_data.labels import frame_labels
 
         values = frame_labels(values, graph, "node_weight")
     if is_a(values, "pandas", "Series"):

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from graphcut import naming, tables
-from graphcut._forks import uses_polars
+from graphcut._runtime.forks import uses_polars
 from graphcut.errors import GraphcutError, require_integer
-from graphcut.result import Partition
+from graphcut.graph import naming
+from graphcut.results import tables
+from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut._parallel import limit_threads
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._runtime.parallel import limit_threads
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut.errors import require_integer
 from graphcut.graph import Graph
-from graphcut.inputs.pixels import as_pixels
+from graphcut.io.read.pixels import as_pixels
 from graphcut.points.pixels import join_pixels
 from graphcut.points.segments import cut_segments
-from graphcut.result import Partition
+from graphcut.results.partition import Partition
 
 
 @notebook_progress()

@@ -9,22 +9,22 @@ import numpy as np
 
 import graphcut
 from graphcut._kernels.csr import Indices
-from graphcut._parallel import limit_threads
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._runtime.parallel import limit_threads
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut.api.constraints import NodeWeight, as_node_weights, as_pins, as_shares
-from graphcut.coarsen import FREE
 from graphcut.errors import GraphcutError, require_number
 from graphcut.graph import Graph
-from graphcut.inputs import GraphLike, as_graph
-from graphcut.inputs.parts import PartsLike, as_labels
+from graphcut.io.read import GraphLike, as_graph
+from graphcut.labels.parts import PartsLike, as_labels
+from graphcut.methods.registry import find_method
+from graphcut.multilevel.coarsen import FREE
 from graphcut.multilevel.floor import small_components
-from graphcut.registry import find_method
-from graphcut.result import Partition
-from graphcut.small_components import FEW_NODES, Components
+from graphcut.multilevel.small_components import FEW_NODES, Components
+from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
-    from graphcut.eigen.counting import Estimate
+    from graphcut.spectral.counting import Estimate
 
 _COMPONENTS_ESTIMATED = 50
 

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 from graphcut import objectives
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._summary import Caveat
+from graphcut._text.summary import Caveat
 from graphcut.api.constraints import NodeWeight, as_node_weights
 from graphcut.errors import require_number
 from graphcut.graph import Graph
-from graphcut.inputs import GraphLike, as_graph, read_labels
-from graphcut.inputs.graphs import bare_graph
-from graphcut.inputs.parts import PartsLike, as_labels, is_labels_file
-from graphcut.laplacians import laplacian_matrix
-from graphcut.result import Partition
+from graphcut.graph.laplacians import laplacian_matrix
+from graphcut.io.read import GraphLike, as_graph, read_labels
+from graphcut.io.read.graphs import bare_graph
+from graphcut.labels.parts import PartsLike, as_labels, is_labels_file
+from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -5,16 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from graphcut._kernels.csr import Flags, Floats
-from graphcut._parallel import limit_threads
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
-from graphcut.eigen import THREE_DIGITS, choose_accuracy, counting, node_masses, smallest_eigenpairs
-from graphcut.eigen.bounds import IS_NORMALIZED, cut_lower_bounds
-from graphcut.eigen.embedding import embed_components
+from graphcut._runtime.parallel import limit_threads
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut.errors import GraphcutError, require_choice, require_integer
 from graphcut.graph import Graph
-from graphcut.inputs import GraphLike, as_graph
-from graphcut.laplacians import KINDS
+from graphcut.graph.laplacians import KINDS
+from graphcut.io.read import GraphLike, as_graph
+from graphcut.spectral import (
+    THREE_DIGITS,
+    choose_accuracy,
+    counting,
+    node_masses,
+    smallest_eigenpairs,
+)
+from graphcut.spectral.bounds import IS_NORMALIZED, cut_lower_bounds
+from graphcut.spectral.embedding import embed_components
 
 _DEFAULT_K = 8
 _ESTIMATORS = {

@@ -91,8 +91,8 @@ def command(
 def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> None:
     import numpy as np
 
-    from graphcut import tables
-    from graphcut.naming import shown_names
+    from graphcut.graph.naming import shown_names
+    from graphcut.results import tables
 
     result, graph = levels[-1], levels[-1].graph
     if path := paths.get("community_table"):

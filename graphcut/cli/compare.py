@@ -98,7 +98,7 @@ def command(
 
     -o writes the labels of the best result.
     """
-    from graphcut.outputs import output_format, write_labels
+    from graphcut.io.write import output_format, write_labels
 
     result = graphcut.compare(
         graph,

@@ -5,7 +5,7 @@ import warnings
 import click
 
 import graphcut
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.cli import options
 from graphcut.cli.paths import OUTPUT_PATH
 from graphcut.cli.printing import note

@@ -32,9 +32,9 @@ def command(
     """Give the nodes in FILE coordinates that keep neighbours close (Laplacian eigenmaps)."""
     import numpy as np
 
-    from graphcut.eigen.embedding import is_large
-    from graphcut.inputs.edges import counted
-    from graphcut.naming import id_columns
+    from graphcut._text.summary import counted
+    from graphcut.graph.naming import id_columns
+    from graphcut.spectral.embedding import is_large
 
     points = graphcut.embed(graph, **options.given(controls))
     if output is not None or not as_json:

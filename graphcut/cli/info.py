@@ -15,7 +15,7 @@ from graphcut.cli.reading import sharded_graph_input
 @sharded_graph_input()
 def command(graph: "graphcut.Graph", as_json: bool) -> None:
     """Describe the graph in FILE, and how it was read."""
-    from graphcut._summary import aligned
+    from graphcut._text.summary import aligned
 
     figures = _figures(graph)
     if as_json:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from graphcut._drafts import ENDING_SIGNALS, remove_drafts
+from graphcut._runtime.drafts import ENDING_SIGNALS, remove_drafts
 from graphcut.cli.progress import status_line
 
 GRACE_SECONDS = 0.4

@@ -47,7 +47,7 @@ def format_check(content: str) -> Callable[[click.Context, click.Parameter, str]
 
     def check(context: click.Context, _: click.Parameter, path: str) -> str:
         if path is not None:
-            from graphcut.outputs import output_format
+            from graphcut.io.write import output_format
 
             output_format(path, content)
         return path
@@ -60,7 +60,7 @@ def check_sheets(graph: "Graph") -> None:
     parameters = click.get_current_context().params
     paths = (parameters.get(name) for name in ("output", "node_table", "hierarchy", "details"))
     if any(str(path).lower().removesuffix(".gz").endswith(".xlsx") for path in paths):
-        from graphcut.outputs.workbooks import require_room
+        from graphcut.io.write.workbooks import require_room
 
         require_room(graph.n_nodes, cells=graph.names if graph.names.dtype == object else ())
 
@@ -92,7 +92,7 @@ def kind(default: str | None) -> Callable[[Any], Any]:
 def _cap_threads(context: click.Context, _: click.Parameter, count: int | None) -> None:
     if count is not None:
         os.environ.update(dict.fromkeys(_BLAS_VARIABLES, str(min(count, os.cpu_count() or 1))))
-        from graphcut._parallel import limit_threads, thread_count
+        from graphcut._runtime.parallel import limit_threads, thread_count
 
         context.with_resource(limit_threads(count))
         os.environ["POLARS_MAX_THREADS"] = str(thread_count())
@@ -117,7 +117,7 @@ class _MethodOption(click.Option):
     """Its help lists the registry's methods for the command, and imports them only when shown."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from graphcut.registry import methods_for
+        from graphcut.methods.registry import methods_for
 
         verb = str(ctx.command.name)
         others = ", or one of partition or communities" * (verb == "cluster")
@@ -129,7 +129,7 @@ class MethodsOption(click.Option):
     """The same for `compare`, which takes every method and its other forms."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from graphcut.comparison.contenders import builtins
+        from graphcut.evaluation.comparison.contenders import builtins
 
         self.help = f"Only these, of: {', '.join(builtins(points=True))}."
         return super().get_help_record(ctx)

@@ -99,7 +99,7 @@ def command(
 
 
 def _require_ratio(method: str, objective: str | None) -> None:
-    from graphcut.registry import find_method
+    from graphcut.methods.registry import find_method
 
     if find_method("partition", method).choose_objective("partition", objective) == "cut":
         raise graphcut.GraphcutError("--bound is for Ncut and RatioCut; the plain cut has none")

@@ -13,7 +13,7 @@ OUTPUT_PATH = click.Path(dir_okay=False, writable=True, readable=False)
 
 def check_paths(context: click.Context) -> None:
     """Refuse, before any work is done, outputs that cannot be written or would destroy data."""
-    from graphcut.outputs import check_output
+    from graphcut.io.write import check_output
 
     inputs, outputs = paths_of(context, INPUT_PATH), paths_of(context, OUTPUT_PATH)
     if inputs.count("-") > 1:

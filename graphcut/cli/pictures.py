@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import graphcut
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.cli import options
 
 
@@ -14,7 +14,7 @@ def save_plot(path: str | None, picture: str, *arguments: Any) -> None:
     """Draw with the function of `graphcut.plot` called `picture`, if there is a path."""
     if path is not None:
         announce("drawing")
-        from graphcut.outputs import written_whole
+        from graphcut.io.write import written_whole
         from graphcut.plot.files import picture_format, rendered
 
         draw = partial(getattr(graphcut.plot, picture), *arguments, **_layout())

@@ -47,8 +47,8 @@ def given_point_flags() -> dict[str, Any]:
 
 def read_points(file: str, reading: dict[str, Any], truth: str | None) -> "graphcut.Graph":
     """The similarity graph, with a note on each kind of column. `truth` is a column or a file."""
-    from graphcut.inputs.edges import counted
-    from graphcut.inputs.points import truth_column
+    from graphcut._text.summary import counted
+    from graphcut.io.read.points import truth_column
 
     for name in reading.keys() - TABLE_FLAGS:
         raise graphcut.GraphcutError(f"--{name} speaks of edges, not of points; leave it out")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.cli.options import shared
 from graphcut.cli.paths import OUTPUT_PATH, paths_of
 from graphcut.cli.progress import status_line
@@ -17,7 +17,7 @@ from graphcut.cli.progress import status_line
 if TYPE_CHECKING:
     from graphcut._kernels.csr import Floats
     from graphcut.graph import Graph
-    from graphcut.result import Partition
+    from graphcut.results.partition import Partition
 
 # What a terminal would obey instead of showing: control codes, and changes of text direction.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -62,14 +62,14 @@ def write_vectors(graph: "Graph", vectors: "Floats", prefix: str, path: str | No
 
 def write_node_rows(graph: "Graph", figures: Mapping[str, Any], path: str | None) -> None:
     """These `figures`, among the columns that say who each node is."""
-    from graphcut.naming import node_rows
+    from graphcut.graph.naming import node_rows
 
     write_table(graph, node_rows(graph, figures), path)
 
 
 def write_table(graph: "Graph", columns: Mapping[str, Any], path: str | None) -> None:
     """Columns about `graph`, to a file or as CSV to standard output."""
-    from graphcut.outputs import output_format, tables, written_whole
+    from graphcut.io.write import output_format, tables, written_whole
 
     announce("writing")
     if path is None or path == "-":
@@ -85,8 +85,8 @@ def show_partition(
     result: "Partition", *, as_json: bool, output: str | None = None, **extra: Any
 ) -> None:
     """Write the labels if asked to, and print the scores, any `extra` figures and the notes."""
-    from graphcut._summary import describe
-    from graphcut.outputs import write_labels
+    from graphcut._text.summary import describe
+    from graphcut.io.write import write_labels
 
     if output is not None:
         announce("writing")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from graphcut._progress import watching
+from graphcut._runtime.progress import watching
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import graphcut
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.cli import options
 from graphcut.cli.paths import INPUT_PATH, check_paths, paths_of
 from graphcut.cli.point_flags import TABLE_FLAGS, given_point_flags, read_points
@@ -134,7 +134,7 @@ def _checked_flags(file: str, flags: dict[str, Any]) -> dict[str, Any]:
     if nodes := flags.get("nodes"):
         inputs.remove(nodes)
         if (sheet := _sheet_for(nodes)) and not _sheet_for(file):
-            from graphcut.inputs.node_data.node_table import Sheet
+            from graphcut.io.read.node_data.node_table import Sheet
 
             flags["nodes"] = Sheet(nodes, sheet)
     for name, paths in ("label_column", inputs), ("truth_column", [truth] if truth else []):
@@ -182,7 +182,7 @@ def sharded_graph_input(*honoured: str) -> Callable[[Callable[..., None]], Calla
 
 def _refuse_on_dask(given: dict[str, Any], honoured: set[str]) -> None:
     """Say what will not work before hours go into reading."""
-    from graphcut.outputs.writing import MARKUP, output_format
+    from graphcut.io.write.writing import MARKUP, output_format
 
     context = click.get_current_context()
     for parameter in context.command.params:
@@ -210,7 +210,7 @@ def _on_dask(address: str, file: str, flags: dict[str, Any]) -> "graphcut.Graph"
 
 def _labels_in(path: str, graph: "graphcut.Graph", role: str = "") -> dict[Hashable, Any]:
     """Read a file of labels under the running command's flags. `role` is the keyword it is for."""
-    from graphcut.inputs import read_labels
+    from graphcut.io.read import read_labels
 
     flags = click.get_current_context().params
     column = (role == "truth" and options.shared("truth_column")) or options.shared("label_column")
@@ -246,7 +246,7 @@ def labels_or_attribute(
 
 
 def _counts(graph: "graphcut.Graph") -> str:
-    from graphcut.inputs.edges import counted
+    from graphcut._text.summary import counted
 
     edges = counted(graph.n_directed_edges, "arc" if graph.directed else "edge")
     loops = int((graph.loops != 0).sum())

@@ -45,8 +45,8 @@ def command(
 ) -> None:
     """Cut the image in FILE into k segments, by colour and position."""
     from graphcut.api.images import cut_pixels
-    from graphcut.inputs.pixels import as_pixels
-    from graphcut.outputs.segments import write_segments
+    from graphcut.io.read.pixels import as_pixels
+    from graphcut.io.write.segments import write_segments
 
     check_paths(click.get_current_context())
     pixels = as_pixels(file)

@@ -10,12 +10,12 @@ import dask
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.connectivity import unite_rows
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets, unit_weights
 from graphcut.distributed.rows import Block, Piece, compact, narrowed, offsets
 from graphcut.distributed.tasks import Call, Remote, fetch, fold, keep, shared, shuffle, task
 from graphcut.errors import require_integer
+from graphcut.graph import adjacency
 
 _MIN_BLOCKS = 16
 _EVEN = 8  # a multiple of this many blocks divides evenly among waves and workers

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 import dask
 from distributed import Client, LocalCluster
 
-from graphcut._memory import total_memory
-from graphcut._parallel import thread_count
-from graphcut._progress import announce
+from graphcut._runtime.memory import total_memory
+from graphcut._runtime.parallel import thread_count
+from graphcut._runtime.progress import announce
 from graphcut.distributed.waiting import WORKER_TIMEOUT
 from graphcut.errors import GraphcutError
 

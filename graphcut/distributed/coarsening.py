@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Indices
 from graphcut._kernels.joining import join_nodes
-from graphcut._progress import announce
-from graphcut.coarsen import WORTHWHILE, lift, overlay
-from graphcut.community.network import Network, Split
+from graphcut._runtime.progress import announce
 from graphcut.distributed.communities import NO_EDGES, settle
 from graphcut.distributed.levels import BlockLevel
 from graphcut.distributed.sweeping import Turn, sweep_blocks
 from graphcut.distributed.tasks import shared
-from graphcut.goals import Goal
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import WORTHWHILE, lift, overlay
+from graphcut.multilevel.community.network import Network, Split
 from graphcut.multilevel.detached import EARLY, LATE, detached_groups, group_limits
+from graphcut.multilevel.goals import Goal
 from graphcut.multilevel.merging import merging_size
 from graphcut.multilevel.trunk import crowding
 from graphcut.objectives import quotients

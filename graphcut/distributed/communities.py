@@ -9,12 +9,12 @@ import numpy as np
 from graphcut._kernels.csr import CSR, unit_weights
 from graphcut._kernels.parts import OpenParts
 from graphcut._kernels.sweep import sweep
-from graphcut._progress import announce
-from graphcut.community.cycles import SHARPNESS
-from graphcut.community.network import Network, Split
+from graphcut._runtime.progress import announce
 from graphcut.distributed.blocks import Blocks
 from graphcut.distributed.sweeping import Turn, share_moved, sweep_blocks
 from graphcut.distributed.tasks import keep, shared
+from graphcut.multilevel.community.cycles import SHARPNESS
+from graphcut.multilevel.community.network import Network, Split
 
 # Here a `Network` carries only the objective, and its edges lie in blocks.
 NO_EDGES = CSR(np.zeros(1, np.uint64), np.empty(0, np.uint32), unit_weights(0), np.empty(0))

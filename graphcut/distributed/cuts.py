@@ -3,13 +3,13 @@
 import numpy as np
 
 from graphcut._kernels.csr import Indices
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.distributed.blocks import budget
 from graphcut.distributed.coarsening import next_clusters
 from graphcut.distributed.levels import BlockLevel
 from graphcut.distributed.refining import refine
 from graphcut.errors import GraphcutError
-from graphcut.goals import Goal, Scored
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Effort
 from graphcut.multilevel.search import search
 

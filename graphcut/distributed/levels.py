@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats, Indices
-from graphcut.coarsen import FREE, Level, lift
-from graphcut.community.network import Split
 from graphcut.distributed.blocks import Blocks, budget
+from graphcut.multilevel.coarsen import FREE, Level, lift
+from graphcut.multilevel.community.network import Split
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,12 @@ import polars as pl
 from dask.sizeof import sizeof
 
 from graphcut._kernels.csr import Indices
+from graphcut._runtime import limits
 from graphcut.distributed.shards import Columns, Shard
 from graphcut.distributed.tasks import fold, task
-from graphcut.inputs import limits
-from graphcut.inputs.edges import Edges
-from graphcut.inputs.frames import node_column, numbered_edges
-from graphcut.inputs.tables.delimited import stacked
+from graphcut.io.read.edge_tables.frames import node_column, numbered_edges
+from graphcut.io.read.edges import Edges
+from graphcut.io.read.tables.delimited import stacked
 
 sizeof.register(pl.Series)(pl.Series.estimated_size)  # so that workers know when to spill
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.assembly import pair_ends
 from graphcut._kernels.csr import CSR, Floats, Indices
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
+from graphcut._text.summary import counted
 from graphcut.distributed.arcs import Arcs, sorted_block
 from graphcut.distributed.blocks import Blocks, block_count, row_bounds
 from graphcut.distributed.graph import ShardedGraph, Weighting
@@ -23,11 +23,12 @@ from graphcut.distributed.numbering import Numbering, number_shards
 from graphcut.distributed.rows import NO_WEIGHTS, compact
 from graphcut.distributed.shards import Columns, Shard, agree_on_columns, find_shards
 from graphcut.distributed.tasks import Call, fetch, fold, keep, shared, shuffle, task
-from graphcut.inputs.building import shared_fields, with_nodes
-from graphcut.inputs.edges import Edges, counted
-from graphcut.inputs.frames import column_notes, column_weights, node_column
-from graphcut.inputs.options import ReadOptions
-from graphcut.inputs.repeats import (
+from graphcut.graph import adjacency
+from graphcut.io.read.building import shared_fields, with_nodes
+from graphcut.io.read.edge_tables.frames import column_notes, column_weights, node_column
+from graphcut.io.read.edges import Edges
+from graphcut.io.read.options import ReadOptions
+from graphcut.io.read.repeats import (
     Counts,
     arcs_of,
     listed_once,

@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.parts import Parts
 from graphcut._kernels.rules import Quadratic, Ratio
 from graphcut._kernels.sweep import sweep
-from graphcut._progress import announce
-from graphcut.coarsen import Level, lift
+from graphcut._runtime.progress import announce
 from graphcut.distributed.blocks import budget
 from graphcut.distributed.levels import BlockLevel
 from graphcut.distributed.sweeping import Turn, share_moved, sweep_blocks, wave_width
 from graphcut.distributed.tasks import keep, shared
-from graphcut.goals import Goal, Scored
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import Level, lift
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Effort, Hierarchy
+from graphcut.multilevel.refinement import HOT, stiffening
 from graphcut.multilevel.search import improve
 from graphcut.objectives import quotients
-from graphcut.refinement import HOT, stiffening
 
 _COLD_SWEEPS = 2
 _BAND_HOPS = 4

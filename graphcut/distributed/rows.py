@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Indices, Offsets, unit_weights
+from graphcut.graph import adjacency
 
 NO_WEIGHTS = np.empty(0, np.float32)
 _STEP = 1 << 16

@@ -9,23 +9,27 @@ import polars as pl
 
 from graphcut.distributed.tasks import fetch, fold, task
 from graphcut.errors import GraphcutError
-from graphcut.inputs.cells import unpacked
-from graphcut.inputs.files import shard_table
-from graphcut.inputs.frames import direction_column, refuse_second_header, with_both_arcs
-from graphcut.inputs.margins import without_margins, without_size_line
-from graphcut.inputs.options import ReadOptions
-from graphcut.inputs.readings import Reading, choose_reading
-from graphcut.inputs.shapes import shape_of
-from graphcut.inputs.tables import Table, open_sources
-from graphcut.inputs.tables.reading import (
+from graphcut.io.read.edge_tables.cells import unpacked
+from graphcut.io.read.edge_tables.frames import (
+    direction_column,
+    refuse_second_header,
+    with_both_arcs,
+)
+from graphcut.io.read.edge_tables.margins import without_margins, without_size_line
+from graphcut.io.read.edge_tables.readings import Reading, choose_reading
+from graphcut.io.read.edge_tables.shapes import shape_of
+from graphcut.io.read.files import shard_table
+from graphcut.io.read.options import ReadOptions
+from graphcut.io.read.tables import Table, open_sources
+from graphcut.io.read.tables.reading import (
     conformed,
     frame_table,
     joined,
     parquet_rows,
     refuse_for_parquet,
 )
-from graphcut.inputs.tables.samples import sampled
-from graphcut.inputs.tables.sources import data_names, files_in, reading, shard_notes
+from graphcut.io.read.tables.samples import sampled
+from graphcut.io.read.tables.sources import data_names, files_in, reading, shard_notes
 
 # A larger Parquet file is read in pieces.
 PIECE_ROWS = 2_000_000

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.frontiers import Roster
-from graphcut._random import draw_seed
-from graphcut.community.moving import visiting_order
-from graphcut.community.network import Network
+from graphcut._runtime.randomness import draw_seed
 from graphcut.distributed.blocks import Blocks
 from graphcut.distributed.rows import Block
 from graphcut.distributed.tasks import Remote, fetch, shared, task
+from graphcut.multilevel.community.moving import visiting_order
+from graphcut.multilevel.community.network import Network
 
 _WAVES = 4
 

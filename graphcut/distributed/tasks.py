@@ -15,7 +15,7 @@ from distributed import Client, KilledWorker, get_client
 from distributed.client import ClosedClientError
 from distributed.scheduler import NoWorkerError
 
-from graphcut._parallel import limit_threads
+from graphcut._runtime.parallel import limit_threads
 from graphcut.distributed.waiting import gather
 from graphcut.errors import GraphcutError
 

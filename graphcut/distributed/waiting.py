@@ -9,7 +9,7 @@ import dask
 from dask.utils import parse_timedelta
 from distributed import Client, Future
 
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.errors import GraphcutError
 
 WORKER_TIMEOUT = "graphcut.worker-timeout"

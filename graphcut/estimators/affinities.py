@@ -9,15 +9,14 @@ from scipy.sparse import csr_array, issparse
 from sklearn import config_context
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from graphcut import adjacency
-from graphcut._blas import serial_blas
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._parallel import parallel_map
-from graphcut.eigen import node_masses, smallest_eigenpairs
-from graphcut.eigen.accuracy import Accuracy
-from graphcut.eigen.full import full_eigenvectors
+from graphcut._runtime.blas import serial_blas
+from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import GraphcutError
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
+from graphcut.spectral import node_masses, smallest_eigenpairs
+from graphcut.spectral.accuracy import Accuracy
+from graphcut.spectral.full import full_eigenvectors
 
 Matrix = Any  # a NumPy array or a SciPy CSR array
 

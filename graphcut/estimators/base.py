@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import graphcut
-from graphcut._random import resolve_seed
+from graphcut._runtime.randomness import resolve_seed
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
 from graphcut.estimators.affinities import Matrix, kernel_matrix, neighbour_matrix
 from graphcut.estimators.precomputed import TrainingRows, by_affinity, by_distance

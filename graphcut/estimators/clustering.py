@@ -10,17 +10,17 @@ from sklearn.base import ClusterMixin
 
 import graphcut
 from graphcut._kernels.csr import Floats
-from graphcut._parallel import limit_threads
-from graphcut._progress import listening, notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed
-from graphcut.eigen import ROUGH, choose_accuracy
+from graphcut._runtime.parallel import limit_threads
+from graphcut._runtime.progress import listening, notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed
 from graphcut.errors import GraphcutError, require_choice, require_integer
 from graphcut.estimators.affinities import Matrix, affinity_graph, eigenmap
 from graphcut.estimators.base import NEIGHBOURS, PRECOMPUTED, PointEstimator
+from graphcut.methods.registry import Method, named_method
 from graphcut.points.similarity import DEFAULT_NEIGHBORS
-from graphcut.registry import Method, named_method
-from graphcut.result import Partition
-from graphcut.rounding import round_embedding
+from graphcut.results.partition import Partition
+from graphcut.spectral import ROUGH, choose_accuracy
+from graphcut.spectral.rounding import round_embedding
 
 _ROUNDINGS = {"kmeans": "kmeans", "discretize": "discretize", "cluster_qr": "qr"}
 _OF_EIGENMAPS = "n_components", "assign_labels", "eigen_tol", "eigen_solver", "n_init"

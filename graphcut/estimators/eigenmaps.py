@@ -8,15 +8,15 @@ from sklearn.utils.extmath import svd_flip
 from sklearn.utils.validation import check_is_fitted
 
 from graphcut._kernels.csr import Flags, Floats, Indices
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED, Seed
-from graphcut.eigen import THREE_DIGITS
-from graphcut.eigen.embedding import embed_components
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.estimators.affinities import Matrix, affinity_components, eigenmap, neighbour_sums
 from graphcut.estimators.base import NEIGHBOURS, PointEstimator
 from graphcut.estimators.precomputed import link_shares
 from graphcut.objectives import quotients
+from graphcut.spectral import THREE_DIGITS
+from graphcut.spectral.embedding import embed_components
 
 _LEAST_KEPT = 1e-3  # nearer 0, the solver's three digits of λ leave none of 1 − λ
 

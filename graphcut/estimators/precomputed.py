@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from graphcut._kernels.csr import Floats, Integers
-from graphcut._random import DEFAULT_SEED
+from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.errors import GraphcutError
 from graphcut.estimators.affinities import Matrix
 from graphcut.objectives import quotients

@@ -8,7 +8,7 @@ controls it honours; the verbs refuse any other. That holds for `k` too: `int` n
 from typing import NamedTuple
 
 from graphcut._kernels.csr import Indices
-from graphcut.details import NO_DETAILS, Details
+from graphcut.results.details import NO_DETAILS, Details
 
 
 class Solution(NamedTuple):

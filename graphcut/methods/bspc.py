@@ -4,15 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphcut import adjacency
-from graphcut._blas import serial_blas
 from graphcut._kernels.csr import Floats
-from graphcut.details import Details
-from graphcut.eigen import ROUGH, smallest_eigenpairs
+from graphcut._runtime.blas import serial_blas
 from graphcut.errors import require_choice, require_number
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
 from graphcut.methods.soft import has_settled, label_memberships, starting_memberships
+from graphcut.results.details import Details
+from graphcut.spectral import ROUGH, smallest_eigenpairs
 
 _MAX_STEPS = {"spectral": 500, "random": 1000}
 _MAX_HALVINGS = 20

@@ -3,13 +3,13 @@
 import numpy as np
 
 from graphcut._kernels.csr import Indices
-from graphcut.details import Details
-from graphcut.inputs.limits import require_within
+from graphcut._runtime.limits import require_within
 from graphcut.methods import Solution
 from graphcut.points.cloud import PointGraph
 from graphcut.points.peaks import Landscape
 from graphcut.points.recipe import clearest_split, survey
-from graphcut.rounding import unit_rows
+from graphcut.results.details import Details
+from graphcut.spectral.rounding import unit_rows
 
 MAX_POINTS = 200_000
 

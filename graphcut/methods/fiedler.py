@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._kernels.thresholds import add_spans
-from graphcut._parallel import parallel_map
-from graphcut.eigen import THREE_DIGITS, choose_accuracy, node_masses, smallest_eigenpairs
-from graphcut.eigen.bounds import IS_NORMALIZED
+from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import require_choice
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
+from graphcut.spectral import THREE_DIGITS, choose_accuracy, node_masses, smallest_eigenpairs
+from graphcut.spectral.bounds import IS_NORMALIZED
 
 SPLITS = ("sweep", "sign", "median")
 

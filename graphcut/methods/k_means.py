@@ -5,7 +5,7 @@ import numpy as np
 from graphcut.errors import GraphcutError
 from graphcut.methods import Solution
 from graphcut.points.cloud import PointGraph
-from graphcut.rounding import round_embedding
+from graphcut.spectral.rounding import round_embedding
 
 
 def k_means(graph: PointGraph, k: int, *, rng: np.random.Generator) -> Solution:

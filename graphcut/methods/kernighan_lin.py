@@ -4,18 +4,17 @@ from contextlib import suppress
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._parallel import parallel_map
-from graphcut.balancing import balance, fill_empty_parts, pack
-from graphcut.coarsen import Level
+from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import GraphcutError, require_integer
-from graphcut.goals import Goal, Scored, bounded_goal, finest_level
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
+from graphcut.multilevel.balancing import balance, fill_empty_parts, pack
+from graphcut.multilevel.coarsen import Level
+from graphcut.multilevel.goals import Goal, Scored, bounded_goal, finest_level
+from graphcut.multilevel.refinement import Refiner
+from graphcut.multilevel.sizes import Sizes, meet_first
 from graphcut.multilevel.splitting import halve
-from graphcut.refinement import Refiner
-from graphcut.sizes import Sizes, meet_first
 
 
 def kernighan_lin(

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut.community.continuity import starting_split
-from graphcut.community.counting import exactly
-from graphcut.community.network import Network
-from graphcut.community.search import EFFORTS, Plan, search
-from graphcut.community.sizing import conform, size_bounds
 from graphcut.errors import require_choice, require_number
 from graphcut.graph import Graph
 from graphcut.methods import Solution
+from graphcut.multilevel.community.continuity import starting_split
+from graphcut.multilevel.community.counting import exactly
+from graphcut.multilevel.community.network import Network
+from graphcut.multilevel.community.search import EFFORTS, Plan, search
+from graphcut.multilevel.community.sizing import conform, size_bounds
 
 
 def _optimiser(leiden: bool) -> Callable[..., Solution]:

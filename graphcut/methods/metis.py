@@ -4,15 +4,14 @@ import numpy as np
 import pymetis
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Floats
-from graphcut._summary import Caveat
-from graphcut.balancing import fill_empty_parts
-from graphcut.goals import finest_level
-from graphcut.graph import Graph
+from graphcut._text.summary import Caveat
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
+from graphcut.multilevel.balancing import fill_empty_parts
+from graphcut.multilevel.goals import finest_level
+from graphcut.multilevel.sizes import DEFAULT_IMBALANCE, one_sided_bounds
 from graphcut.objectives import is_whole
-from graphcut.sizes import DEFAULT_IMBALANCE, one_sided_bounds
 
 # Sums of weights must fit METIS's integers, which may have 32 bits.
 _MAX_TOTAL = 2**30

@@ -4,19 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
-from graphcut.coarsen import Level
-from graphcut.community.continuity import inherit_numbers
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.goals import finest_level
-from graphcut.graph import Graph
-from graphcut.inputs.parts import Assignment
+from graphcut.graph import Graph, adjacency
+from graphcut.labels.parts import Assignment
 from graphcut.methods import Solution
+from graphcut.multilevel.coarsen import Level
+from graphcut.multilevel.community.continuity import inherit_numbers
 from graphcut.multilevel.floor import Search, cut_above_floor, floor_for_start
+from graphcut.multilevel.goals import finest_level
 from graphcut.multilevel.hierarchy import EFFORTS, Effort
 from graphcut.multilevel.search import improve, search
-from graphcut.sizes import Sizes, meet_first
+from graphcut.multilevel.sizes import Sizes, meet_first
 
 
 def multilevel(

@@ -3,8 +3,7 @@
 import networkx as nx
 import numpy as np
 
-from graphcut import adjacency
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
 
 

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from graphcut import adjacency
-from graphcut._blas import serial_blas
 from graphcut._kernels.csr import Floats
-from graphcut.details import Details
-from graphcut.eigen import node_masses
+from graphcut._runtime.blas import serial_blas
 from graphcut.errors import require_choice
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
 from graphcut.methods.soft import has_settled, label_memberships, starting_memberships
-from graphcut.rounding import unit_rows
+from graphcut.results.details import Details
+from graphcut.spectral import node_masses
+from graphcut.spectral.rounding import unit_rows
 
 _MAX_STEPS, _TOLERANCE = 500, 1e-4
 _TINY = 1e-12

@@ -4,9 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from graphcut._progress import announce
-from graphcut.community import search
-from graphcut.community.network import Network, Split
+from graphcut._runtime.progress import announce
 from graphcut.distributed.communities import NO_EDGES, find_communities
 from graphcut.distributed.cuts import find_cut
 from graphcut.distributed.graph import ShardedGraph
@@ -14,8 +12,10 @@ from graphcut.distributed.levels import BlockLevel
 from graphcut.errors import GraphcutError, require_choice, require_number
 from graphcut.methods import Solution
 from graphcut.methods.multilevel import cut_within
+from graphcut.multilevel.community import search
+from graphcut.multilevel.community.network import Network, Split
 from graphcut.multilevel.hierarchy import EFFORTS
-from graphcut.sizes import Sizes
+from graphcut.multilevel.sizes import Sizes
 
 
 def leiden(

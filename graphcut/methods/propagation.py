@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Indices
 from graphcut._kernels.rules import Plurality, Rule
-from graphcut.community.continuity import starting_split
-from graphcut.community.moving import settle
-from graphcut.community.network import Network, Split
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
+from graphcut.multilevel.community.continuity import starting_split
+from graphcut.multilevel.community.moving import settle
+from graphcut.multilevel.community.network import Network, Split
 
 _CALM = 0.04
 _STRETCHES = 64

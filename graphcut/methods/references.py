@@ -6,7 +6,7 @@ from community import community_louvain
 
 from graphcut.errors import require_number
 from graphcut.graph import Graph
-from graphcut.inputs.parts import as_labels
+from graphcut.labels.parts import as_labels
 from graphcut.methods import Solution
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from graphcut.details import Details
 from graphcut.methods import Solution
 from graphcut.points.cloud import PointGraph
 from graphcut.points.recipe import clearest_split, survey
+from graphcut.results.details import Details
 
 
 def self_tuning(graph: PointGraph, k: int | None, *, rng: np.random.Generator) -> Solution:

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 from graphcut.points.cloud import PointGraph
 from graphcut.points.recipe import View, clearest_split, survey
-from graphcut.rounding import round_embedding
+from graphcut.spectral.rounding import round_embedding
 
 _WINDOW = 10
 

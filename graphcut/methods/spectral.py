@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from graphcut import adjacency, refinement
 from graphcut._kernels.csr import Flags, Indices
-from graphcut.community.counting import spreading_dust
-from graphcut.eigen import ROUGH, choose_accuracy, node_masses, smallest_eigenpairs
-from graphcut.eigen.counting import DEFAULT_MAX_K, count_groups
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
-from graphcut.graph import Graph
-from graphcut.laplacians import KINDS
+from graphcut.graph import Graph, adjacency
+from graphcut.graph.laplacians import KINDS
 from graphcut.methods import Solution
 from graphcut.methods.fiedler import Piece, bisect
-from graphcut.rounding import Rounding, check_rounding, round_embedding, unit_rows
+from graphcut.multilevel import refinement
+from graphcut.multilevel.community.counting import spreading_dust
+from graphcut.spectral import ROUGH, choose_accuracy, node_masses, smallest_eigenpairs
+from graphcut.spectral.counting import DEFAULT_MAX_K, count_groups
+from graphcut.spectral.rounding import Rounding, check_rounding, round_embedding, unit_rows
 
 # Dividing by the root of a smaller degree than this, relative to the median, would magnify noise.
 _LIGHTEST_MASS = 1e-6

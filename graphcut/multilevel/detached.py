@@ -5,10 +5,10 @@ Coarsening would swallow them, so they are found first and kept apart.
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Indices, Offsets
 from graphcut._kernels.detached import SIGNALS, flood, inherit, mark_valleys, smooth
-from graphcut.coarsen import Level, lowest
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import Level, lowest
 
 # Large groups show after many sweeps, and weak ones after a few.
 LATE, EARLY = 12, 3

@@ -3,10 +3,10 @@
 import numpy as np
 
 from graphcut._kernels.csr import Indices
-from graphcut._parallel import parallel_map
-from graphcut._progress import announce
-from graphcut.coarsen import Level, coarsen, overlay
-from graphcut.goals import Goal, Scored
+from graphcut._runtime.parallel import parallel_map
+from graphcut._runtime.progress import announce
+from graphcut.multilevel.coarsen import Level, coarsen, overlay
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Effort, Hierarchy
 from graphcut.multilevel.merging import merged
 

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Flags, Floats, Indices
-from graphcut.coarsen import Level
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
+from graphcut.multilevel.coarsen import Level
 from graphcut.objectives import quotients
 
 # Halving a random graph of mean degree d gives an Ncut of 1 − 2P/√d, with Parisi's constant P

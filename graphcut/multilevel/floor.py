@@ -11,17 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._summary import FloorChange, has_giant
-from graphcut.coarsen import Level
-from graphcut.goals import Goal, Scored
-from graphcut.graph import Graph
+from graphcut._text.summary import FloorChange, has_giant
+from graphcut.graph import Graph, adjacency
+from graphcut.multilevel.coarsen import Level
 from graphcut.multilevel.flaws import Flaws, find_flaws
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import EFFORTS, Effort
+from graphcut.multilevel.sizes import Sizes, meet_first, share_of_mean, size_floor
+from graphcut.multilevel.small_components import FEW_NODES, Components
 from graphcut.objectives import part_sums
-from graphcut.sizes import Sizes, meet_first, share_of_mean, size_floor
-from graphcut.small_components import FEW_NODES, Components
 
 # The highest conductance of a group for which the floor gives way.
 _CLEAR_GROUP = 0.25

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from graphcut._kernels.csr import Indices
-from graphcut.balancing import balance
-from graphcut.coarsen import Level, Step, lift
-from graphcut.goals import Goal, Scored
-from graphcut.refinement import Refiner
+from graphcut.multilevel.balancing import balance
+from graphcut.multilevel.coarsen import Level, Step, lift
+from graphcut.multilevel.goals import Goal, Scored
+from graphcut.multilevel.refinement import Refiner
 
 # On a mesh, parts of this many nodes have too long a boundary to be brittle.
 _LARGE_PART = 50

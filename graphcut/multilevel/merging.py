@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Indices
 from graphcut._kernels.heap import empty_heap
 from graphcut._kernels.merging import merge_parts
 from graphcut._kernels.rules import Ratio
-from graphcut._random import draw_seed
-from graphcut.coarsen import FREE, Level, lowest, overlay
-from graphcut.goals import Goal, Scored
+from graphcut._runtime.randomness import draw_seed
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import FREE, Level, lowest, overlay
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Hierarchy
 
 

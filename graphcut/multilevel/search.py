@@ -6,19 +6,19 @@ from operator import call
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Indices
-from graphcut._parallel import MIN_ARCS_FOR_THREADS, limit_threads, parallel_map
-from graphcut._progress import announce
-from graphcut.balancing import pack
-from graphcut.coarsen import Level, coarsen
-from graphcut.goals import Goal, Scored
+from graphcut._runtime.parallel import MIN_ARCS_FOR_THREADS, limit_threads, parallel_map
+from graphcut._runtime.progress import announce
+from graphcut.graph import adjacency
+from graphcut.multilevel.balancing import pack
+from graphcut.multilevel.coarsen import Level, coarsen
 from graphcut.multilevel.evolution import evolve
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import EFFORTS, Effort, Hierarchy
 from graphcut.multilevel.merging import merge_and_refine, merging_size, overshoot_and_merge
+from graphcut.multilevel.refinement import Refiner
 from graphcut.multilevel.splitting import BLOCK_NODES, split_and_refine
 from graphcut.multilevel.trunk import Trunk
-from graphcut.refinement import Refiner
 
 
 def search(level: Level, goal: Goal, effort: Effort, rng: np.random.Generator) -> Scored:

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Indices, Integers
-from graphcut.balancing import fill_empty_parts
-from graphcut.coarsen import FREE, Level
-from graphcut.goals import Goal, Scored
+from graphcut.graph import adjacency
+from graphcut.multilevel.balancing import fill_empty_parts
+from graphcut.multilevel.coarsen import FREE, Level
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Hierarchy
-from graphcut.refinement import Refiner
+from graphcut.multilevel.refinement import Refiner
 
 # A block is halved once it has about this many nodes.
 BLOCK_NODES = 32

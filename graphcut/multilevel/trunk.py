@@ -6,14 +6,14 @@ from operator import call
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._parallel import parallel_map
-from graphcut.coarsen import WORTHWHILE, Level, Step, cluster, lift, overlay
-from graphcut.community.moving import settle, visiting_order
-from graphcut.community.network import Network, Split
-from graphcut.goals import Goal, Scored
+from graphcut._runtime.parallel import parallel_map
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import WORTHWHILE, Level, Step, cluster, lift, overlay
+from graphcut.multilevel.community.moving import settle, visiting_order
+from graphcut.multilevel.community.network import Network, Split
 from graphcut.multilevel.detached import EARLY, LATE, detached_groups, group_limits
+from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Effort, Hierarchy
 
 # Beyond this many, scattered neighbours cost a trip to main memory each.

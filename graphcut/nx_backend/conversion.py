@@ -8,15 +8,14 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut import adjacency
 from graphcut._kernels.csr import Indices
 from graphcut.errors import GraphcutError
-from graphcut.graph import Graph
-from graphcut.inputs.building import build_graph
-from graphcut.inputs.edges import Edges
-from graphcut.inputs.networks import network_rows
-from graphcut.inputs.parts import as_labels
-from graphcut.result import Partition
+from graphcut.graph import Graph, adjacency
+from graphcut.io.read.building import build_graph
+from graphcut.io.read.edges import Edges
+from graphcut.io.read.objects.networks import network_rows
+from graphcut.labels.parts import as_labels
+from graphcut.results.partition import Partition
 
 Sets = list[set[Hashable]]
 Weight = Hashable | None

@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 
 import graphcut
-from graphcut.community import majority
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph
+from graphcut.multilevel.community import majority
 from graphcut.nx_backend.conversion import (
     Sets,
     Weight,

@@ -11,7 +11,7 @@ from networkx.algorithms.community.quality import NotAPartition
 from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError
-from graphcut.inputs.edges import Edges
+from graphcut.io.read.edges import Edges
 from graphcut.nx_backend.conversion import Weight, read_edges, read_graph, to_labels
 from graphcut.objectives import part_sums
 

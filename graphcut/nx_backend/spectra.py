@@ -9,13 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import graphcut
-from graphcut import adjacency, laplacians
 from graphcut._kernels.csr import Floats
-from graphcut._random import resolve_seed
-from graphcut.eigen import THREE_DIGITS
+from graphcut._runtime.randomness import resolve_seed
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency, laplacians
 from graphcut.nx_backend.conversion import Weight, merged, read_edges
+from graphcut.spectral import THREE_DIGITS
 
 _METHODS = "tracemin", "tracemin_pcg", "tracemin_lu", "lanczos", "lobpcg"
 _FINEST_RESIDUAL = 1e-14  # as a share of the Laplacian's norm

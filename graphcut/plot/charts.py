@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
-from graphcut.comparison.outcome import Comparison
-from graphcut.comparison.rows import MEASURES, Row, leaders
 from graphcut.errors import GraphcutError, require_choice
+from graphcut.evaluation.comparison.outcome import Comparison
+from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders
 from graphcut.plot import style
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from graphcut.errors import GraphcutError
-from graphcut.outputs.files import PathLike
+from graphcut.io.write.files import PathLike
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from graphcut import adjacency
-from graphcut._blas import serial_blas
 from graphcut._kernels.csr import CSR, Floats
 from graphcut._kernels.forces import Points, add_springs
-from graphcut._parallel import thread_count
-from graphcut.coarsen import Level, coarsen, lift
+from graphcut._runtime.blas import serial_blas
+from graphcut._runtime.parallel import thread_count
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import Level, coarsen, lift
 from graphcut.plot.repulsion import Components, repulsion
 
 # Coarser than this, faint groups are blurred and a long mesh comes back twisted.

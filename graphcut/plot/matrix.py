@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from graphcut.adjacency import edge_sources
-from graphcut.inputs.parts import PartsLike
+from graphcut.evaluation.validation.subjects import Parts, Source, subject
+from graphcut.graph.adjacency import edge_sources
+from graphcut.labels.parts import PartsLike
 from graphcut.plot import style
-from graphcut.trust.subjects import Parts, Source, subject
 
 _PIXELS = 400
 _CAVEAT = "Parts that a search found make blocks in a random graph too."

@@ -9,19 +9,19 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
 from graphcut._kernels.csr import Floats
-from graphcut._progress import announce
-from graphcut._random import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._runtime.progress import announce
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
+from graphcut.evaluation.validation.subjects import Parts, Source, subject
 from graphcut.graph import Graph
-from graphcut.inputs import as_graph
-from graphcut.inputs.edges import counted
-from graphcut.inputs.parts import PartsLike
-from graphcut.naming import shown_names
+from graphcut.graph.naming import shown_names
+from graphcut.io.read import as_graph
+from graphcut.labels.parts import PartsLike
 from graphcut.plot import style
 from graphcut.plot.discs import draw_discs
 from graphcut.plot.placement import place
-from graphcut.result import Partition
-from graphcut.trust.subjects import Parts, Source, subject
+from graphcut.results.partition import Partition
 
 MAX_NODES = 40_000  # the parts of a larger graph are pulled apart into discs
 # Of more nodes or edges than these, an even sample is drawn.

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.forces import Points
-from graphcut._parallel import parallel_map
+from graphcut._runtime.parallel import parallel_map
+from graphcut.graph import adjacency
 from graphcut.plot.forces import lay_out
 from graphcut.plot.packing import packed
 from graphcut.plot.repulsion import Components

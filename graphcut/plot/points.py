@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from graphcut._blas import serial_blas
 from graphcut._kernels.csr import Floats
+from graphcut._runtime.blas import serial_blas
+from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
-from graphcut.inputs.edges import counted
-from graphcut.inputs.parts import PartsLike
+from graphcut.labels.parts import PartsLike
 from graphcut.plot import network, style
 from graphcut.points.cloud import PointGraph
-from graphcut.result import Partition
+from graphcut.results.partition import Partition
 
 _MAX_POINTS = 50_000
 

@@ -6,18 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from graphcut._kernels.csr import Flags, Floats
-from graphcut._random import DEFAULT_SEED
-from graphcut.adjacency import components
+from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.api.spectra import Spectrum
-from graphcut.eigen import ROUGH, node_masses, smallest_eigenpairs
 from graphcut.errors import GraphcutError, require_integer
+from graphcut.evaluation.validation.subjects import Parts, Source, subject
 from graphcut.graph import Graph
-from graphcut.inputs import as_graph
-from graphcut.inputs.parts import PartsLike
+from graphcut.graph.adjacency import components
+from graphcut.io.read import as_graph
+from graphcut.labels.parts import PartsLike
 from graphcut.methods.fiedler import Piece, sweep_costs
 from graphcut.plot import style
-from graphcut.result import Partition
-from graphcut.trust.subjects import Parts, Source, subject
+from graphcut.results.partition import Partition
+from graphcut.spectral import ROUGH, node_masses, smallest_eigenpairs
 
 _MAX_POINTS = 20_000
 

@@ -12,11 +12,11 @@ from matplotlib.patheffects import withStroke
 from scipy.sparse import csr_array
 
 from graphcut._kernels.csr import Floats
-from graphcut._random import DEFAULT_SEED
-from graphcut.inputs.parts import PartsLike, as_labels
-from graphcut.matching import best_match
-from graphcut.metrics import Integers, renamed_like
-from graphcut.result import Partition
+from graphcut._runtime.randomness import DEFAULT_SEED
+from graphcut.labels.agreement import Integers, renamed_like
+from graphcut.labels.matching import best_match
+from graphcut.labels.parts import PartsLike, as_labels
+from graphcut.results.partition import Partition
 
 # Colours from the schemes of Okabe and Ito and of Paul Tol, which both suit colour-blind readers.
 _OKABE_ITO = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from graphcut._kernels.csr import Floats, Indices
 from graphcut._kernels.nearest import gather_offsets, keep_lowest
-from graphcut._parallel import parallel_map
+from graphcut._runtime.parallel import parallel_map
 
 # Up to this many points a query meets them all. Beyond, it meets those of the nearest cells.
 MAX_EXACT, CANDIDATES = 20_000, 6_000

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Indices
-from graphcut._progress import announce
+from graphcut._runtime.progress import announce
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.inputs.points import Points, PointsLike
+from graphcut.io.read.points import Points, PointsLike
 from graphcut.objectives import quotients
 from graphcut.points.bridges import Links, bridges
 from graphcut.points.features import Treatment, fit_treatment

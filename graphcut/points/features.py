@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats
+from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
-from graphcut.inputs.edges import counted
-from graphcut.inputs.points import Choice, Points, PointsLike, as_points
+from graphcut.io.read.points import Choice, Points, PointsLike, as_points
 
 SCALES = ("auto", "range", "standard", "none")
 MAX_LEVELS = 100

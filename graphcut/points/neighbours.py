@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from graphcut._blas import serial_blas
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._parallel import parallel_map
+from graphcut._runtime.blas import serial_blas
+from graphcut._runtime.parallel import parallel_map
 from graphcut.points.cells import Cells
 
 METRICS = ("euclidean", "manhattan", "cosine", "precomputed")

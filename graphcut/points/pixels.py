@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR
 from graphcut._kernels.lattice import fill_lattice, measure_contrasts
+from graphcut._runtime import limits
 from graphcut.errors import require_number
-from graphcut.inputs import limits
 
 # Across the sharpest edge pixels keep this weight, so that long borders count and specks do not.
 _FLOOR = 1e-3

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Floats, Indices
-from graphcut._parallel import parallel_map
-from graphcut._progress import announce
-from graphcut.coarsen import Level, coarsen
-from graphcut.eigen import ROUGH, node_masses, smallest_eigenpairs
+from graphcut._runtime.parallel import parallel_map
+from graphcut._runtime.progress import announce
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import Level, coarsen
 from graphcut.objectives import part_sums
 from graphcut.points.cloud import PointGraph
 from graphcut.points.similarity import DEFAULT_NEIGHBORS, Similarity, join_points
 from graphcut.points.weights import FLOOR
-from graphcut.rounding import round_embedding, unit_rows
+from graphcut.spectral import ROUGH, node_masses, smallest_eigenpairs
+from graphcut.spectral.rounding import round_embedding, unit_rows
 
 MAX_K = 40
 # Few neighbours follow thin curves and many see through noise. Weighing by density parts

@@ -3,9 +3,9 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Indices
-from graphcut._progress import announce
-from graphcut.coarsen import coarsen
-from graphcut.goals import Goal, bounded_goal, finest_level
+from graphcut._runtime.progress import announce
+from graphcut.multilevel.coarsen import coarsen
+from graphcut.multilevel.goals import Goal, bounded_goal, finest_level
 from graphcut.multilevel.hierarchy import EFFORTS, Hierarchy
 from graphcut.multilevel.search import search
 

@@ -5,9 +5,9 @@ from typing import cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphcut._random import DEFAULT_SEED
+from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.graph import Graph
-from graphcut.metrics import Integers
+from graphcut.labels.agreement import Integers
 from graphcut.objectives import quotients
 from graphcut.points.cloud import PointGraph
 

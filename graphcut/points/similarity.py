@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphcut import adjacency
 from graphcut._kernels.csr import CSR, Floats
+from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
-from graphcut.inputs.edges import counted
+from graphcut.graph import adjacency
 from graphcut.points.cloud import Cloud
 from graphcut.points.size import refuse_wide_radius, require_few_pairs
 from graphcut.points.weights import FLOOR, Pairs, distance_weights, overlap_weights, product_weights

@@ -6,9 +6,9 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats, Indices
 from graphcut._kernels.nearest import count_shared
-from graphcut._parallel import parallel_map
+from graphcut._runtime.limits import MAX_WEIGHT
+from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import GraphcutError
-from graphcut.inputs.limits import MAX_WEIGHT
 from graphcut.points.cloud import Cloud
 from graphcut.points.neighbours import runs
 

@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
-from graphcut import tables
+from graphcut.evaluation.validation.stability import Stability
 from graphcut.graph import Graph
-from graphcut.naming import shown_ids, shown_names
+from graphcut.graph.naming import shown_ids, shown_names
 from graphcut.plot.style import part_colours
-from graphcut.result import Partition
-from graphcut.trust.repeats import Stability
+from graphcut.results import tables
+from graphcut.results.partition import Partition
 
 MAX_PARTS = 100
 # With the pictures and base64's overhead, this keeps a report under 5 MB.

@@ -13,23 +13,23 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphcut import __version__
-from graphcut._progress import notebook_progress
-from graphcut._random import DEFAULT_SEED
-from graphcut._templates import render
-from graphcut.comparison import findings
-from graphcut.comparison.outcome import Comparison
-from graphcut.comparison.rows import MEASURES, Row
-from graphcut.comparison.table import Table
-from graphcut.comparison.timing import Overtime, default_timeout, timed
+from graphcut._runtime.progress import notebook_progress
+from graphcut._runtime.randomness import DEFAULT_SEED
+from graphcut._text.html import render
 from graphcut.errors import GraphcutError
+from graphcut.evaluation.comparison import findings
+from graphcut.evaluation.comparison.outcome import Comparison
+from graphcut.evaluation.comparison.rows import MEASURES, Row
+from graphcut.evaluation.comparison.table import Table
+from graphcut.evaluation.comparison.timing import Overtime, default_timeout, timed
+from graphcut.evaluation.validation.significance import significance
+from graphcut.evaluation.validation.stability import consensus, stability
+from graphcut.evaluation.validation.subjects import Recipe
 from graphcut.graph import Graph
-from graphcut.outputs.files import PathLike, check_output, written_whole
+from graphcut.io.write.files import PathLike, check_output, written_whole
 from graphcut.plot.spectral import Modes
 from graphcut.report import members, pictures
-from graphcut.result import Partition
-from graphcut.trust.chance import significance
-from graphcut.trust.repeats import consensus, stability
-from graphcut.trust.subjects import Recipe
+from graphcut.results.partition import Partition
 
 Result = TypeVar("Result")
 

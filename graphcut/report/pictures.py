@@ -6,13 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from graphcut import plot
-from graphcut._progress import announce
-from graphcut.comparison.outcome import Comparison
-from graphcut.comparison.rows import leaders
+from graphcut._runtime.progress import announce
+from graphcut.evaluation.comparison.outcome import Comparison
+from graphcut.evaluation.comparison.rows import leaders
 from graphcut.plot import spectral
 from graphcut.plot.files import rendered
 from graphcut.plot.network import MAX_NODES
-from graphcut.result import Partition
+from graphcut.results.partition import Partition
 
 _LARGE, _SMALL = (6, 5.4), (4.4, 3.3)
 

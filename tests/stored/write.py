@@ -12,8 +12,8 @@ from graphs import ARCS, GRAPHS, RATINGS, in_order, parts_of
 
 import graphcut
 from graphcut.cli import cli
-from graphcut.outputs import write_labels
-from graphcut.outputs.writing import FORMATS
+from graphcut.io.write import write_labels
+from graphcut.io.write.writing import FORMATS
 
 PACKED = "attributes", "guarded"
 

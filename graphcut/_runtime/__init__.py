@@ -1,0 +1,1 @@
+"""What any long computation needs: threads, randomness, progress, forks and memory limits."""

@@ -1,0 +1,1 @@
+"""Figures as text: summaries, HTML and spreadsheet cells."""

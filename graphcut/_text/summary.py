@@ -1,0 +1,112 @@
+"""A partition's figures in words."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SCORE_NAMES = {"cut": "cut", "ratio_cut": "RatioCut", "ncut": "Ncut", "modularity": "modularity"}
+AGREEMENT_NAMES = "AMI", "NMI", "ARI", "purity", "accuracy", "unlabeled"
+
+
+class Caveat(str):
+    """A note that bears on whether a result can be used, and so shows wherever it is printed."""
+
+
+class FloorChange(Caveat):
+    """A note that a cut's floor moved from its default, to the equivalent of `min_size`."""
+
+    min_size: float
+
+    @classmethod
+    def to(cls, min_size: float, text: str) -> "FloorChange":
+        note = cls(text)
+        note.min_size = min_size
+        return note
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def readable(value: object) -> str:
+    """A figure as text. Numbers keep four significant digits, and all before the point."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
+    return str(value)
+
+
+def aligned(rows: Mapping[str, object]) -> str:
+    """One line per row, with the values in a column."""
+    width = max(map(len, rows))
+    return "\n".join(f"{name:<{width}}  {readable(value)}" for name, value in rows.items())
+
+
+def describe(figures: Mapping[str, Any], **extra: object) -> str:
+    """`Partition.figures()` as a small table, with any `extra` rows after the scores."""
+    return aligned(facts(figures, **extra))
+
+
+def facts(figures: Mapping[str, Any], **extra: object) -> dict[str, object]:
+    """The figures that matter to a reader, under their titles."""
+    rows = {"parts": figures["k"], "sizes": _first_sizes(figures["sizes"], 16)}
+    if "part_weights" in figures:
+        rows["weights"] = _first_sizes([f"{load:.6g}" for load in figures["part_weights"]], 16)
+    rows |= {name: figures[key] for key, name in SCORE_NAMES.items() if figures[key] is not None}
+    if "ami" in figures:
+        rows |= {name: figures[name.lower()] for name in AGREEMENT_NAMES}
+    rows |= {name: value for name, value in extra.items() if value is not None}
+    if figures["objective"] == "cut":
+        rows["imbalance"] = f"{figures['imbalance']:.2%}"
+    if figures["objective"]:
+        seed = "" if figures["seed"] is None else f", seed {figures['seed']}"
+        run = f"{figures['objective']}{seed}, {figures['seconds']:.3f} s"
+        rows["method"] = f"{figures['method']} ({run})"
+    return rows
+
+
+def headline(figures: Mapping[str, Any]) -> str:
+    """`Partition.figures()` in one line, with the score that the method aimed at."""
+    aim = figures["objective"] if figures["objective"] in SCORE_NAMES else "modularity"
+    score = "modularity" if figures[aim] is None else aim
+    return (
+        f"k={figures['k']}, sizes=[{_first_sizes(figures['sizes'], 8)}], "
+        f"{score}={figures[score]:.4g}, method={figures['method']!r}"
+    )
+
+
+def with_caveats(text: str, notes: Iterable[str]) -> str:
+    """`text`, and a line for each note that is a `Caveat`."""
+    return "\n".join([text, *(f"note: {note}" for note in notes if isinstance(note, Caveat))])
+
+
+def has_giant(sizes: NDArray[Any]) -> bool:
+    """Whether one part holds two thirds of the total, and dwarfs every other."""
+    *_, second, largest = np.sort(np.append(0, sizes)).tolist()
+    return bool(second and 3 * largest >= 2 * sizes.sum() and largest >= 8 * second)
+
+
+def trimming_notes(objective: str | None, sizes: NDArray[np.int64]) -> tuple[str, ...]:
+    """A warning when a ratio cut leaves one giant part."""
+    if objective not in ("ncut", "ratio_cut") or not has_giant(sizes):
+        return ()
+    note = (
+        f"a low {SCORE_NAMES[objective]} here only trims small groups off one giant part "
+        f"({sizes.max():,} of {sizes.sum():,} nodes); `communities` finds the natural groups, "
+        "and min_size (--min-size) forbids small parts"
+    )
+    return (Caveat(note),)
+
+
+def first_names(names: Sequence[object], total: int) -> str:
+    """A few of `total` names, each cut short."""
+    texts = [text if len(text) <= 40 else text[:39] + "…" for text in map(str, names)]
+    return ", ".join(texts + ["…"] * (total > len(texts)))
+
+
+def _first_sizes(sizes: Sequence[object], limit: int) -> str:
+    rest = [f"... {len(sizes) - limit} more"] if len(sizes) > limit else []
+    return ", ".join([*map(str, sizes[:limit]), *rest])

@@ -1,0 +1,1 @@
+"""Judge methods and partitions: comparison, stability, consensus and significance."""

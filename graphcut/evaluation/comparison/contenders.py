@@ -1,0 +1,165 @@
+"""Who takes part: the registry's methods, and the user's own functions and partitions."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import graphcut
+from graphcut._kernels.csr import Floats
+from graphcut.api.constraints import NO_NODE_WEIGHT
+from graphcut.api.scores import score
+from graphcut.errors import GraphcutError, require_choice
+from graphcut.evaluation.comparison.timing import timed
+from graphcut.graph import Graph
+from graphcut.methods.registry import METHODS, Method
+from graphcut.results.partition import Partition
+
+# A first run loads libraries. If it is shorter than this, that would show, so it runs again.
+_BRIEF_SECONDS = 1.0
+
+
+class Trial(NamedTuple):
+    """The settings of one run. `None` leaves one to the method."""
+
+    k: int | None
+    resolution: float | None
+    seed: int
+    timeout: float
+    node_weight: Floats | None
+
+
+@dataclass(frozen=True)
+class Builtin:
+    """A method of the registry, in one of its forms."""
+
+    method: Method
+    takes_k: bool
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def takes_resolution(self) -> bool:
+        return not self.takes_k and "resolution" in self.method.controls
+
+    @property
+    def balances(self) -> bool:
+        return bool(self.options.get("objective", self.method.objectives[0]) == "cut")
+
+    def run(self, graph: Graph, trial: Trial) -> Partition:
+        verb = getattr(graphcut, "cluster" if graph.has_points else self.method.verbs[0])
+        options: Mapping[str, Any]
+        options = {"resolution": trial.resolution} if self.takes_resolution else self.options
+        if self.balances:
+            loads = NO_NODE_WEIGHT if trial.node_weight is None else trial.node_weight
+            options = {**options, "node_weight": loads}
+        call: Callable[[], Partition] = partial(
+            verb, graph, trial.k, method=self.method.name, seed=trial.seed, **options
+        )
+        self.method.function  # noqa: B018 (imports its library, off the clock)
+        modules = len(sys.modules)
+        result, seconds = timed(call, trial.timeout)
+        if len(sys.modules) > modules and seconds < _BRIEF_SECONDS:
+            result, seconds = timed(call, trial.timeout)
+        return replace(result, seconds=seconds)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A user's `f(graph)`. It also gets `k`, `resolution` and `seed`, if it has such parameters."""
+
+    function: Callable[..., Any]
+    source: Any
+
+    @property
+    def takes_k(self) -> bool:
+        return self._k_name is not None
+
+    @property
+    def takes_resolution(self) -> bool:
+        return "resolution" in self._parameters
+
+    @property
+    def _parameters(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.function).parameters
+
+    @property
+    def _k_name(self) -> str | None:
+        """`k`, or else a second parameter that has no default."""
+        for second in list(self._parameters.values())[1:2]:
+            required = (
+                second.default is second.empty and second.kind is second.POSITIONAL_OR_KEYWORD
+            )
+            if required and second.name not in ("resolution", "seed"):
+                return second.name
+        return "k" if "k" in self._parameters else None
+
+    def run(self, graph: Graph, trial: Trial) -> Partition:
+        offered = {self._k_name: trial.k, "resolution": trial.resolution, "seed": trial.seed}
+        given = {name: offered[name] for name in self._parameters if offered.get(name) is not None}
+        is_path = isinstance(self.source, str | os.PathLike)
+        source = graph.folded().to_networkx() if is_path else self.source
+
+        def call() -> Any:
+            parts = self.function(source, **given)
+            return list(parts) if isinstance(parts, Iterator) else parts
+
+        parts, seconds = timed(call, trial.timeout)
+        return replace(score(graph, parts), seconds=seconds)
+
+
+@dataclass(frozen=True)
+class Given:
+    """A finished partition."""
+
+    result: Partition
+    takes_k = takes_resolution = False
+
+    def run(self, graph: Graph, trial: Trial) -> Partition:
+        return self.result
+
+
+Contender = Builtin | Function | Given
+Entries = str | Iterable[Any] | Mapping[str, Any]
+
+
+def builtins(*, points: bool = False) -> dict[str, Builtin]:
+    """Every method of the registry, each followed by its other forms. Some need `points`."""
+    found = {}
+    for method in (row for row in METHODS if points or not row.needs_points):
+        found[method.name] = Builtin(method, method.verbs != ("communities",))
+        for suffix, options in method.forms.items():
+            if not (points and "min_size" in options):  # points have no floor to lift
+                found[f"{method.name}-{suffix}"] = Builtin(method, True, options)
+    return found
+
+
+def enlist(entries: Entries, graph: Graph, source: Any, team: dict[str, Contender]) -> None:
+    """Add names of methods, functions and partitions to `team`. A dict says what to call them."""
+    if isinstance(entries, str | Partition) or callable(entries):
+        entries = [entries]
+    if not isinstance(entries, Iterable):
+        raise GraphcutError(f"expected a list or dict of methods and partitions, not {entries!r}")
+    known = builtins(points=graph.has_points)
+    pairs = entries.items() if isinstance(entries, Mapping) else ((_name(e), e) for e in entries)
+    for title, entry in pairs:
+        name, copies = str(title), 1
+        while name in team:
+            name = f"{title} ({(copies := copies + 1)})"
+        if isinstance(entry, str) and (entry in known or entry not in graph.attributes):
+            team[name] = known[require_choice("method", entry, known)]
+        elif callable(entry):
+            team[name] = Function(entry, source)
+        else:
+            try:
+                team[name] = Given(score(graph, entry))
+            except GraphcutError as error:
+                raise GraphcutError(f"in the partition {name!r}: {error}") from None
+
+
+def _name(entry: Any) -> str:
+    if isinstance(entry, str):
+        return entry
+    return getattr(entry, "__name__", "function").strip("<>") if callable(entry) else "given"

@@ -1,0 +1,94 @@
+"""What a comparison shows, in plain words."""
+
+from collections.abc import Sequence
+
+from graphcut._text.summary import counted, readable, trimming_notes
+from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders
+from graphcut.evaluation.validation.significance import Significance
+from graphcut.labels.agreement import renamed_like
+from graphcut.results.partition import Partition
+
+
+def on_chance(test: Significance) -> str:
+    verdict = f"The graph's communities are {test}."
+    return verdict if test.significant else f"{verdict} Do not read much into any split of it."
+
+
+def on_truth(rows: Sequence[Row], k: int | None) -> str:
+    text = _leading(rows, "ami", k)
+    return text and f"Closest to the true labels (1 is a perfect match, 0 a random one): {text}."
+
+
+def on_silhouette(rows: Sequence[Row], k: int | None) -> str:
+    text = _leading(rows, "silhouette", k)
+    return text and f"Most compact clusters (which favours round ones): {text}."
+
+
+def on_modularity(rows: Sequence[Row], k: int | None) -> str:
+    text = _leading(rows, "modularity", k)
+    return f"Strongest communities: {text}." if text else "No method gave a result."
+
+
+def on_cuts(rows: Sequence[Row], k: int, bounds: list[float]) -> str:
+    if not (best := leaders([row for row in rows if row.k == k], "ncut")):
+        return ""
+    text = f"Lowest Ncut in {_parts(best[0])}: {_names(best)}, with {best[0].means['ncut']:.3g}"
+    if k <= len(bounds) and bounds[k - 1]:
+        text += f"; no split can go below {bounds[k - 1]:.3g}"
+    sizes = best[0].runs[0].sizes
+    if k > 1 and not best[0].means["ncut"]:
+        text += ". That only sorts the components; --largest-component splits the largest alone"
+    elif trimming_notes("ncut", sizes):
+        giant = sizes.max() / sizes.sum()
+        text += f". It only trims small groups off a part with {giant:.0%} of the nodes"
+    return f"{text}."
+
+
+def on_agreement(indices: Sequence[float]) -> str:
+    if not indices:
+        return ""
+    median = sorted(indices)[len(indices) // 2]
+    degree = "largely agree" if median > 0.8 else "partly agree" if median > 0.4 else "disagree"
+    return f"The methods {degree}: the median ARI between two of them is {median:z.2f}."
+
+
+def on_partition(result: Partition) -> str:
+    smallest, largest = result.sizes.min(), result.sizes.max()
+    sizes = f"{smallest:,}" if smallest == largest else f"{smallest:,} to {largest:,}"
+    text = f"The graph falls into {counted(result.k, 'part')} of {sizes} nodes"
+    if not (result.cut and result.ncut):
+        return f"{text}, with modularity {result.modularity:z.3f}."
+    return (
+        f"{text}, with modularity {result.modularity:z.3f} and Ncut {result.ncut:.3g}. "
+        f"The edges between parts hold {2 * result.cut / result.volumes.sum():.1%} of the weight."
+    )
+
+
+def on_consensus(vote: Partition, shown: Partition, voters: int) -> str:
+    same = (renamed_like(vote.labels, shown.labels) == shown.labels).mean()
+    return (
+        f"A vote among the {voters} results with {counted(shown.k, 'part')} puts {same:.0%} of the "
+        f"nodes in the same part, and has modularity {vote.modularity:z.3f}."
+    )
+
+
+def _leading(rows: Sequence[Row], name: str, k: int | None) -> str:
+    """The best of all in this measure, and the best with k parts if that is another."""
+    title = MEASURES[name].title
+    groups = [leaders(rows, name), leaders([row for row in rows if k and row.k == k], name)]
+    return "; ".join(
+        f"{_names(best)}, with {title} {best[0].means[name]:z.3f} in {_parts(best[0])}"
+        for best in (groups[:1] if set(groups[1]) <= set(groups[0]) else groups)
+        if best
+    )
+
+
+def _parts(row: Row) -> str:
+    return counted(row.k, "part") if row.k else f"{readable(row.means['k'])} parts on average"
+
+
+def _names(tied: Sequence[Row]) -> str:
+    first, *others = dict.fromkeys(row.method for row in tied)
+    if len(others) > 1:
+        return f"{first} and {len(others)} others"
+    return " and ".join([first, *others])

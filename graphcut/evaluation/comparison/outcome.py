@@ -1,0 +1,202 @@
+"""The result of `compare`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphcut._kernels.csr import Floats
+from graphcut._runtime.frozen import Frozen, FrozenDict, frozen
+from graphcut._text.summary import Caveat, with_caveats
+from graphcut.errors import GraphcutError, require_choice
+from graphcut.evaluation.comparison import findings
+from graphcut.evaluation.comparison.rows import MEASURES, Row, best_marks, leaders
+from graphcut.evaluation.comparison.table import Table
+from graphcut.evaluation.validation.significance import Significance, significance
+from graphcut.graph import Graph
+from graphcut.io.write import typeset
+from graphcut.io.write.files import PathLike, written_whole
+from graphcut.io.write.workbooks import workbook
+from graphcut.labels.agreement import adjusted_rand
+from graphcut.results.partition import Partition
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Above this many edges, the test against chance makes do with Leiden's fast setting.
+_LARGE = 200_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Frozen):
+    """A `Row` for each method and setting. It prints as a table, and `result[name]` is a partition.
+
+    `bounds["ncut"][k - 1]` is a score that no k parts can beat. `arguments` repeat the call.
+    """
+
+    graph: Graph
+    rows: tuple[Row, ...]
+    bounds: Mapping[str, list[float]]
+    notes: tuple[str, ...]
+    arguments: Mapping[str, Any]
+
+    @property
+    def criterion(self) -> str:
+        """The measure that compares any numbers of parts: AMI with the truth, or modularity."""
+        return "ami" if any("ami" in row.means for row in self.rows) else "modularity"
+
+    @property
+    def best(self) -> Row:
+        """The row that leads by the `criterion`. If k was given, it has that many parts."""
+        fitting = [row for row in self.rows if row.k in (self.arguments["k"] or ())]
+        if not (found := leaders(fitting or self.rows, self.criterion)):
+            raise GraphcutError(f"no method gave a result; {self.rows[0].failure}")
+        return found[0]
+
+    @cached_property
+    def partitions(self) -> dict[str, Partition]:
+        """Each method's partition with the first seed. In a profile, at its best setting."""
+        methods = dict.fromkeys(row.method for row in self if row.runs)
+        profiles = ([row for row in self if row.method == method] for method in methods)
+        best = (leaders(rows, self.criterion)[0] for rows in profiles)
+        return FrozenDict((row.method, row.runs[0]) for row in best)
+
+    @cached_property
+    def agreement(self) -> Floats:
+        """The adjusted Rand index between each two of `partitions`."""
+        matrix = np.eye(len(self.partitions))
+        for (i, first), (j, second) in combinations(enumerate(self.partitions.values()), 2):
+            matrix[i, j] = matrix[j, i] = adjusted_rand(first.labels, second.labels)
+        return frozen(matrix)
+
+    @cached_property
+    def significance(self) -> Significance:
+        """Whether Leiden finds stronger communities here than in random graphs."""
+        effort = "fast" if self.graph.n_edges > _LARGE else None
+        seed, threads = self.arguments["seeds"][0], self.arguments["threads"]
+        return significance(self.graph, effort=effort, seed=seed, threads=threads)
+
+    @property
+    def is_profile(self) -> bool:
+        return len({row.method for row in self}) < len(self.rows)
+
+    def findings(self) -> list[str]:
+        """What the table shows, in a few sentences."""
+        ks = {row.asked_k for row in self if row.asked_k}
+        bounds, pairs = self.bounds.get("ncut", []), np.triu_indices(len(self.partitions), 1)
+        k = ks.pop() if len(ks) == 1 else None
+        sentences = [
+            findings.on_truth(self.rows, k),
+            findings.on_modularity(self.rows, k),
+            findings.on_cuts(self.rows, k, bounds) if k else "",
+            findings.on_agreement(self.agreement[pairs].tolist()),
+        ]
+        # If there is nothing to find, that is the finding.
+        if self.graph.has_points:  # whose graphs always beat random ones
+            sentences.insert(1, findings.on_silhouette(self.rows, k))
+        else:
+            place = 3 if self.significance.significant else 0
+            sentences.insert(place, findings.on_chance(self.significance))
+        return [sentence for sentence in sentences if sentence]
+
+    def summary(self) -> str:
+        """The table and the findings, for a terminal."""
+        return "\n".join([self.table().text(), "", *self.findings()])
+
+    def table(self) -> Table:
+        return Table.of(self.rows, self.bounds)
+
+    def records(self) -> list[dict[str, Any]]:
+        """A dict of plain values per row, all with the same keys. `NAME_std` is a spread."""
+        marks = best_marks(self.rows)
+        measured = [name for row in self for name in row.means]
+        names = dict.fromkeys(["k", "smallest", "largest", *filter(measured.count, MEASURES)])
+        names |= dict.fromkeys(measured)
+        spread = [name for name in names if any(name in row.spreads for row in self)]
+        return [
+            {"method": row.method, "own_k": row.own_k, "resolution": row.resolution}
+            | {name: row.means.get(name, row.asked_k if name == "k" else None) for name in names}
+            | {f"{name}_std": row.spreads.get(name) for name in spread}
+            | {
+                f"{name}_bound": at[row.k - 1] if row.k and row.k <= len(at) else None
+                for name, at in self.bounds.items()
+            }
+            | {"best_in": " ".join(marks[row]), "failure": row.failure}
+            for row in self
+        ]
+
+    def figures(self) -> dict[str, Any]:
+        """Everything, as plain values fit for JSON."""
+        sizes = [{"sizes": row.runs[0].sizes.tolist() if row.runs else None} for row in self]
+        return {
+            "nodes": self.graph.n_nodes,
+            "edges": self.graph.n_edges,
+            "methods": [a | b for a, b in zip(self.records(), sizes, strict=True)],
+            "agreement": {"methods": list(self.partitions), "ari": self.agreement.tolist()},
+            "significance": self.significance.figures(),
+            "findings": self.findings(),
+            "arguments": dict(self.arguments),
+            "notes": [*self.graph.notes, *self.notes],
+        }
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame of the `records`."""
+        import polars as pl
+
+        return pl.DataFrame(self.records(), infer_schema_length=None)
+
+    def to_csv(self, path: PathLike | None = None) -> str:
+        """The `records` as CSV. Like the next three, it also writes the text to `path`."""
+        from graphcut.io.write.tables import csv_text
+
+        return self._saved(csv_text(self.to_frame()), path)
+
+    def to_json(self, path: PathLike | None = None) -> str:
+        """The `figures` as JSON."""
+        return self._saved(json.dumps(self.figures()), path)
+
+    def to_markdown(self, path: PathLike | None = None) -> str:
+        """The table as printed, in Markdown."""
+        return self._saved(typeset.markdown(self.table().grid()), path)
+
+    def to_latex(self, path: PathLike | None = None) -> str:
+        """The table as printed, in LaTeX."""
+        return self._saved(typeset.latex(self.table().grid()), path)
+
+    def to_excel(self, path: PathLike) -> None:
+        """Write the `records` as a workbook."""
+        records = self.records()
+        with written_whole(path, [self.graph.path]) as stream:
+            stream.write(workbook({key: [row[key] for row in records] for key in records[0]}))
+
+    def _saved(self, text: str, path: PathLike | None) -> str:
+        if path is not None:
+            with written_whole(path, [self.graph.path]) as stream:
+                stream.write(text.encode())
+        return text
+
+    def __getitem__(self, method: str) -> Partition:
+        for row in self:
+            if row.method == method and method not in self.partitions:
+                raise GraphcutError(f"{method} has no result: {row.failure}")
+        return self.partitions[require_choice("method", method, self.partitions)]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return with_caveats(self.summary(), [*self.graph.notes, *map(Caveat, self.notes)])
+
+    def _repr_html_(self) -> str:
+        from graphcut._text.html import render
+
+        return render(
+            "notebook.html", table=self.table().html(), lines=self.findings() + list(self.notes)
+        )

@@ -1,0 +1,119 @@
+"""One method's results at one setting, and which of them are best."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isclose
+from statistics import mean, stdev
+from typing import NamedTuple
+
+from graphcut._runtime.frozen import Frozen, frozen
+from graphcut._text.summary import SCORE_NAMES
+from graphcut.results.partition import Partition
+
+LOW, HIGH, NEITHER = -1, 1, 0
+
+
+class Measure(NamedTuple):
+    """A column. `better` is the direction of the best value; `per_k` ones depend on k too much."""
+
+    title: str
+    meaning: str
+    better: int
+    per_k: bool = False
+    style: str | None = None
+
+
+MEASURES = {
+    "imbalance": Measure(
+        "imbalance", "how far the largest part exceeds its share", NEITHER, style=",.0%"
+    ),
+    "cut": Measure(SCORE_NAMES["cut"], "the weight between parts", LOW, True),
+    "ratio_cut": Measure(SCORE_NAMES["ratio_cut"], "Σ leaving weight / size", LOW, True),
+    "ncut": Measure(SCORE_NAMES["ncut"], "Σ leaving weight / volume", LOW, True),
+    "modularity": Measure("modularity", "cohesion above that of chance", HIGH, style=".4f"),
+    "cohesion": Measure("cohesion", "the share of the weight inside parts", HIGH, True, ".2%"),
+    "separation": Measure("separation", "the conductance of the worst part", LOW, True, ".3f"),
+    "silhouette": Measure(
+        "silhouette", "nearness to the own cluster over the next", HIGH, style=".3f"
+    ),
+    "ami": Measure("AMI", "adjusted mutual information with the truth", HIGH, style=".3f"),
+    "ari": Measure("ARI", "adjusted Rand index with the truth", HIGH, style=".3f"),
+    "seconds": Measure("seconds", "time without reading and compilation", NEITHER, style=".3f"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Row(Frozen):
+    """A run for each seed, or else the `failure` that says why there is none.
+
+    `asked_k` is `None` where the method chose the number of parts, or the parts were `given`.
+    """
+
+    method: str
+    asked_k: int | None
+    resolution: float | None
+    runs: tuple[Partition, ...]
+    failure: str | None = None
+    given: bool = False
+
+    @property
+    def own_k(self) -> bool:
+        return self.asked_k is None and not self.given
+
+    @property
+    def k(self) -> int | None:
+        """The number of parts, if every run has the same."""
+        counts = {run.k for run in self.runs}
+        return counts.pop() if len(counts) == 1 else None
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        return frozen({name: mean(values) for name, values in self._samples.items()})
+
+    @cached_property
+    def spreads(self) -> dict[str, float]:
+        """The standard deviations over the seeds, if there are several."""
+        return frozen({name: stdev(at) for name, at in self._samples.items() if len(at) > 1})
+
+    @cached_property
+    def _samples(self) -> dict[str, list[float]]:
+        samples = defaultdict(list)
+        for run in self.runs:
+            for name, value in _measure(run).items():
+                if value is not None and not (self.given and name == "seconds"):
+                    samples[name].append(value)
+        return samples
+
+
+def _measure(run: Partition) -> dict[str, float | None]:
+    figures = {"k": run.k, "smallest": int(run.sizes.min()), "largest": int(run.sizes.max())}
+    cohesion = separation = None
+    if run.cut is not None and run.conductances is not None:
+        cohesion = 1 - 2 * run.cut / (float(run.volumes.sum()) or 1)
+        separation = float(run.conductances.max())
+    scores = {
+        name: getattr(run, name) for name in ("imbalance", *SCORE_NAMES, "silhouette", "seconds")
+    }
+    scores |= {"cohesion": cohesion, "separation": separation}
+    return figures | scores | (run.agreement._asdict() if run.agreement else {})
+
+
+def leaders(rows: Sequence[Row], name: str) -> list[Row]:
+    """The rows that share the best mean of this measure."""
+    rivals = [row for row in rows if name in row.means]
+    best = max((MEASURES[name].better * row.means[name] for row in rivals), default=0)
+    return [row for row in rivals if isclose(MEASURES[name].better * row.means[name], best)]
+
+
+def best_marks(rows: Sequence[Row]) -> dict[Row, list[str]]:
+    """The measures in which each row is best. Cuts compete only at equal numbers of parts."""
+    finished = [row for row in rows if row.runs]
+    equal_k = [[row for row in finished if row.k == k] for k in {row.k for row in finished} if k]
+    marks: dict[Row, list[str]] = {row: [] for row in rows}
+    for name, measure in MEASURES.items():
+        for rivals in equal_k if measure.per_k else [finished]:
+            for row in leaders(rivals, name) if measure.better and len(rivals) > 1 else ():
+                marks[row].append(name)
+    return marks

@@ -1,0 +1,197 @@
+"""What chance scores: a method on rewired graphs, or the labels in another order."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphcut import objectives
+from graphcut._kernels.csr import CSR, Floats, Indices
+from graphcut._runtime.randomness import draw_seed
+from graphcut._text.summary import FloorChange, counted
+from graphcut.errors import GraphcutError
+from graphcut.evaluation.validation.activity import evened
+from graphcut.evaluation.validation.subjects import Recipe, count_runs
+from graphcut.evaluation.validation.variations import Variations
+from graphcut.graph import Graph, adjacency
+from graphcut.labels.agreement import adjusted_rand
+from graphcut.labels.parts import UNLABELLED, Assignment
+from graphcut.methods.registry import CUTS, named_method
+from graphcut.multilevel.sizes import size_floor
+from graphcut.results.partition import Partition
+
+# Chance puts the heaviest edges inside parts too, and they can drown what all the others show.
+# So a second look takes the signs alone, and another takes weights that no node dominates.
+_WEIGHTINGS: dict[str, Callable[[CSR], CSR]] = {
+    "given": lambda csr: csr,
+    "none": lambda csr: csr._replace(weights=np.sign(csr.weights), loops=np.sign(csr.loops)),
+    "evened": evened,
+}
+# Parts with this share of Leiden's modularity count as the graph's communities.
+_NEARLY_BEST = 0.95
+
+
+class NullModel(NamedTuple):
+    """The `score` called `name` under some `weights`, and how to `draw` one by chance.
+
+    A test draws `first` times, and at least `fewest` times before it passes.
+    """
+
+    name: str
+    weights: str
+    score: float
+    draw: Callable[[np.random.Generator], float]
+    first: int
+    fewest: int
+    notes: tuple[str, ...]
+
+
+def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
+    """The method of `result` on random graphs, and then Leiden under each other weighting."""
+    graph, labels, recipe = result.graph, result.labels.astype(np.uint32), Recipe.of(result)
+    variations, first = Variations(graph), count_runs("samples", None, graph, 3, 20)
+
+    def model(recipe: Recipe, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
+        name = recipe.objective if recipe.objective in CUTS else "modularity"
+        weighted = _reweighted(graph, weights)
+        own = _score(name, weighted, labels)
+        # The parts may come from a stronger optimiser, a good start or the best of many seeds.
+        # What that gains over a plain run here, it is taken to gain on random graphs too. So
+        # nothing passes unless the plain run would, and that test is fair.
+        plain = own if is_its_run else _score(name, weighted, recipe.run(weighted, seed))
+        advantage = (min if name in CUTS else max)(own - plain, 0)
+
+        def draw(rng: np.random.Generator) -> float:
+            random = _reweighted(variations.rewired(rng), weights)
+            return _score(name, random, recipe.run(random, draw_seed(rng))) + advantage
+
+        return NullModel(name, weights, own, draw, first, first, recipe.notes)
+
+    fair = _stand_in(graph, labels, seed) if recipe.stands_in else _made_fair(recipe)
+    is_same = not recipe.stands_in and fair.controls.keys() == recipe.controls.keys()
+    fair = _with_settled_floor(fair, result)
+    own = model(fair, "given", labels, is_same and result.seed == seed)
+    yield own._replace(fewest=8 * first) if _is_erratic(result) else own
+
+    if not (others := _weightings(graph)[1:]):
+        return
+    leiden = _leiden()
+    best = _score("modularity", graph, found := leiden.run(graph, seed))
+    # Where one edge outweighs all others, any parts have about the best modularity, which is 0.
+    is_best = result.modularity >= _NEARLY_BEST * best > 0.01
+    is_best |= adjusted_rand(result.labels, found.astype(np.int64)) == 1
+    for weights in others:
+        weighted = _reweighted(graph, weights)
+        if not is_best:
+            yield model(_stand_in(weighted, labels, seed), weights, labels, False)
+        else:
+            note = "the heaviest edges blur the graph's groups, so Leiden sought them again"
+            yield model(leiden, weights, leiden.run(weighted, seed), True)._replace(notes=(note,))
+
+
+def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
+    """The same labels dealt out at random to the nodes that have one, under each weighting."""
+    labelled = assignment.codes != UNLABELLED
+    if not labelled.any():
+        raise GraphcutError("no node has a label; use the graph's own node names, of the same type")
+    notes: tuple[str, ...] = ()
+    if missing := graph.n_nodes - int(labelled.sum()):
+        notes = (f"left out {counted(missing, 'node')} without a label",)
+        graph = graph.subgraph(labelled)
+    if strangers := len(assignment.strangers):
+        notes += (f"left out {counted(strangers, 'label')} of nodes that the graph lacks",)
+    labels = assignment.codes[labelled].astype(np.uint32)
+    first = 10 * count_runs("samples", None, graph, 5, 25)
+
+    def model(weights: str) -> NullModel:
+        weighted = _reweighted(graph, weights)
+        sizes = np.abs(weighted.csr.weights)
+        sources = adjacency.edge_sources(graph.csr)
+        squares = adjacency.totals(sources, np.square(sizes / sizes.max(initial=0)), len(labels))
+        own_spread = _spread(labels, squares)
+
+        def draw(rng: np.random.Generator) -> float:
+            # A label that the hubs share scores more erratically than it does on average nodes,
+            # so the statistic is studentised (Chung and Romano 2013).
+            shuffled = rng.permutation(labels)
+            spread = _spread(shuffled, squares)
+            widening = own_spread / spread if 0 < spread < own_spread else 1
+            return widening * _score("modularity", weighted, shuffled)
+
+        score = _score("modularity", weighted, labels)
+        return NullModel("modularity", weights, score, draw, first, first, notes)
+
+    return map(model, _weightings(graph))
+
+
+def _leiden(k: int | None = None) -> Recipe:
+    return _made_fair(Recipe(named_method("leiden"), k, "modularity", {}, stands_in=True))
+
+
+def _stand_in(graph: Graph, labels: Indices, seed: int) -> Recipe:
+    """Leiden, held to the number of these parts if it would find more."""
+    k = max(_sizeable_parts(graph, labels), 2)
+    return _leiden(k if k < _sizeable_parts(graph, _leiden().run(graph, seed)) else None)
+
+
+def _made_fair(recipe: Recipe) -> Recipe:
+    """Without a start, which suits only the graph that it was made for."""
+    controls: dict[str, Any] = {key: at for key, at in recipe.controls.items() if key != "initial"}
+    if recipe.k and "resolution" in recipe.method.controls:
+        # Without one it seeks the likeliest k groups, whose modularity is anything by chance.
+        controls.setdefault("resolution", 1)
+    return recipe._replace(controls=controls)
+
+
+def _with_settled_floor(recipe: Recipe, result: Partition) -> Recipe:
+    """Hold the floor where it lay for `result`. Scores above different floors do not compare."""
+    if recipe.method.name != "multilevel" or recipe.objective == "cut":
+        return recipe
+    moved = [note.min_size for note in result.notes if isinstance(note, FloorChange)]
+    floor = size_floor(np.ones(result.graph.n_nodes), result.k)
+    if recipe.controls.keys() - {"effort", "fixed"} or not (moved or floor > 1):
+        return recipe
+    return recipe._replace(controls={**recipe.controls, "min_size": [*moved, floor][0]})
+
+
+def _sizeable_parts(graph: Graph, labels: Indices) -> int:
+    """The parts with at least a twentieth as many edges as the part of an average edge."""
+    volumes = np.bincount(labels, graph.row_lengths)
+    return int(np.count_nonzero(20 * volumes * volumes.sum() >= np.square(volumes).sum()))
+
+
+def _is_erratic(result: Partition) -> bool:
+    """Whether its method's score rests on rare events, which only many random graphs show.
+
+    A ratio cut that trims off a scrap depends on there being one. Label propagation and low
+    resolutions mostly find one community in a random graph, and now and then several.
+    """
+    if result.objective in ("ncut", "ratio_cut"):
+        return bool(
+            result.sizes.min() < max(size_floor(np.ones(result.graph.n_nodes), result.k), 3)
+        )
+    resolution = (result.settings or {}).get("resolution", 1)
+    return resolution < 1 or result.method.endswith("label-propagation")
+
+
+def _weightings(graph: Graph) -> list[str]:
+    sizes = np.abs(graph.csr.weights[: 1 if adjacency.is_unweighted(graph.csr) else None])
+    return list(_WEIGHTINGS) if len(sizes) and np.ptp(sizes) else ["given"]
+
+
+def _reweighted(graph: Graph, weights: str) -> Graph:
+    return Graph(_WEIGHTINGS[weights](graph.csr), graph.names)
+
+
+def _score(name: str, graph: Graph, labels: Indices) -> float:
+    if graph.is_signed:
+        return objectives.signed_modularity(graph, labels)
+    sums = objectives.part_sums(graph, labels)
+    return sums.modularity() if name == "modularity" else float(getattr(sums, name))
+
+
+def _spread(labels: Indices, squares: Floats) -> float:
+    """Modularity's standard deviation by chance, up to a factor, from each node's Σ weight²."""
+    shares = np.bincount(labels, squares) / (squares.sum() or 1)
+    second, third = (shares**2).sum(), (shares**3).sum()
+    return float(max(second + second**2 - 2 * third, 0) ** 0.5)

@@ -1,0 +1,162 @@
+"""A table with one edge per row, from a file or a data frame."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from graphcut._kernels.csr import Floats
+from graphcut._runtime import limits
+from graphcut._text.spreadsheet import unguarded
+from graphcut._text.summary import Caveat, counted
+from graphcut.io.read.edge_tables.cells import unpacked
+from graphcut.io.read.edge_tables.conventions import Pair, konect_kind
+from graphcut.io.read.edge_tables.readings import Reading, choose_reading
+from graphcut.io.read.edges import Edges
+from graphcut.io.read.nodes import doubts_about, number_nodes, number_texts
+from graphcut.io.read.options import ReadOptions
+from graphcut.io.read.sides import between_sides
+from graphcut.io.read.tables import Table
+
+
+@dataclass
+class _Records:
+    """A frame's rows as dicts, made only if someone asks."""
+
+    frame: pl.DataFrame
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self.frame.iter_rows(named=True)
+
+
+def table_edges(table: Table, options: ReadOptions) -> Edges:
+    reading = choose_reading(unpacked(table, options), options)
+    table, ends, weight, _ = reading
+    refuse_second_header(table, ends)
+    marks = direction_column(table)
+    if marks and options.directed is not False:
+        table = with_both_arcs(table, ends, marks)
+    edges = numbered_edges(reading, [node_column(table, end) for end in ends], len(table.frame))
+    edges.notes, edges.directed = column_notes(reading) + edges.notes, edges.directed or bool(marks)
+    if weight:
+        edges.weights, edges.weight_name = column_weights(table, weight), weight
+    if unused := [name for name in table.frame.columns if name not in (*ends, weight, marks)]:
+        rest = table.frame.select(unused)  # which may share its memory with the caller's frame
+        edges.records = _Records(rest if table.is_file else rest[np.arange(len(rest))])
+    return edges
+
+
+def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edges:
+    """Edges between the ids in `ends`, which stand for the `n_rows` of the whole table."""
+    table, is_text = reading.table, reading.table.separator is not None
+    is_ours = [end.name for end in ends] == ["source", "target"] or ":END_ID(" in ends[1].name
+    # In our own files, a name such as "7" may stand in one column only by chance.
+    number = partial(number_texts, by_column=not is_ours) if is_text else number_nodes
+    notes = []
+    if is_text and is_ours:  # we guard names that a spreadsheet would run
+        guarded, ends = ends, list(map(unguarded, ends))
+        changed = [
+            old.filter(old != new) for old, new in zip(guarded, ends, strict=True) if old is not new
+        ]
+        if changed and (count := pl.concat(changed).n_unique()):
+            notes.append(f"took the spreadsheet guard off {counted(count, 'name')}")
+    declared = _konect_nodes(table, n_rows)
+    if reading.kinds:
+        (first, (sources, *_)), (second, (targets, *_)) = (
+            number(end, *declared[side : side + 1]) for side, end in enumerate(ends)
+        )
+        edges = between_sides(first, second, sources, targets, reading.kinds)
+    else:
+        names, (sources, targets, *_) = number(*ends, *declared)
+        edges = Edges(names, sources, targets)
+        if is_text and names.dtype == object and set(map(type, names)) == {str}:
+            notes += map(Caveat, doubts_about(pl.Series(names, dtype=pl.String)))
+    structure, weighting = konect_kind(table.preamble)
+    edges.directed, edges.multigraph = structure == "asym", weighting == "positive"
+    edges.notes = notes
+    return edges
+
+
+def _konect_nodes(table: Table, n_rows: int) -> list[pl.Series]:
+    """KONECT's second line counts the rows, and the nodes at each end, which run from 1."""
+    found = re.fullmatch(r"% *(\d+) +(\d+) +(\d+)\s*", "".join(table.preamble[1:2]))
+    if not found or not konect_kind(table.preamble)[0]:
+        return []
+    promised, *sizes = map(int, found.groups())
+    if n_rows < promised:
+        raise table.error(
+            f"it is cut short: line 2 promises {counted(promised, 'edge')}, but {n_rows:,} "
+            "follow; fetch it again, or remove that line"
+        )
+    limits.require_within(max(sizes), limits.max_declared_nodes(n_rows), "nodes", table.name)
+    return [pl.int_range(1, size + 1, eager=True) for size in sizes]
+
+
+def direction_column(table: Table) -> str | None:
+    """Gephi's column `Type`, if it calls any edge directed."""
+    for column in table.frame:
+        if column.name.lower() == "type" and column.dtype == pl.String:
+            marks = set(column.unique().drop_nulls().str.to_lowercase())
+            if {"directed"} <= marks <= {"directed", "undirected"}:
+                return column.name
+    return None
+
+
+def with_both_arcs(table: Table, ends: Pair, marks: str) -> Table:
+    """An undirected edge among arcs is an arc each way."""
+    edges = table.frame.filter(pl.col(marks).cast(pl.String).str.contains("^[uU]"))
+    if edges.is_empty():
+        return table
+    edges = edges.filter([source != target for source, target in edges.select(ends).rows()])
+    back = edges.rename(dict(zip(ends, ends[::-1], strict=True))).select(edges.columns)
+    return replace(table, frame=pl.concat([table.frame, back], how="vertical_relaxed"))
+
+
+def refuse_second_header(table: Table, ends: Pair) -> None:
+    source, target = (table.frame[end] for end in ends)
+    if table.has_header and source.dtype == target.dtype == pl.String:
+        again = (source == ends[0]) & (target == ends[1])
+        table.refuse(again, ends[0], "the header appears again; remove that line")
+
+
+def column_notes(reading: Reading) -> list[str]:
+    """How the table was read, and which columns were taken for what."""
+    table, ends, weight, _ = reading
+    notes = list(table.notes)
+    if list(ends) != table.frame.columns[:2]:
+        notes.append(f"ends from {table.shown(ends[0])} and {table.shown(ends[1])}")
+    if weight:
+        notes.append(f"weights from {table.shown(weight)}")
+    elif unused := [n for n in table.frame.columns if n not in ends and n.lower() != "type"]:
+        notes.append(Caveat(f"no weights taken from {', '.join(map(table.shown, unused[:4]))}"))
+    return notes
+
+
+def column_weights(table: Table, column: str) -> Floats:
+    remedy = "fix that weight, or pass --weight none"
+    if table.frame[column].dtype.is_nested():
+        raise table.error(f"{table.shown(column)} does not hold numbers; {remedy}")
+    weights = table.numbers(column, remedy)
+    table.refuse(~(np.abs(weights) < limits.MAX_WEIGHT), column, f"{{}} is no weight; {remedy}")
+    return weights
+
+
+def node_column(table: Table, name: str) -> pl.Series:
+    column, shown = table.frame[name], table.shown(name)
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+    if column.has_nulls():
+        problem = f"{shown} is empty, so it names no node; fill or remove the row"
+        table.refuse(column.is_null(), name, problem)
+    if column.dtype.is_nested() or (
+        column.dtype == pl.Object and not all(cell.__hash__ for cell in column)
+    ):
+        raise table.error(f"{shown} holds collections; give each edge a row of its own")
+    if not column.dtype.is_numeric() or column.dtype in (pl.Int32, pl.Int64):
+        return column
+    integers = column.cast(pl.Int64, strict=False)
+    return integers if not integers.has_nulls() and (integers == column).all() else column

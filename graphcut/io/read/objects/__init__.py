@@ -1,0 +1,1 @@
+"""Graphs that are already in memory: NetworkX, igraph, arrays, matrices, pairs and AnnData."""

@@ -1,0 +1,134 @@
+"""Choose the writer by the file's extension."""
+
+import os
+import re
+import warnings
+from typing import Any
+
+from numpy.typing import NDArray
+
+from graphcut._runtime.forks import uses_polars
+from graphcut.errors import GraphcutError
+from graphcut.graph import Graph
+from graphcut.graph.naming import node_rows
+from graphcut.io.read import GraphLike, as_graph
+from graphcut.io.write.files import PathLike, written_whole
+from graphcut.io.write.sides import with_attributes
+
+TABLES = ("csv", "tsv", "txt", "parquet", "xlsx", "md", "tex")
+MARKUP = ("graphml", "gexf")
+METIS = ("graph", "metis")
+FORMATS = {
+    "labels": (*TABLES, "json", "part", *MARKUP),
+    "table": (*TABLES, "json"),
+    "graph": (*TABLES, "edges", "json", *MARKUP, *METIS, "mtx"),
+}
+_LOSSES = {
+    "directed": "its arcs were folded into edges, and .mtx would keep them",
+    "bipartite": "both kinds of node were numbered as one, and .mtx would keep them apart",
+}
+
+
+def output_format(path: PathLike, content: str) -> str:
+    """The extension, without `.gz` or the k of METIS's `.part.8`; CSV where there is none."""
+    found = re.search(r"(?:\.(part)\.\d+|\.(\w+?))?(?:\.gz)?$", os.fspath(path).lower())
+    kind = (found and (found[1] or found[2])) or "csv"
+    if kind not in (choices := FORMATS[content]):
+        raise GraphcutError(f"cannot write a .{kind} file; end {path} with .{', .'.join(choices)}")
+    return kind
+
+
+@uses_polars
+def write_labels(
+    graph: Graph,
+    labels: NDArray[Any],
+    path: PathLike,
+    *,
+    raw_names: bool = False,
+) -> None:
+    """Write each node's part: as a table, as a METIS partition, or on the graph itself.
+
+    In CSV and TSV, a name that a spreadsheet would run as a formula gets an apostrophe before it,
+    unless `raw_names` is set. The file that the graph was read from is never overwritten.
+    """
+    from graphcut.io.write import tables
+
+    kind = output_format(path, "labels")
+    if len(labels) != graph.n_nodes:
+        raise GraphcutError(f"there are {len(labels):,} labels for {graph.n_nodes:,} nodes")
+    if kind in MARKUP:
+        write_graph(with_attributes(graph, {"part": labels}), path)
+        return
+    columns = {"part": labels} if kind == "part" else node_rows(graph, {"part": labels})
+    with written_whole(path, [graph.path]) as stream:
+        tables.write_columns(columns, stream, kind, raw_names=raw_names)
+
+
+@uses_polars
+def write_table(table: Any, path: PathLike, *, raw_names: bool = False) -> None:
+    """Write a polars frame, or the `to_frame()` of a result such as a `Partition`.
+
+    The extension chooses among CSV, TSV, Parquet, JSON, Excel (`.xlsx`), Markdown (`.md`) and
+    LaTeX (`.tex`). The last two round fractions to four digits. Text stays text in each; in CSV
+    and TSV by an apostrophe before what looks like a formula, unless `raw_names` is set.
+
+    >>> import networkx as nx, graphcut, pathlib, tempfile
+    >>> groups = graphcut.communities(nx.barbell_graph(3, 0))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_table(graphcut.node_table(groups)[2:4], f"{folder}/nodes.md")
+    ...     print(pathlib.Path(folder, "nodes.md").read_text())
+    | node | part | degree | inside_share | participation |
+    | --: | --: | --: | --: | --: |
+    | 2 | 0 | 3 | 0.6667 | 0.4444 |
+    | 3 | 1 | 3 | 0.6667 | 0.4444 |
+    """
+    import polars as pl
+
+    from graphcut.io.write import tables
+
+    kind, frame = output_format(path, "table"), getattr(table, "to_frame", lambda: table)()
+    if not isinstance(frame, pl.DataFrame) or not frame.width:
+        raise GraphcutError(
+            f"this {type(table).__name__} has no columns that write_table can write; pass a "
+            "Partition or a polars frame, which polars.from_pandas makes of one from pandas"
+        )
+    with written_whole(path, [table.graph.path] if hasattr(table, "graph") else []) as stream:
+        tables.write_columns(frame.to_dict(), stream, kind, raw_names=raw_names)
+
+
+@uses_polars
+def write_graph(
+    graph: GraphLike,
+    path: PathLike,
+    *,
+    raw_names: bool = False,
+) -> None:
+    """Write a graph as an edge table, node-link JSON, GraphML, GEXF, METIS or Matrix Market.
+
+    Direction and two kinds of node are kept. Where the format has no place for them, a warning
+    says so.
+
+    >>> import networkx as nx, graphcut, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_graph(nx.karate_club_graph(), f"{folder}/karate.gexf")
+    ...     graphcut.read_graph(f"{folder}/karate.gexf")
+    Graph(34 nodes, 78 edges)
+    """
+    from graphcut.io.write import documents, edge_lists, numbered
+
+    kind, graph = output_format(path, "graph"), as_graph(graph)
+    with written_whole(path, [graph.path]) as stream:
+        if kind in documents.WRITERS:
+            stream.writelines(text.encode() for text in documents.WRITERS[kind](graph))
+        elif kind in METIS:
+            numbered.write_metis(graph, stream)
+        elif kind == "mtx":
+            numbered.write_matrix_market(graph, stream)
+        elif kind == "edges":
+            edge_lists.write_bare_list(graph, stream)
+        else:
+            edge_lists.write_edge_table(graph, stream, kind, raw_names=raw_names)
+    for name in "directed", "bipartite":
+        if getattr(graph, name) and kind in (*METIS, "edges"):
+            remedy = f"read it with {name}=True (--{name})" if kind == "edges" else _LOSSES[name]
+            warnings.warn(f".{kind} cannot say that a graph is {name}; {remedy}", stacklevel=3)

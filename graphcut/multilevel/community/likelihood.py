@@ -1,0 +1,49 @@
+"""Place doubtful nodes by a degree-corrected block model, which modularity only approximates."""
+
+import numpy as np
+
+from graphcut._kernels.csr import CSR
+from graphcut.graph import adjacency
+from graphcut.multilevel.community.network import Split
+
+_ROUNDS = 10
+# Real edges are not independent, so each is worth less than the model says.
+_TRUST = 0.6
+_MAX_BELIEFS = 20_000_000
+
+
+def likeliest(graph: CSR, split: Split) -> Split:
+    """Each node's most probable community, by mean-field inference from `split`.
+
+    Unlike modularity, the model gives each community a density and a size of its own (Karrer and
+    Newman 2011). `split` stands where the model does not apply, or the table would be too large.
+    """
+    k = split.count
+    if not 1 < k < graph.n_nodes or k * graph.n_nodes > _MAX_BELIEFS or not len(graph.indices):
+        return split
+    matrix = adjacency.to_scipy(graph)
+    matrix = (matrix / matrix.data.mean()).astype(np.float32)
+    degrees = matrix.sum(axis=1)
+    beliefs = np.zeros((graph.n_nodes, k), np.float32)
+    beliefs[np.arange(graph.n_nodes), split.labels] = 1
+
+    # Densities are relative to chance. One edge is added to each count, so that none is 0.
+    inner = (beliefs * (matrix @ beliefs)).sum(axis=0, dtype=float)
+    total = degrees.sum(dtype=float)
+    by_chance = adjacency.totals(split.labels, degrees.astype(float), k) ** 2 / total
+    within = (inner + 1) / (by_chance + 1)
+    between = (abs(total - inner.sum()) + 1) / (abs(total - by_chance.sum()) + 1)
+    if (within <= between).any():
+        return split
+    pull, crowding = np.log(within / between), (within - between) / total
+    for _ in range(_ROUNDS):
+        odds = matrix @ beliefs
+        odds *= pull.astype(np.float32)
+        volumes = np.einsum("i,ij->j", degrees, beliefs)
+        odds -= np.outer(degrees, (crowding * volumes).astype(np.float32))
+        odds += np.log(beliefs.sum(axis=0))
+        odds -= odds.max(axis=1, keepdims=True)
+        odds = np.exp(_TRUST * odds.clip(-50))
+        beliefs = (beliefs + odds / odds.sum(axis=1, keepdims=True)) / 2
+    found = Split.of(beliefs.argmax(axis=1).astype(np.uint32), k)
+    return found if found.count == k else split

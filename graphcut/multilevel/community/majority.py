@@ -1,0 +1,36 @@
+"""Label propagation as published: it ends when each node bears a commonest label around it.
+
+Nothing keeps one label from flooding the graph, so only the NetworkX backend uses these forms.
+"""
+
+import numpy as np
+
+from graphcut._kernels.csr import CSR, Floats, Indices
+from graphcut._kernels.voting import colour_greedily, vote
+from graphcut._runtime.randomness import draw_seed
+
+
+def asynchronous(graph: CSR, rng: np.random.Generator, *, loyal: bool) -> Indices:
+    """Nodes vote in random order, and draw lots in a tie.
+
+    `loyal` nodes keep a label that is among the best (Raghavan, Albert and Kumara 2007). Others
+    draw again whenever a neighbour changes (Traag and Šubelj 2023).
+    """
+    return _propagate(graph, rng.permutation(graph.n_nodes).astype(np.uint32), loyal, rng)
+
+
+def semi_synchronous(graph: CSR, degrees: Floats) -> Indices:
+    """Nodes vote colour by colour, coloured by falling degree (Cordasco and Gargano 2010)."""
+    colours = np.zeros(graph.n_nodes, np.uint32)
+    order = np.argsort(-degrees, kind="stable").astype(np.uint32)
+    colour_greedily(graph, order, colours, np.zeros(graph.n_nodes + 1, np.uint32))
+    return _propagate(graph, colours.argsort(kind="stable").astype(np.uint32), True, None)
+
+
+def _propagate(graph: CSR, order: Indices, loyal: bool, rng: np.random.Generator | None) -> Indices:
+    n = graph.n_nodes
+    labels, restless = np.arange(n, dtype=np.uint32), np.ones(n, np.bool_)
+    scratch = np.zeros(n), np.empty(n + 1, np.uint32)
+    while restless.any():
+        vote(graph, order, labels, restless, *scratch, loyal, 1 + draw_seed(rng) if rng else 0)
+    return labels

@@ -1,0 +1,145 @@
+"""From what a caller asks of the parts' sizes to the goals that a cut aims at."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from graphcut._kernels.csr import Floats, Indices
+from graphcut._text.summary import Caveat
+from graphcut.errors import GraphcutError
+from graphcut.graph import adjacency
+from graphcut.multilevel.coarsen import Level
+from graphcut.multilevel.goals import Goal, Scored, bounded_goal
+from graphcut.objectives import is_whole, target_weights
+
+DEFAULT_IMBALANCE = 0.03
+# By default no part is under this share of the mean.
+_FLOOR = 0.1
+_ROUNDING = 1e-14  # 1.15 × 100 is 115, whatever its last bit says
+
+
+class Sizes(NamedTuple):
+    """The size controls of one call, each `None` where the caller left it out."""
+
+    k: int
+    objective: str
+    imbalance: float | None = None
+    shares: Floats | None = None
+    min_size: float | None = None
+    max_size: float | None = None
+    weighted: bool = False  # whether the bounds count node weights
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether each part must lie near its share of the load."""
+        asked = self.imbalance is not None or self.shares is not None
+        return asked or (self.objective == "cut" and self.max_size is None)
+
+    @property
+    def has_floor(self) -> bool:
+        """Whether a floor keeps the parts worth having. A `min_size` of 1 lifts it."""
+        return not self.is_balanced and (self.min_size is None or self.min_size > 1)
+
+    @property
+    def has_bounds(self) -> bool:
+        """Whether the caller asked for more than that no part be empty."""
+        least = (self.min_size or 0) > (0 if self.weighted else 1)
+        return least or self.is_balanced or self.max_size is not None
+
+    def hard_goal(self, level: Level) -> Goal:
+        """The bounds that must hold. Those that plainly cannot are refused."""
+        if not (self.has_bounds or self.has_floor):
+            return Goal.unbounded(self.k)
+        load, upper = level.load, np.full(self.k, np.inf)
+        if self.is_balanced:
+            upper = one_sided_bounds(load, self._shares, self._leeway)
+        # Where all nodes together weigh less than k, a `min_size` of 1 can only mean "no floor".
+        least = 0 if self.min_size == 1 and load.sum() < self.k else self.min_size or 0
+        return self._goal(level, np.full(self.k, float(least)), upper)
+
+    def goals(self, level: Level) -> list[Goal]:
+        """The bounds to aim at, then looser ones for where heavy or fixed nodes rule those out."""
+        load, hard = level.load, self.hard_goal(level)
+        if self.min_size is not None:
+            return [hard]
+        targets, heaviest = load.sum() * self._shares / self._shares.sum(), load.max()
+        lower, upper = _rounded_down(load, _FLOOR * targets), hard.upper
+        if self.is_balanced:
+            least = np.minimum(targets * (1 - self._leeway), _rounded_down(load, targets))
+            most = np.maximum(targets * (1 + self._leeway), target_weights(load, self._shares))
+            lower, upper = np.maximum(lower, least * (1 - _ROUNDING)), most * (1 + _ROUNDING)
+        nearly = np.maximum(lower - heaviest, 0)
+        ladder = [(lower, upper), (nearly, hard.upper), (hard.lower, hard.upper)]
+        if self.is_balanced and self.imbalance is None:  # nobody asked for these 3%
+            ladder.append((hard.lower, hard.upper + heaviest))
+        goals = []
+        for bounds in ladder:
+            with suppress(GraphcutError):  # plainly impossible
+                goals.append(self._goal(level, *bounds))
+        return goals
+
+    def widened(self, goal: Goal, loads: Floats) -> Goal:
+        """Bounds that nobody asked for must not make a start with these `loads` worse."""
+        if self.imbalance is not None or self.shares is not None:
+            return goal
+        lower, upper = goal.lower, goal.upper
+        if self.min_size is None:
+            lower = np.minimum(lower, loads * (1 - 1e-12))
+        if self.max_size is None:
+            upper = np.maximum(upper, loads * (1 + 1e-12))
+        return goal._replace(lower=lower, upper=upper)
+
+    @property
+    def _shares(self) -> Floats:
+        return np.ones(self.k) if self.shares is None else self.shares
+
+    @property
+    def _leeway(self) -> float:
+        return DEFAULT_IMBALANCE if self.imbalance is None else self.imbalance
+
+    def _goal(self, level: Level, lower: Floats, upper: Floats) -> Goal:
+        upper = upper if self.max_size is None else np.minimum(upper, self.max_size)
+        return bounded_goal(level, self.objective != "cut", lower, upper)
+
+
+def size_floor(load: Floats, k: int) -> float:
+    """The least load that a part has by default."""
+    return share_of_mean(load, k, _FLOOR)
+
+
+def share_of_mean(load: Floats, k: int, share: float) -> float:
+    """This share of the mean load of k parts, rounded down if the nodes' loads are whole."""
+    return float(_rounded_down(load, share * load.sum() / k))
+
+
+def one_sided_bounds(load: Floats, shares: Floats, imbalance: float) -> Floats:
+    """The literature's bound on each part: (1 + imbalance) × its share of the total, rounded up."""
+    targets = target_weights(load, shares)
+    # Rounding up would void the bound for weights that sum to 1, say. One node's room is enough.
+    rounded = np.minimum(np.ceil(targets) * (1 + imbalance), targets + load.max())
+    bounds: Floats = np.maximum(targets * (1 + imbalance), rounded)
+    return bounds * (1 + _ROUNDING)
+
+
+def meet_first(
+    level: Level, goals: list[Goal], solve: Callable[[Goal], Scored]
+) -> tuple[Indices, tuple[str, ...]]:
+    """Labels within the first of `goals` that can be met, and a note if that is not the first."""
+    best = solve(goals[0])
+    if not best.overload:
+        return best.labels, ()
+    for goal in goals[1:]:
+        if goal.admits(level, best.labels) or not (best := solve(goal)).overload:
+            loads = adjacency.totals(best.labels, level.load, goal.k)
+            note = (
+                f"the parts weigh {loads.min():,g} to {loads.max():,g}, since no more even way "
+                "was found to place such heavy or fixed nodes"
+            )
+            return best.labels, (Caveat(note),)
+    return best.within_bounds(), ()
+
+
+def _rounded_down(load: Floats, sizes: Floats) -> Floats:
+    return np.floor(sizes * (1 + _ROUNDING)) if is_whole(load) else sizes

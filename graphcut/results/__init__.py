@@ -1,0 +1,1 @@
+"""What the verbs return: a `Partition`, its details and its tables."""

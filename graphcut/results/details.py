@@ -1,0 +1,67 @@
+"""What some methods find besides the labels."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut.labels.matching import best_match
+
+_PER_NODE = ("embedding", "memberships", "rho", "delta", "outliers")
+
+
+class Details(NamedTuple):
+    """A field is `None` unless the method fills it. Rows are in the order of the nodes.
+
+    - `embedding`: each node's entries in the eigenvectors that were clustered.
+    - `memberships`: how strongly each node belongs to each part. Each row sums to 1.
+    - `history`: the objective at the start and after each step.
+    - `rho`, `delta`: each node's density, and its distance from the nearest denser node.
+    - `centers`: the position of each part's density peak.
+    - `outliers`: the nodes that are both sparse and remote.
+    """
+
+    embedding: Floats | None = None
+    memberships: Floats | None = None
+    history: Floats | None = None
+    rho: Floats | None = None
+    delta: Floats | None = None
+    centers: Indices | None = None
+    outliers: Flags | None = None
+
+    def for_rows(self, point_of: Indices, first_row: Indices) -> "Details":
+        """The details of distinct points, for the rows that they stand for."""
+        found: dict[str, Any] = self._asdict()
+        spread = {
+            name: found[name].take(point_of, 0) for name in _PER_NODE if found[name] is not None
+        }
+        return self._replace(
+            **spread, centers=None if self.centers is None else first_row[self.centers]
+        )
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """What there is per node, as the columns of a table."""
+        columns = {name: getattr(self, name) for name in ("rho", "delta", "outliers")}
+        if self.centers is not None and self.rho is not None:
+            columns["centers"] = np.isin(np.arange(len(self.rho)), self.centers)
+        for prefix, matrix in ("membership", self.memberships), ("embedding", self.embedding):
+            if matrix is not None:
+                columns |= {f"{prefix}_{at}": column for at, column in enumerate(matrix.T)}
+        return {name.removesuffix("s"): at for name, at in columns.items() if at is not None}
+
+    def in_order_of(self, labels: NDArray[np.int64]) -> "Details":
+        """With the centres and the columns of memberships numbered as these parts are."""
+        if self.centers is not None:
+            return self._replace(centers=self.centers[np.argsort(labels[self.centers])])
+        if self.memberships is None:
+            return self
+        from scipy.sparse import csr_array
+
+        shares = np.zeros((self.memberships.shape[1],) * 2)
+        np.add.at(shares, labels, self.memberships)
+        parts, columns = best_match(csr_array(shares + 1))
+        return self._replace(memberships=self.memberships[:, columns[np.argsort(parts)]])
+
+
+NO_DETAILS = Details()

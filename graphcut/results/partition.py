@@ -1,0 +1,330 @@
+"""The one result type of every method."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphcut import objectives
+from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut._kernels.tally import mark_crossings
+from graphcut._runtime.frozen import Frozen, frozen
+from graphcut._runtime.randomness import DEFAULT_SEED
+from graphcut._text.summary import (
+    Caveat,
+    FloorChange,
+    counted,
+    describe,
+    first_names,
+    headline,
+    trimming_notes,
+    with_caveats,
+)
+from graphcut.errors import GraphcutError
+from graphcut.graph import Graph, adjacency, naming
+from graphcut.labels.agreement import Agreement, agreement, known_labels
+from graphcut.labels.parts import Assignment
+from graphcut.results.details import NO_DETAILS, Details
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import polars as pl
+
+_STRANGERS = " that the graph lacks; check that both have the same ids"
+_FOLDED = Caveat("the arcs were made undirected for the parts and their scores")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition(Frozen):
+    """A graph's nodes split into k non-empty parts: `labels[i]` is the part of `nodes[i]`.
+
+    Scores are computed on first use. Those that rest on cuts are `None` for a signed graph.
+    Whatever it hands out is read-only, as `labels` is, or else a copy.
+
+    - `sizes`: the number of nodes in each part.
+    - `notes`: what was done to the input, and what to know before trusting the result. The
+      latter also show when it is printed.
+    - `agreement`: AMI, NMI, ARI, purity and accuracy, where true labels were given.
+    - `details`: what some methods find besides, such as soft memberships.
+    - `graph`, `method`, `objective`, `seed`, `seconds`: what was split, how, and how fast.
+    - `settings`: the k and controls by which `stability` and `significance` run it again.
+
+    >>> import graphcut
+    >>> import networkx as nx
+    >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+    >>> p.communities(), p.cut, p.cut_edges
+    ([{0, 1, 2}, {3, 4, 5}], 1.0, [(2, 3)])
+    """
+
+    graph: Graph
+    labels: NDArray[np.int64]
+    sizes: NDArray[np.int64]
+    method: str
+    objective: str | None = None
+    seed: int | None = None
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+    node_weights: Floats | None = None
+    shares: Floats | None = None
+    agreement: Agreement | None = None
+    settings: Mapping[str, Any] | None = None  # the registry's method, and its k and controls
+    details: Details = NO_DETAILS
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["details"] = Details._make(map(frozen, self.details))
+
+    @classmethod
+    def from_labels(
+        cls,
+        graph: Graph,
+        labels: NDArray[np.integer[Any]],
+        *,
+        method: str,
+        objective: str | None = None,
+        seed: int | None = None,
+        seconds: float = 0.0,
+        notes: Iterable[str] = (),
+        keep_order: bool = False,
+        node_weights: Floats | None = None,
+        shares: Floats | None = None,
+        settings: Mapping[str, Any] | None = None,
+        details: Details = NO_DETAILS,
+    ) -> Self:
+        """Wrap a method's labels. Parts are numbered by falling size, unless `keep_order`."""
+        bins = labels.astype(np.intp, copy=False)
+        counts = np.bincount(bins)
+        order = np.flatnonzero(counts) if keep_order else _by_falling_size(bins, counts)
+        number = np.empty(len(counts), np.int64)
+        number[order] = np.arange(len(order))
+        numbered, sizes = number[bins], counts[order]
+        numbered.flags.writeable = sizes.flags.writeable = False
+        all_notes = (*graph.notes, *[_FOLDED] * graph.directed, *notes)
+        all_notes += _isolation_notes(graph, numbered, sizes)
+        if shares is None and not any(isinstance(note, FloorChange) for note in all_notes):
+            all_notes += trimming_notes(objective, sizes)
+        shares = None if shares is None else shares[order]
+        result = cls(
+            graph,
+            numbered,
+            sizes,
+            method,
+            objective,
+            seed,
+            seconds,
+            all_notes,
+            node_weights,
+            shares,
+            settings=settings and {name: at for name, at in settings.items() if at is not None},
+            details=details.in_order_of(numbered),
+        )
+        if graph.on_dask:
+            result.figures()  # the scores are kept, and so outlive the cluster
+        return result
+
+    @property
+    def nodes(self) -> list[Hashable]:
+        """The node names, in the order of `labels`."""
+        return self.graph.nodes
+
+    @property
+    def k(self) -> int:
+        """The number of parts."""
+        return len(self.sizes)
+
+    @property
+    def cut(self) -> float | None:
+        """The weight of the edges between parts."""
+        return None if self.graph.is_signed else self._sums.cut
+
+    @property
+    def ratio_cut(self) -> float | None:
+        """Σ W(A, Ā) / |A| over the parts A."""
+        return None if self.graph.is_signed else self._sums.ratio_cut
+
+    @property
+    def ncut(self) -> float | None:
+        """Σ W(A, Ā) / vol(A) over the parts A."""
+        return None if self.graph.is_signed else self._sums.ncut
+
+    @cached_property
+    def modularity(self) -> float:
+        """The modularity at resolution 1, in its signed form for a signed graph."""
+        if self.graph.is_signed:
+            return objectives.signed_modularity(self.graph, self._compact_labels)
+        return self._sums.modularity()
+
+    @cached_property
+    def silhouette(self) -> float | None:
+        """For two or more clusters of points, their mean silhouette: from −1 up to 1."""
+        if not self.graph.has_points:
+            return None
+        from graphcut.points.silhouette import mean_silhouette
+
+        return mean_silhouette(self.graph, self.labels)
+
+    @cached_property
+    def lower_bound(self) -> float:
+        """No k parts score below this: in RatioCut if that was the objective, else in Ncut."""
+        from graphcut.spectral.bounds import cut_lower_bounds
+
+        self.graph.require_unsigned("a lower bound")
+        objective = "ratio_cut" if self.objective == "ratio_cut" else "ncut"
+        rng = np.random.default_rng(DEFAULT_SEED)
+        return float(cut_lower_bounds(self.graph.csr, self.k, objective, rng)[-1])
+
+    @property
+    def gap(self) -> float:
+        """How far the score lies above `lower_bound`, and so at most above the best possible."""
+        score = self._sums.ratio_cut if self.objective == "ratio_cut" else self._sums.ncut
+        return score - self.lower_bound
+
+    @property
+    def volumes(self) -> Floats:
+        """The sum of the degrees in each part."""
+        return self._sums.volumes.copy()
+
+    @property
+    def conductances(self) -> Floats | None:
+        """W(A, Ā) / min(vol(A), vol(Ā)) for each part A."""
+        return None if self.graph.is_signed else self._sums.conductances
+
+    @property
+    def part_weights(self) -> Floats:
+        """The node weight in each part. Without node weights, its size."""
+        return np.bincount(self.labels, self.node_weights).astype(np.float64)
+
+    @property
+    def imbalance(self) -> float:
+        """How far the fullest part lies above its target, ⌈total / k⌉: 0.03 means 3%."""
+        weights = self.sizes.astype(np.float64) if self.node_weights is None else self.node_weights
+        shares = np.ones(self.k) if self.shares is None else self.shares
+        targets = objectives.target_weights(weights, shares)
+        return float(objectives.quotients(self.part_weights - targets, targets).max(initial=0))
+
+    @property
+    def boundary_nodes(self) -> list[Hashable]:
+        """The nodes with a neighbour in another part."""
+        return list(self.graph.names[self._crossings()[1]].tolist())
+
+    @property
+    def cut_edges(self) -> list[tuple[Hashable, Hashable]]:
+        """The edges between parts, each once."""
+        csr, names = self.graph.csr, self.graph.names
+        sources = adjacency.edge_sources(csr)
+        arcs = np.flatnonzero(self._crossings()[0] & (sources < csr.indices))
+        ends = (names.take(end[arcs]).tolist() for end in (sources, csr.indices))
+        return list(zip(*ends, strict=True))
+
+    def against(self, truth: Any) -> Self:
+        """A copy with its `agreement` with `truth`: a dict, an array or an attribute's name.
+
+        Nodes without a known label are left out and counted. `None` leaves it as it is.
+        """
+        if truth is None:
+            return self
+        return self.judged_by(known_labels(self.graph, truth))
+
+    def judged_by(self, known: Assignment) -> Self:
+        """`against`, for labels that are matched already. It keeps the scores computed so far."""
+        notes = tuple(note for note in self.notes if not note.endswith(_STRANGERS))
+        if count := len(known.strangers):
+            example = first_names([next(iter(known.strangers))], count)
+            notes += (Caveat(f"truth names {counted(count, 'node')} ({example}){_STRANGERS}"),)
+        judged = replace(self, agreement=agreement(self.labels, known.codes), notes=notes)
+        vars(judged).update(vars(self) | vars(judged))
+        return judged
+
+    def communities(self) -> list[set[Hashable]]:
+        """The parts as sets of nodes, as NetworkX returns them."""
+        order = self.labels.astype(np.min_scalar_type(self.k)).argsort(kind="stable")  # by radix
+        members = iter(self.graph.names[order].tolist())
+        return [set(islice(members, size)) for size in self.sizes.tolist()]
+
+    def to_dict(self) -> dict[Hashable, int]:
+        """Each node's part, as python-louvain returns it."""
+        return dict(zip(self.graph.names.tolist(), self.labels.tolist(), strict=True))
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame with the columns `node` and `part`.
+
+        A two-mode graph adds `kind`, and a node table adds `label` and its other columns.
+        """
+        return naming.as_frame(naming.node_rows(self.graph, {"part": self.labels}))
+
+    def set_node_attributes(self, graph: "nx.Graph", name: str = "part") -> None:
+        """Store each node's part on a NetworkX graph, as the attribute `name`."""
+        for node in self.nodes:
+            if node not in graph:
+                raise GraphcutError(f"the graph lacks node {node!r}; pass the graph that was split")
+        for node, part in self.to_dict().items():
+            graph.nodes[node][name] = part
+
+    def figures(self) -> dict[str, Any]:
+        """The counts, scores and provenance, as plain values fit for JSON."""
+        scores = ("cut", "ratio_cut", "ncut", "modularity", "imbalance")
+        provenance = ("method", "objective", "seed", "seconds")
+        return {
+            "nodes": self.graph.n_nodes,
+            "edges": self.graph.n_edges,
+            "k": self.k,
+            "sizes": self.sizes.tolist(),
+            **({} if self.node_weights is None else {"part_weights": self.part_weights.tolist()}),
+            **{name: getattr(self, name) for name in scores + provenance},
+            **(self.agreement._asdict() if self.agreement else {}),
+            "notes": list(self.notes),
+        }
+
+    def summary(self) -> str:
+        """The sizes, scores and notes, in a few lines for a reader."""
+        return "\n".join([describe(self.figures()), *(f"note: {note}" for note in self.notes)])
+
+    def __iter__(self) -> Iterator[set[Hashable]]:
+        """The parts as sets of nodes, so that NetworkX's functions take a `Partition`."""
+        return iter(self.communities())
+
+    def __repr__(self) -> str:
+        return with_caveats(f"Partition({headline(self.figures())})", self.notes)
+
+    def _repr_html_(self) -> str:
+        from graphcut.results.tables import notebook_html
+
+        return notebook_html(self)
+
+    @property
+    def _compact_labels(self) -> Indices:
+        return self.labels.astype(np.uint32)
+
+    @cached_property
+    def _sums(self) -> objectives.PartSums:
+        return objectives.part_sums(self.graph, self._compact_labels)
+
+    def _crossings(self) -> tuple[Flags, Flags]:
+        arcs, nodes = (
+            np.empty(self.graph.n_half_edges, np.bool_),
+            np.empty(len(self.labels), np.bool_),
+        )
+        mark_crossings(self.graph.csr, self._compact_labels, arcs, nodes)
+        return arcs, nodes
+
+
+def _isolation_notes(
+    graph: Graph, labels: NDArray[np.int64], sizes: NDArray[np.int64]
+) -> tuple[str, ...]:
+    """How many parts are no groups, but nodes without a neighbour."""
+    if len(sizes) < 2 or sizes.min() > 1:
+        return ()
+    count = int(np.count_nonzero(sizes.take(labels[graph.row_lengths == 0]) == 1))
+    what = "is an isolated node" if count == 1 else "are isolated nodes"
+    return (Caveat(f"{count:,} of the {len(sizes):,} parts {what}"),) if count else ()
+
+
+def _by_falling_size(labels: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The labels in use, largest part first. Ties go by first node, so equal splits look equal."""
+    first_node = np.full(len(counts), len(labels))
+    np.minimum.at(first_node, labels, np.arange(len(labels)))
+    return np.lexsort((first_node, -counts))[: np.count_nonzero(counts)]

@@ -1,0 +1,102 @@
+"""How exact eigenpairs must be, and how exact they are."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphcut._kernels.csr import Floats
+from graphcut.errors import GraphcutError, require_number
+from graphcut.objectives import quotients
+from graphcut.spectral.operator import Operator
+
+EPSILON = float(np.finfo(np.float64).eps)
+# For an operator of norm 1 to 2, no residual reliably falls below this or means anything there.
+ROUNDING_FLOOR = 8 * EPSILON
+FAINT = 1e-6  # relative to the median
+_FACTOR_SLACK = 4  # for how far an approximate factor may understate rᵀA⁻¹r
+
+
+class Accuracy(NamedTuple):
+    """A unit vector x has converged once ‖Ax − λx‖ ≤ max(`relative`·λ, `absolute`).
+
+    With `walk`, that must also hold for the random walk's vector M^-½·x and its matrix.
+    With `span`, only the space that the vectors span counts, so λ is the largest that is wanted.
+    With `guarded`, even one vector gets a block of spare ones, so that none below it is missed.
+    Values that all lie below `low_enough` need no accuracy: the true ones are lower still.
+    """
+
+    relative: float
+    absolute: float = 0.0
+    walk: bool = False
+    span: bool = False
+    guarded: bool = False
+    low_enough: float = 0.0
+
+    def bounds(self, values: Floats) -> Floats:
+        """The error that each of the wanted values may have."""
+        scales = np.full_like(values, values.max()) if self.span else values
+        return np.maximum(self.relative * scales, self.absolute)
+
+    def allowed(self, values: Floats) -> Floats:
+        """The same, but no less than a residual can show."""
+        return np.maximum(self.bounds(values), ROUNDING_FLOOR)
+
+    def is_below_rounding(self, values: Floats, errors: Floats | float = 0.0) -> bool:
+        """Whether products with A lose the digits that are asked of these values, or have."""
+        noise = np.maximum(errors, ROUNDING_FLOOR)
+        return bool(self.relative and (self.bounds(values) < noise).any())
+
+    def energy_errors(self, values: Floats, energies: Floats) -> Floats:
+        """Bounds on the errors, from a factor's estimate of each rᵀA⁻¹r.
+
+        √(λ·rᵀA⁻¹r) bounds the errors of value and vector as ‖r‖ does, but overlooks harmless
+        roughness. In a span, where the vectors may mix, the values' error is rᵀA⁻¹r itself.
+        """
+        energies = _FACTOR_SLACK * np.abs(energies)
+        return energies if self.span else np.sqrt(values) * np.sqrt(energies)
+
+
+# An eigenvalue lies within the residual of each Ritz value, whatever the gaps are.
+THREE_DIGITS = Accuracy(5e-4)
+ROUGH = Accuracy(3e-2, 1e-12, span=True)  # for vectors that are about to be rounded to labels
+
+
+def choose_accuracy(tol: float | None, default: Accuracy) -> Accuracy:
+    """The user's bound on the residuals, if there is one."""
+    if tol is None:
+        return default
+    if require_number("tol", tol, 0) == 0:
+        raise GraphcutError("tol must be above 0; leave it out for the default accuracy")
+    return Accuracy(0, tol)
+
+
+class Eigenpairs(NamedTuple):
+    """Rising eigenvalues, one orthonormal row of `vectors` each, and the evidence for them."""
+
+    values: Floats
+    vectors: Floats
+    residuals: Floats
+    errors: Floats  # bounds on the distance from each value to the true one
+
+
+def rounding_errors(operator: Operator, vectors: Floats) -> Floats:
+    """How far rounding may have moved each row's eigenvalue, unseen by its residual.
+
+    A diagonal entry is a sum, which may be off by half an `EPSILON` for each of its terms.
+    """
+    slack = np.diff(operator.matrix.indptr) * operator.matrix.diagonal * (EPSILON / 2)
+    shifts: Floats = np.einsum("ij,ij,j->i", vectors, vectors, slack)
+    return shifts + ROUNDING_FLOOR
+
+
+def faint_level(root: Floats) -> float:
+    """The root of a degree below which dividing by it leaves too few digits."""
+    return FAINT * float(np.median(root)) if root.min() < FAINT * root.max() else 0.0
+
+
+def walk_ratios(operator: Operator, errors: Floats, vectors: Floats) -> Floats:
+    """‖M^-½·e‖ / ‖M^-½·x‖ for each column of a stack of panels, with faint degrees raised."""
+    root = np.maximum(operator.root, faint_level(operator.root))
+    weights = (root.min() / root) ** 2
+    above, below = (np.einsum("pij,pij,i->pj", x, x, weights) for x in (errors, vectors))
+    return np.sqrt(quotients(above.ravel(), below.ravel()))

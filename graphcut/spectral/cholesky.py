@@ -1,0 +1,129 @@
+"""Corrections from an approximate Cholesky factor: for roads, large meshes and wild weights."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphcut._kernels.csr import Floats, Indices
+from graphcut._kernels.elimination import (
+    NONE,
+    Factor,
+    Multigraph,
+    Star,
+    drop_gone_edges,
+    eliminate,
+    link_edges,
+    solve_factored,
+)
+from graphcut._runtime.parallel import parallel_map
+from graphcut.spectral.chebyshev import random_bytes
+from graphcut.spectral.operator import Operator
+
+# Added to the diagonal, so that the factor is regular and cannot blow up rounding noise.
+_SHIFT = 1e-14
+_SHARE_PER_ROUND = 0.25
+_NODES_PER_CALL = 50_000
+_DEGREE_SAMPLE = 1000
+_FILL = 5  # entries per edge that a factor seldom passes
+
+
+class CholeskyCorrector:
+    """Turns each residual r into roughly A⁻¹r, at a cost that does not grow as A's gaps shrink.
+
+    Two `samples` of the fill instead of one halve the rounds, but make the factor far dearer.
+    """
+
+    def __init__(self, operator: Operator, samples: int, rng: np.random.Generator) -> None:
+        self._root = operator.root
+        shifts = _SHIFT * np.maximum(operator.matrix.diagonal, _SHIFT)
+        ground = operator.ground + shifts * operator.root**2
+        self._factor = factorize(operator, ground, samples, rng)
+        if operator.nullity:  # ground the last node, or noise along the null vector explodes
+            self._factor.pivots[-1] = np.inf
+
+    def start(self, panels: Floats, rng: np.random.Generator) -> None:
+        """Fill `panels` with random vectors, smoothed by one step of inverse iteration."""
+
+        def fill(task: tuple[Floats, np.random.Generator]) -> None:
+            panel, stream = task
+            panel[:] = noise = random_bytes(panel.shape, stream)
+            self.correct(panel[None])
+            # A trace of noise keeps the vectors independent where one eigenvalue lies far lowest.
+            panel += np.float32(1e-7 * np.linalg.norm(panel) / panel.size**0.5) * noise[::-1]
+
+        parallel_map(fill, zip(panels, rng.spawn(len(panels)), strict=True))
+
+    def correct(self, panels: Floats) -> Floats:
+        """Replace each residual r in `panels`, and return rᵀA⁻¹r for each."""
+        energies = np.zeros((len(panels), 1, panels.shape[2]))
+        parallel_map(
+            lambda pair: solve_factored(self._factor, self._root, *pair),
+            zip(panels, energies, strict=True),
+        )
+        return energies.ravel()
+
+    def solve(self, residual: Floats, out: Floats) -> None:
+        """Write the correction of one residual to `out`."""
+        out[:] = residual
+        solve_factored(self._factor, self._root, out, np.zeros(1))
+
+
+def factoring_cost(operator: Operator) -> float:
+    """As measured, in products with the matrix. A tree is nearly free to factor."""
+    return min(60 * operator.mean_degree - 100, 250)
+
+
+def _as_multigraph(operator: Operator, ground: Floats) -> tuple[Multigraph, int]:
+    matrix, halves = operator.matrix, 2 * len(operator.matrix.indices)  # with room for fill
+    graph = Multigraph(
+        head=np.full(operator.size, NONE, np.uint32),
+        following=np.empty(halves, np.uint32),
+        target=np.empty(halves, np.uint32),
+        weight=np.empty(halves // 2),
+        degree=np.zeros(operator.size, np.uint32),
+        ground=ground,
+    )
+    return graph, link_edges(matrix, operator.root, graph)
+
+
+def factorize(operator: Operator, ground: Floats, samples: int, rng: np.random.Generator) -> Factor:
+    """An approximate factor of the graph's L + diag(`ground`), which is used up."""
+    (graph, edges), size = _as_multigraph(operator, ground), operator.size
+    slots, ends = np.full(size, NONE, np.uint32), np.empty(size, np.uint32)
+    star = Star(slots, ends, np.empty(size), np.empty(size), samples)
+    nodes, pivots, indptr = np.empty(size, np.uint32), np.empty(size), np.zeros(size + 1, np.uint64)
+    # Pages that stay untouched cost nothing, whereas growing an array writes all of it.
+    indices, shares, done = np.empty(_FILL * edges, np.uint32), np.empty(_FILL * edges), 0
+    for batch, max_degree in _lowest_degrees(graph):
+        spokes = len(batch) * min(max_degree, size - done)
+        if edges + samples * spokes > len(graph.weight):
+            edges = drop_gone_edges(graph, edges)
+            room = edges + edges // 4 + samples * spokes
+            _grow(room, graph.weight)
+            _grow(2 * room, graph.following, graph.target)
+        _grow(int(indptr[done]) + spokes, indices, shares)
+        rest = Factor(nodes[done:], pivots[done:], indptr[done:], indices, shares)
+        draws = rng.random(len(batch))
+        count, edges = eliminate(graph, edges, batch, max_degree, draws, star, rest)
+        done += count
+    return Factor(nodes, pivots, indptr, indices, shares)
+
+
+def _lowest_degrees(graph: Multigraph) -> Iterator[tuple[Indices, int]]:
+    """Batches of the remaining nodes, with their degrees' bound. Trees and chains go first."""
+    left = np.arange(len(graph.head), dtype=np.uint32)
+    while len(left):
+        degrees = graph.degree.take(left)
+        sample = np.sort(degrees[:: len(left) // _DEGREE_SAMPLE | 1])
+        max_degree = max(2, int(sample[int(_SHARE_PER_ROUND * len(sample))]))
+        chosen = left[degrees <= max_degree]
+        for start in range(0, len(chosen), _NODES_PER_CALL):
+            yield chosen[start : start + _NODES_PER_CALL], max_degree
+        left = left[graph.degree[left] != NONE]
+
+
+def _grow(size: int, *arrays: NDArray[Any]) -> None:
+    for array in arrays:
+        array.resize(max(size, len(array)), refcheck=False)

@@ -1,0 +1,40 @@
+"""The random walk's eigenvectors, M^-½·x, in which the division magnifies the error of x."""
+
+import numpy as np
+
+from graphcut._kernels.csr import CSR, Floats
+from graphcut.graph import adjacency
+from graphcut.spectral.accuracy import FAINT, ROUNDING_FLOOR, Eigenpairs, faint_level
+
+
+def walk_eigenpairs(graph: CSR, mass: Floats, pairs: Eigenpairs) -> Eigenpairs:
+    """Those of L_rw, from those of L_sym.
+
+    At a node of faint degree, such as an outlier under a Gaussian kernel, x holds only noise.
+    There the entries follow from the neighbours', by the eigenvalue equation itself.
+    """
+    root = np.sqrt(mass)
+    vectors, is_faint = pairs.vectors * (root.min() / root), root < faint_level(root)
+    if not is_faint.any():
+        return pairs._replace(vectors=_unit(vectors))
+    from scipy.sparse import diags_array, eye_array
+    from scipy.sparse.linalg import spsolve
+
+    steps = diags_array(1 / mass) @ adjacency.to_scipy(graph)
+    laplacian = (diags_array(steps.sum(axis=1)) - steps).tocsr()
+    for value, symmetric, vector in zip(pairs.values, pairs.vectors, vectors, strict=True):
+        lost = np.flatnonzero(is_faint & (np.abs(symmetric) < FAINT))
+        if value and len(lost):  # the null vectors are exact
+            vector[lost], rows = 0, laplacian[lost]
+            # An imaginary shift keeps the system regular where the value is a faint node's own too.
+            system = rows[:, lost] - complex(value, ROUNDING_FLOOR) * eye_array(len(lost))
+            vector[lost] = spsolve(system.tocsc(), -(rows @ vector)).real
+    vectors = _unit(vectors)
+    residuals = np.linalg.norm(laplacian @ vectors.T - vectors.T * pairs.values, axis=0)
+    return pairs._replace(vectors=vectors, residuals=residuals)
+
+
+def _unit(vectors: Floats) -> Floats:
+    vectors /= np.maximum(vectors.max(axis=1), -vectors.min(axis=1))[:, None]  # against underflow
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return vectors
