@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
-from numba.extending import typeof_impl
 from numpy.typing import NDArray
 
-from graphcut._kernels.jit import inlined
+from graphcut._kernels.jit import fix_field_types, inlined
 
 # Unsigned indices spare every array access a check for negative positions.
 Indices = NDArray[np.uint32]
@@ -51,17 +50,16 @@ def unit_weights(count: int) -> Floats:
     return _ONES[:count]
 
 
-_CSR_TYPE = types.NamedTuple(
+# Frozen or not, weighted or not, a graph has one type, so each kernel compiles once.
+fix_field_types(
+    CSR,
     [
         types.Array(types.uint64, 1, "C", readonly=True),
         types.Array(types.uint32, 1, "C", readonly=True),
         types.Array(types.float64, 1, "A", readonly=True),
         types.Array(types.float64, 1, "C", readonly=True),
     ],
-    CSR,
 )
-# Frozen or not, weighted or not, a graph has one type, so each kernel compiles once.
-typeof_impl.register(CSR)(lambda value, context: _CSR_TYPE)
 
 
 @inlined

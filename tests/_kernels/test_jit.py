@@ -3,10 +3,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
+import numba
+import numpy as np
 import pytest
 
 import graphcut
+from graphcut._kernels.csr import CSR, Floats, Indices
+from graphcut._kernels.jit import record
 
 CALLER = """
 from graphcut._kernels.callee import constant
@@ -45,6 +50,10 @@ def paused(*paths):
 
 os.replace = paused
 """
+WARNINGS_TO_STDOUT = """
+import numba, warnings
+warnings.showwarning = lambda message, *_: print(message)
+"""
 SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
 
 
@@ -70,8 +79,8 @@ def probe(*arguments, **variables):
 
 
 def test_the_cache_holds_until_a_callee_in_another_file_changes(kernels):
-    assert probe(kernels) == "1 compiled"
-    assert probe(kernels) == "1 cached"
+    assert probe(kernels, before=WARNINGS_TO_STDOUT) == "1 compiled"
+    assert probe(kernels, before=WARNINGS_TO_STDOUT) == "1 cached"
     (kernels / "callee.py").write_text(CALLEE.format(2))
     assert probe(kernels, before=SMALL_DISK) == "2 compiled"
     assert probe(kernels) == "2 compiled", "the full disk left the old code in use"
@@ -97,3 +106,72 @@ def test_kernels_run_where_no_cache_can_be_written(kernels):
     blocker = kernels / "__pycache__"
     blocker.touch()
     assert probe(kernels, HOME=str(blocker), XDG_CACHE_HOME=str(blocker)).split()[0] == "1"
+
+
+RULE = """
+from typing import NamedTuple
+from graphcut._kernels.jit import record
+
+@record
+class Rule(NamedTuple):
+    factor: int
+
+    def apply(self):
+        return {} * self.factor
+"""
+
+
+def test_the_cache_notices_a_change_in_a_record_that_the_kernel_does_not_import(kernels):
+    (kernels / "caller.py").write_text(CALLER.replace("factor * constant()", "factor.apply()"))
+    for constant, outcome in (1, "3 compiled"), (1, "3 cached"), (2, "6 compiled"):
+        (kernels / "rule.py").write_text(RULE.format(constant))
+        assert probe(kernels, "Rule(3)", "from graphcut._kernels.rule import Rule") == outcome
+
+
+CHANGES_IN_NUMBA = {
+    "del numba.core.caching.CompileResultCacheImpl": "compiled again in every process",
+    "numba.core.caching.CompileResultCacheImpl.reduce = None": "compiled again in every process",
+    "numba.core.caching.CompileResultCacheImpl.rebuild = None": "compiled again in every process",
+    "numba.core.cpu.CPUTargetOptions = object": "more slowly",
+    "import sys; sys.modules['numba.core.compiler_lock'] = None": "may hang",
+}
+
+
+@pytest.mark.parametrize("change", CHANGES_IN_NUMBA)
+def test_a_change_in_numbas_internals_costs_one_warning_and_no_result(kernels, change):
+    if "rebuild" in change:
+        probe(kernels)
+    # Numba's own modules must have taken what they need before it goes.
+    loaded = "numba.njit(lambda: 0)()\n"
+    warning, result = probe(kernels, before=WARNINGS_TO_STDOUT + loaded + change).splitlines()
+    assert f"Numba {numba.__version__}" in warning
+    assert CHANGES_IN_NUMBA[change] in warning
+    assert result.split()[0] == "1"
+
+
+@record
+class Labelled(NamedTuple):
+    labels: Indices
+    weights: Floats
+
+
+last_of_first_field = numba.njit(lambda fields: fields[0][-1])
+LABELS, WEIGHTS = np.arange(4, dtype=np.uint32), np.ones(4)
+
+
+@pytest.mark.parametrize(
+    ("fields", "name"),
+    [
+        (Labelled(LABELS.astype(np.int32), WEIGHTS), "Labelled.labels"),
+        (Labelled(LABELS.astype(np.int64), WEIGHTS), "Labelled.labels"),
+        (Labelled(LABELS[::2], WEIGHTS), "Labelled.labels"),
+        (Labelled(LABELS.reshape(2, 2), WEIGHTS), "Labelled.labels"),
+        (Labelled(LABELS, WEIGHTS.astype(np.int64)), "Labelled.weights"),
+        (CSR(np.zeros(5, np.int64), LABELS, WEIGHTS, WEIGHTS), "CSR.indptr"),
+    ],
+)
+def test_an_array_of_another_kind_is_refused_even_after_a_good_one(fields, name):
+    assert last_of_first_field(Labelled(LABELS, WEIGHTS)) == 3
+    for _ in range(2):
+        with pytest.raises(TypeError, match=name):
+            last_of_first_field(fields)
