@@ -65,7 +65,7 @@ def test_the_page_of_the_command_line_has_every_command_and_no_false_flag():
 
 
 def test_the_table_of_methods_is_the_registry():
-    rows = [["Method", "Verbs", "What it does", "Objectives", "Controls"], ["---"] * 5]
+    rows = [["Method", "Verbs", "What it does", "Objectives", "Graphs", "Controls"], ["---"] * 6]
     for method in registry.METHODS:
         controls = ["k"] * method.takes_k + [at for at in method.controls if at != "objective"]
         rows.append(
@@ -74,6 +74,7 @@ def test_the_table_of_methods_is_the_registry():
                 ", ".join(method.verbs),
                 method.summary[0].upper() + method.summary[1:],
                 ", ".join(method.objectives),
+                ", ".join(method.graph_kinds),
                 ", ".join(f"`{name}`" for name in controls),
             ]
         )

@@ -15,8 +15,9 @@ from graphcut._runtime.progress import notebook_progress
 from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut._text.summary import Caveat, counted
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.io.read.points import Choice, Column, Columns, PointsLike, as_points, truth_column
-from graphcut.labels.agreement import known_labels
+from graphcut.io.read import known_labels
+from graphcut.io.read.point_sources import as_points
+from graphcut.io.read.points import Choice, Column, Columns, PointsLike, truth_column
 from graphcut.labels.parts import PartsLike
 from graphcut.methods import Solution
 from graphcut.methods.registry import Method, named_method

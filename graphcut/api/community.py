@@ -1,28 +1,25 @@
 """Find the natural groups of a graph."""
 
 from collections.abc import Iterator
-from time import perf_counter
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from graphcut._runtime.parallel import limit_threads
-from graphcut._runtime.progress import notebook_progress
-from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed
 from graphcut._text.summary import Caveat, counted
+from graphcut.api.run import start_run
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.io.read import GraphLike, as_graph
-from graphcut.labels.agreement import known_labels
+from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.labels.parts import UNLABELLED, Assignment, PartsLike, match_labels
-from graphcut.methods.registry import find_method
 from graphcut.multilevel.community.continuity import inherit_numbers
 from graphcut.multilevel.community.levels import finer_levels
 from graphcut.multilevel.community.network import Network, Split
 from graphcut.results.partition import Partition
 
 
-@notebook_progress()
 def communities(
     graph: GraphLike,
     k: int | None = None,
@@ -64,28 +61,25 @@ def communities(
     >>> p.k, round(p.agreement.accuracy, 2)
     (2, 0.97)
     """
-    chosen = find_method("communities", method)
-    objective, seed = chosen.choose_objective("communities", objective), resolve_seed(seed)
-    graph = as_graph(graph, weight=weight)
-    if graph.n_nodes == 0:
-        raise GraphcutError("the graph has no nodes, and so no communities")
-    k = None if k is None else graph.require_parts(k)
-    known = None if truth is None else known_labels(graph, truth)  # mistakes show before the work
-    earlier = None if initial is None else _earlier_groups(graph, initial)
-    controls = options | {"resolution": resolution, "min_size": min_size, "max_size": max_size}
-    controls |= {"effort": effort, "initial": earlier and earlier.codes}
-    began = perf_counter()
-    labels, notes, _ = chosen.run(graph, k, objective, seed, threads, controls)
-    seconds = perf_counter() - began
-    if earlier is not None:
-        labels, changes = inherit_numbers(labels, earlier)
-        notes += _continuity_notes(earlier, changes)
-    provenance: dict[str, Any] = {"method": method, "objective": objective, "seed": seed}
-    provenance["settings"] = {"method": method, "k": k} | controls
-    result = Partition.from_labels(
-        graph, labels, **provenance, seconds=seconds, notes=notes, keep_order=earlier is not None
-    )
-    return result if known is None else result.judged_by(known)
+    with start_run(
+        "communities",
+        partial(as_graph, graph, weight=weight),
+        method=method,
+        objective=objective,
+        truth=truth,
+        seed=seed,
+        threads=threads,
+    ) as run:
+        k = None if k is None else run.graph.require_parts(k)
+        earlier = None if initial is None else _earlier_groups(run.graph, initial)
+        controls = options | {"resolution": resolution, "min_size": min_size, "max_size": max_size}
+        controls |= {"effort": effort, "initial": earlier and earlier.codes}
+        solution = run.solve(k, controls)
+        if earlier is not None:
+            labels, changes = inherit_numbers(solution.labels, earlier)
+            notes = solution.notes + _continuity_notes(earlier, changes)
+            solution = solution._replace(labels=labels, notes=notes)
+        return run.result(solution, k, controls)
 
 
 def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) -> list[Partition]:
@@ -116,7 +110,7 @@ def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) 
 
 
 def _earlier_groups(graph: Graph, initial: PartsLike) -> Assignment:
-    earlier = match_labels(graph, initial)
+    earlier = match_labels(graph, load_labels(graph, initial))
     if not earlier.values:
         raise GraphcutError(
             "initial labels none of the graph's nodes; use their own names, of the same type"

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._runtime.instances import is_a, is_frame
+from graphcut._runtime.instances import is_a
 from graphcut.errors import GraphcutError, require_number
 from graphcut.graph import Graph
-from graphcut.io.read import read_labels
-from graphcut.labels.parts import is_labels_file, match_labels
+from graphcut.io.read import load_labels
+from graphcut.labels.parts import match_labels
 from graphcut.labels.series import series_by_node
 from graphcut.multilevel.coarsen import FREE
 
@@ -30,12 +30,7 @@ def as_node_weights(graph: Graph, node_weight: NodeWeight | None) -> Floats | No
     values: Any = _declared_name(graph) if node_weight is None else node_weight
     if isinstance(values, str) and values.lower() == NO_NODE_WEIGHT:
         return None
-    if is_labels_file(graph, values):
-        values = read_labels(values, graph, role="node_weight")
-    if is_frame(values):
-        from graphcut.io.read.node_data.labels import frame_labels
-
-        values = frame_labels(values, graph, "node_weight")
+    values = load_labels(graph, values, "node_weight")
     if is_a(values, "pandas", "Series"):
         values = series_by_node(graph, values)
     if isinstance(values, str):
@@ -73,6 +68,20 @@ def _declared_name(graph: Graph) -> str:
     return first
 
 
+def as_size_bounds(
+    imbalance: float | None, min_size: float | None, max_size: float | None
+) -> dict[str, float]:
+    """Those of the three that are given, by name."""
+    given = {"imbalance": imbalance, "min_size": min_size, "max_size": max_size}
+    bounds = {name: require_number(name, at, 0) for name, at in given.items() if at is not None}
+    if bounds.get("imbalance", 0) >= 1:  # other tools count it in percent or per mille
+        raise GraphcutError(
+            f"imbalance is a fraction below 1, not {imbalance:g}: for 3%, pass 0.03. "
+            "To allow parts of over twice their share, pass max_size (--max-size) instead"
+        )
+    return bounds
+
+
 def as_shares(shares: Sequence[float], k: int) -> Floats:
     """A positive target share for each part, on any scale."""
     if not np.iterable(shares) or len(shares := list(shares)) != k:
@@ -85,7 +94,7 @@ def as_shares(shares: Sequence[float], k: int) -> Floats:
 
 def as_pins(graph: Graph, fixed: Any, k: int) -> Indices:
     """Each node's fixed part or `FREE`, from a dict of some nodes or one set of nodes per part."""
-    codes, parts, strangers = match_labels(graph, fixed)
+    codes, parts, strangers = match_labels(graph, load_labels(graph, fixed))
     for stranger in strangers:
         raise GraphcutError(f"fixed names the node {stranger!r}, which the graph lacks")
     for part in parts:

@@ -6,6 +6,7 @@ from graphcut._runtime.forks import uses_polars
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import naming
 from graphcut.results import tables
+from graphcut.results.hubs import hubs, ranked_hubs
 from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
@@ -30,10 +31,10 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
     top, names = require_integer("top", top, 1), naming.shown_names(_checked(partition).graph)
     nodes = naming.as_frame({"node": names})["node"]
     if nodes.dtype == pl.Object:  # polars has no lists of arbitrary objects
-        hubs = tables.hubs(partition, top)
-        members = pl.Series([names[group].tolist() for group in hubs], dtype=pl.Object)
+        groups = hubs(partition.graph, partition.labels, top)
+        members = pl.Series([names[group].tolist() for group in groups], dtype=pl.Object)
     else:
-        positions = tables.ranked_hubs(partition, top)[0]
+        positions = ranked_hubs(partition.graph, partition.labels, top)
         rows = pl.DataFrame({"part": partition.labels[positions], "node": nodes.gather(positions)})
         members = _nodes_by_part(rows)
     return pl.DataFrame({**tables.part_columns(partition), "top_members": members})

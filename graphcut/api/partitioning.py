@@ -2,22 +2,20 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from time import perf_counter
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import graphcut
-from graphcut._kernels.csr import Indices
-from graphcut._runtime.parallel import limit_threads
-from graphcut._runtime.progress import notebook_progress
-from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
-from graphcut.api.constraints import NodeWeight, as_node_weights, as_pins, as_shares
-from graphcut.errors import GraphcutError, require_number
+from graphcut._kernels.csr import Floats, Indices
+from graphcut._runtime.randomness import DEFAULT_SEED, Seed
+from graphcut.api.constraints import NodeWeight, as_node_weights, as_pins, as_shares, as_size_bounds
+from graphcut.api.run import Run, start_run
+from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.io.read import GraphLike, as_graph
+from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.labels.parts import PartsLike, as_labels
-from graphcut.methods.registry import find_method
 from graphcut.multilevel.coarsen import FREE
 from graphcut.multilevel.floor import small_components
 from graphcut.multilevel.small_components import FEW_NODES, Components
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
 _COMPONENTS_ESTIMATED = 50
 
 
-@notebook_progress()
 def partition(
     graph: GraphLike,
     k: int | None = None,
@@ -79,55 +76,32 @@ def partition(
     >>> p.sizes.tolist(), p.cut
     ([16, 16, 16, 16], 16.0)
     """
-    chosen = find_method("partition", method)
     if objective is None and options.get("kind") == "unnormalized":
         objective = "ratio_cut"  # the objective that this Laplacian relaxes
-    objective, seed = chosen.choose_objective("partition", objective), resolve_seed(seed)
-    graph = as_graph(graph, weight=weight)
-    graph.require_unsigned("a cut")
-    began = perf_counter()
-    start = None if initial is None else as_labels(graph, initial)
-    bounds = {"imbalance": imbalance, "min_size": min_size, "max_size": max_size}
-    bounds = {name: require_number(name, at, 0) for name, at in bounds.items() if at is not None}
-    if imbalance is not None and imbalance >= 1:  # other tools count it in percent or per mille
-        raise GraphcutError(
-            f"imbalance is a fraction below 1, not {imbalance:g}: for 3%, pass 0.03. "
-            "To allow parts of over twice their share, pass max_size (--max-size) instead"
-        )
-    balances = objective == "cut" or imbalance is not None or shares is not None
-    loads = as_node_weights(graph, node_weight) if balances or node_weight is not None else None
-    if objective == "cut" and loads is not None and "node_weight" not in chosen.controls:
-        raise GraphcutError(
-            f"method {method!r} cannot honour node_weight; choose another, or have it count the "
-            "nodes with node_weight='none' (--node-weight none)"
-        )
-    with limit_threads(threads):
-        k, remarks = _choose_k(graph, k, start, shares, seed)
-    controls: dict[str, Any] = {
-        "effort": effort,
-        **bounds,
-        "node_weight": loads,
-        "shares": None if shares is None else as_shares(shares, k),
-        "fixed": None if fixed is None else as_pins(graph, fixed, k),
-        "initial": start,
-    }
-    if start is not None and fixed is not None:
-        _require_fixed_in_place(graph, start, controls["fixed"])
-    solution = chosen.run(graph, k, objective, seed, threads, controls | options)
-    return Partition.from_labels(
-        graph,
-        solution.labels,
+    with start_run(
+        "partition",
+        partial(as_graph, graph, weight=weight),
         method=method,
         objective=objective,
+        truth=truth,
         seed=seed,
-        seconds=perf_counter() - began,
-        notes=(*remarks, *solution.notes),
-        keep_order=any(controls[name] is not None for name in ("shares", "fixed", "initial")),
-        node_weights=loads,
-        shares=controls["shares"],
-        details=solution.details,
-        settings={"method": method, "k": k} | controls | options,
-    ).against(truth)
+        threads=threads,
+    ) as run:
+        graph = run.graph
+        start = None if initial is None else as_labels(graph, load_labels(graph, initial))
+        bounds = as_size_bounds(imbalance, min_size, max_size)
+        balances = run.objective == "cut" or imbalance is not None or shares is not None
+        loads = _node_weights(run, node_weight) if balances or node_weight is not None else None
+        k, k_notes = _choose_k(graph, k, start, shares, run.seed)
+        targets = None if shares is None else as_shares(shares, k)
+        pins = None if fixed is None else as_pins(graph, fixed, k)
+        if start is not None and pins is not None:
+            _require_fixed_in_place(graph, start, pins)
+        controls: dict[str, Any] = {"effort": effort, **bounds, "node_weight": loads}
+        controls |= {"shares": targets, "fixed": pins, "initial": start, **options}
+        solution = run.solve(k, controls)
+        solution = solution._replace(notes=k_notes + solution.notes)
+        return run.result(solution, k, controls, node_weights=loads, shares=targets)
 
 
 def refine(graph: GraphLike, parts: PartsLike, **options: Any) -> Partition:
@@ -162,11 +136,19 @@ def estimate_parts(graph: Graph, seed: int) -> "Estimate":
     )
 
 
+def _node_weights(run: Run[Graph], node_weight: NodeWeight | None) -> Floats | None:
+    weights = as_node_weights(run.graph, node_weight)
+    if run.objective == "cut" and weights is not None and "node_weight" not in run.method.controls:
+        raise GraphcutError(
+            f"method {run.method.name!r} cannot honour node_weight; choose another, or have it "
+            "count the nodes with node_weight='none' (--node-weight none)"
+        )
+    return weights
+
+
 def _choose_k(
     graph: Graph, k: int | None, start: Indices | None, shares: Any, seed: int
 ) -> tuple[int, tuple[str, ...]]:
-    if not graph.n_nodes:
-        raise GraphcutError("the graph has no nodes, so there is nothing to split")
     given = None if start is None else int(start.max()) + 1
     if k is None and not (k := given or (shares is not None and np.size(shares))):
         if graph.on_dask:

@@ -9,9 +9,9 @@ from graphcut.api.constraints import NodeWeight, as_node_weights
 from graphcut.errors import require_number
 from graphcut.graph import Graph
 from graphcut.graph.laplacians import laplacian_matrix
-from graphcut.io.read import GraphLike, as_graph, read_labels
+from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.io.read.graphs import bare_graph
-from graphcut.labels.parts import PartsLike, as_labels, is_labels_file
+from graphcut.labels.parts import Labels, PartsLike, as_labels
 from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
@@ -38,10 +38,8 @@ def score(
     Partition(k=2, sizes=[3, 3], modularity=0.3571, method='given')
     """
     graph = as_graph(graph, weight=weight)
-    notes: list[str] = []
-    if is_labels_file(graph, parts):
-        parts = read_labels(str(parts), graph, role="parts")
-        notes += parts.notes
+    parts = load_labels(graph, parts, "parts")
+    notes = [*parts.notes] if isinstance(parts, Labels) else []
     labels = as_labels(graph, parts)
     # Only the imbalance depends on a choice among several node weights, so that needs no question.
     undecided = node_weight is None and len(graph.node_weight_names) > 1
@@ -152,4 +150,4 @@ def _sums(graph: GraphLike, parts: PartsLike, weight: str | None, aim: str) -> o
 
 def _labelled(graph: GraphLike, parts: PartsLike, weight: str | None) -> tuple[Graph, Indices]:
     graph = as_graph(graph, weight=weight) if isinstance(parts, str) else bare_graph(graph, weight)
-    return graph, as_labels(graph, parts)
+    return graph, as_labels(graph, load_labels(graph, parts))

@@ -93,11 +93,13 @@ def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> 
 
     from graphcut.graph.naming import shown_names
     from graphcut.results import tables
+    from graphcut.results.hubs import hubs
 
     result, graph = levels[-1], levels[-1].graph
     if path := paths.get("community_table"):
         names = shown_names(graph)
-        members = ["; ".join(map(str, names[hubs])) for hubs in tables.hubs(result, 5)]
+        groups = hubs(result.graph, result.labels, 5)
+        members = ["; ".join(map(str, names[group])) for group in groups]
         columns = tables.part_columns(result) | {"top_members": np.array(members, object)}
         write_table(graph, columns, path)
     if path := paths.get("node_table"):

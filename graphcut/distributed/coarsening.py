@@ -13,13 +13,13 @@ from graphcut.distributed.levels import BlockLevel
 from graphcut.distributed.sweeping import Turn, sweep_blocks
 from graphcut.distributed.tasks import shared
 from graphcut.graph import adjacency
+from graphcut.graph.adjacency import quotients
 from graphcut.multilevel.coarsen import WORTHWHILE, lift, overlay
 from graphcut.multilevel.community.network import Network, Split
 from graphcut.multilevel.detached import EARLY, LATE, detached_groups, group_limits
 from graphcut.multilevel.goals import Goal
 from graphcut.multilevel.merging import merging_size
 from graphcut.multilevel.trunk import crowding
-from graphcut.objectives import quotients
 
 _CALM = 0.1
 

@@ -20,12 +20,12 @@ from graphcut.distributed.levels import BlockLevel
 from graphcut.distributed.sweeping import Turn, share_moved, sweep_blocks, wave_width
 from graphcut.distributed.tasks import keep, shared
 from graphcut.graph import adjacency
+from graphcut.graph.adjacency import quotients
 from graphcut.multilevel.coarsen import Level, lift
 from graphcut.multilevel.goals import Goal, Scored
 from graphcut.multilevel.hierarchy import Effort, Hierarchy
 from graphcut.multilevel.refinement import HOT, stiffening
 from graphcut.multilevel.search import improve
-from graphcut.objectives import quotients
 
 _COLD_SWEEPS = 2
 _BAND_HOPS = 4

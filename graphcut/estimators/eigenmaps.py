@@ -14,7 +14,7 @@ from graphcut.errors import GraphcutError, require_integer
 from graphcut.estimators.affinities import Matrix, affinity_components, eigenmap, neighbour_sums
 from graphcut.estimators.base import NEIGHBOURS, PointEstimator
 from graphcut.estimators.precomputed import link_shares
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
 from graphcut.spectral import THREE_DIGITS
 from graphcut.spectral.embedding import embed_components
 

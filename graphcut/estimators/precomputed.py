@@ -11,7 +11,7 @@ from graphcut._kernels.csr import Floats, Integers
 from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.errors import GraphcutError
 from graphcut.estimators.affinities import Matrix
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
 
 _PROJECTIONS = 4
 _ROUNDING = 1e-9

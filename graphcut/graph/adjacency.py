@@ -4,6 +4,7 @@ from heapq import heapreplace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphcut._kernels.connectivity import label_components
 from graphcut._kernels.contraction import contract_rows, group_members
@@ -62,6 +63,14 @@ def directed_degrees(arcs: CSR) -> tuple[Floats, Floats]:
     """The weight that leaves and that enters each node. A self-loop counts once in both."""
     entering = np.bincount(arcs.indices, arcs.weights, arcs.n_nodes)
     return degrees(arcs) - arcs.loops, entering + arcs.loops
+
+
+def quotients(numerators: Floats | float, denominators: Floats | NDArray[np.int64]) -> Floats:
+    """Divide entry by entry, with 0 where the denominator is 0."""
+    if np.count_nonzero(denominators) == len(denominators):
+        return numerators / denominators
+    result = np.zeros(len(denominators))
+    return np.divide(numerators, denominators, out=result, where=denominators != 0)
 
 
 def totals(labels: Indices, values: Floats, count: int) -> Floats:

@@ -8,7 +8,7 @@ from graphcut._kernels.csr import CSR
 from graphcut._kernels.exports import SYMMETRIC, UNNORMALIZED, fill_laplacian
 from graphcut.errors import require_choice
 from graphcut.graph import adjacency
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

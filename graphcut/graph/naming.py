@@ -1,6 +1,7 @@
 """How tables and pictures say which node they mean."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Hashable, Mapping
 from datetime import date, datetime
 from operator import itemgetter
@@ -105,6 +106,22 @@ def shown_ids(graph: Graph) -> NDArray[Any]:
 def trimmed(text: str) -> str:
     """Without the blanks around it, of whatever width."""
     return text.strip() if text.isascii() else re.sub(f"^{_BLANKS}|{_BLANKS}$", "", text)
+
+
+def spelling(name: object) -> str:
+    """A name as text in a normal form, so that names which look alike are equal."""
+    return trimmed(unicodedata.normalize("NFKC", str(name)))
+
+
+def side_named(text: str, graph: Named) -> int | None:
+    """The side that a cell or heading names: `User`, `user_id` and `:ID(user)` name the same."""
+    stems = [_stem(kind) for kind in graph.kinds or ()]
+    return stems.index(_stem(text)) if stems.count(_stem(text)) == 1 else None
+
+
+def _stem(kind: object) -> str:
+    text = re.sub(r"(?i).*:id\((.*)\)", r"\1", spelling(kind)).lower()
+    return re.sub(r"(?<=\w)[\W_]?id$", "", text)
 
 
 def as_frame(columns: Mapping[str, NDArray[Any]]) -> "pl.DataFrame":

@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut.errors import GraphcutError
-from graphcut.graph import Graph
 from graphcut.labels.matching import best_match
-from graphcut.labels.parts import UNLABELLED, Assignment, match_labels
+from graphcut.labels.parts import UNLABELLED
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -31,16 +29,6 @@ class Agreement(NamedTuple):
     accuracy: float
     labeled: int
     unlabeled: int
-
-
-def known_labels(graph: Graph, truth: Any) -> Assignment:
-    """A code for each node's true label, or `UNLABELLED`."""
-    known = match_labels(graph, truth)
-    if (known.codes == UNLABELLED).all():
-        raise GraphcutError(
-            "truth labels none of the graph's nodes; use their own names, of the same type"
-        )
-    return known
 
 
 def agreement(labels: Integers, truth: Integers) -> Agreement:

@@ -1,4 +1,7 @@
-"""Turn each way of stating a partition into one label per node."""
+"""Turn each way of stating a partition in memory into one label per node.
+
+A file or a data frame of labels first goes through `io.read.parts.load_labels`.
+"""
 
 import os
 from collections import Counter
@@ -11,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices
-from graphcut._runtime.instances import is_a, is_frame
+from graphcut._runtime.instances import is_a
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.graph.naming import trimmed
-from graphcut.io.read.graphs import read_labels
 from graphcut.labels.series import series_by_node
 
 UNLABELLED = -1
@@ -48,6 +50,12 @@ class Assignment(NamedTuple):
     strangers: Collection[Hashable] = ()
 
 
+class Labels(dict[Hashable, Any]):
+    """Each node's label, and what to know about how they were read."""
+
+    notes: tuple[str, ...] = ()
+
+
 def as_labels(graph: Graph, parts: PartsLike) -> Indices:
     """Each node's part, numbered from 0 without gaps in the order of the caller's own labels."""
     if getattr(parts, "graph", None) is graph:
@@ -72,17 +80,11 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
         parts = series_by_node(graph, parts)
     if isinstance(parts, list) or (isinstance(parts, np.ndarray) and parts.ndim):
         return _from_sequence(graph, parts)
-    if is_labels_file(graph, parts):
-        return _from_mapping(graph, read_labels(parts, graph))
     if isinstance(parts, str):
         values = graph.attribute(parts).tolist()
         if parts in graph.joined_names:  # as in a labels file
             values = [as_label(at) if isinstance(at, str) else at for at in values]
         return _from_values(values)
-    if is_frame(parts):
-        from graphcut.io.read.node_data.labels import frame_labels
-
-        return _from_mapping(graph, frame_labels(parts, graph))
     if isinstance(parts, Mapping):
         return _from_mapping(graph, parts)
     if isinstance(parts, ItemsView) or type(parts).__name__ == "NodeDataView":
@@ -100,13 +102,6 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
 def as_label(text: str) -> str | None:
     """Blanks around a label do not count, and NA is none."""
     return None if (bare := trimmed(text)) in ("", *NO_VALUE) else bare
-
-
-def is_labels_file(graph: Graph, source: object) -> bool:
-    """Whether `source` is a path. A node attribute comes before a file of the same name."""
-    if isinstance(source, str):
-        return source not in graph.attributes and os.path.isfile(source)  # noqa: PTH113
-    return isinstance(source, os.PathLike)
 
 
 def _from_sequence(graph: Graph, parts: Any) -> Assignment:

@@ -7,17 +7,15 @@ import numpy as np
 
 from graphcut.errors import GraphcutError
 from graphcut.graph import SIDE, Graph
-from graphcut.graph.naming import own_ids
+from graphcut.graph.naming import own_ids, side_named
 
 
 def series_by_node(graph: Graph, series: Any) -> dict[Hashable, Any] | list[Any]:
     """The values by node, or in their own order if the index neither names nodes nor fits them."""
     index, values = series.index, series.tolist()
-    if graph.kinds is not None and isinstance(index.name, str):
-        from graphcut.io.read.node_data.id_column import side_named
-
-        if (side := side_named(index.name, graph)) is not None:
-            return _on_side(graph, side, _by_index(series))
+    side = side_named(index.name, graph) if isinstance(index.name, str) else None
+    if side is not None:
+        return _on_side(graph, side, _by_index(series))
     # The index of the pandas frame that the points came from, unless this one is of an id column.
     rows: Any = getattr(graph, "frame_index", None)
     if rows is not None and index.name in graph.attributes and index.name != rows.name:

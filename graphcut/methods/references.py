@@ -15,7 +15,7 @@ def python_louvain(graph: Graph, *, rng: np.random.Generator, resolution: float 
 
     Its stopping test puts the resolution on the wrong term, so away from 1 it stops levels early.
     """
-    graph, resolution = _numbered(graph, "python-louvain"), _checked(resolution)
+    graph, resolution = _numbered(graph), _checked(resolution)
     network, labels = graph.to_networkx(), graph.nodes
     while True:
         parts = community_louvain.best_partition(
@@ -31,7 +31,7 @@ def networkx_louvain(
     graph: Graph, *, rng: np.random.Generator, resolution: float = 1.0
 ) -> Solution:
     """`nx.community.louvain_communities`."""
-    graph, resolution = _numbered(graph, "networkx-louvain"), _checked(resolution)
+    graph, resolution = _numbered(graph), _checked(resolution)
     # Within `louvain_communities`, the user's backend priority could swap NetworkX for another.
     *_, parts = nx.community.louvain_partitions(
         graph.to_networkx(), resolution=resolution, seed=_seed(rng), backend="networkx"
@@ -41,16 +41,15 @@ def networkx_louvain(
 
 def networkx_label_propagation(graph: Graph, *, rng: np.random.Generator) -> Solution:
     """`nx.community.asyn_lpa_communities`, with weights."""
-    graph = _numbered(graph, "networkx-label-propagation")
+    graph = _numbered(graph)
     parts = nx.community.asyn_lpa_communities(
         graph.to_networkx(), "weight", _seed(rng), backend="networkx"
     )
     return Solution(as_labels(graph, parts))
 
 
-def _numbered(graph: Graph, method: str) -> Graph:
+def _numbered(graph: Graph) -> Graph:
     """Numbers for names: sets of strings are walked in another order in each process."""
-    graph.require_unsigned(f"method {method!r}")
     return Graph(graph.csr, np.arange(graph.n_nodes))
 
 

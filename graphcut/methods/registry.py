@@ -23,10 +23,15 @@ CUTS = ("ncut", "ratio_cut", "cut")
 class Method:
     """One row of the table. The function at `path`, within `graphcut.methods`, loads on first use.
 
-    `objectives` are those that it can aim at, the default first. A `reference` method runs
-    another library, which the optional `extra` installs. `compare` also runs its other `forms`,
-    each with k and some options, and leaves it out above `slow_above` edges. `on_dask` is the
-    path of its form for a graph on a cluster.
+    `objectives` are those that it can aim at, the default first.
+
+    The kinds of graph that it takes: one with negative weights if it is `signed`; one on a cluster
+    if `on_dask` is the path of its function for those; and only a graph of points if `cluster` is
+    its only verb. Every method sees a directed graph folded.
+
+    A `reference` method runs another library, which the optional `extra` installs. `compare` also
+    runs its other `forms`, each with k and some options, and leaves it out above `slow_above`
+    edges.
     """
 
     name: str
@@ -38,6 +43,7 @@ class Method:
     extra: str | None = None
     forms: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
     slow_above: float = math.inf
+    signed: bool = False
     on_dask: str | None = None
 
     @cached_property
@@ -48,6 +54,20 @@ class Method:
     @property
     def needs_points(self) -> bool:
         return self.verbs == ("cluster",)
+
+    @property
+    def graph_kinds(self) -> tuple[str, ...]:
+        """The kinds of graph that it takes, in the manual's words."""
+        plain = "points" if self.needs_points else "plain"
+        return (plain, *["signed"] * self.signed, *["on Dask"] * (self.on_dask is not None))
+
+    def require_takes(self, graph: Graph) -> None:
+        """Refuse a kind of graph that it does not take."""
+        if graph.on_dask and self.on_dask is None:
+            raise GraphcutError(f"method {self.name!r} does not run on Dask; use the default")
+        if not self.signed:
+            only_cuts = self.verbs == ("partition",)
+            graph.require_unsigned("a cut" if only_cuts else f"method {self.name!r}")
 
     @cached_property
     def takes_k(self) -> bool:
@@ -72,7 +92,7 @@ class Method:
         """The objective asked for, if this method can aim at it for `verb`, or else its default."""
         wants_cut = verb == "partition"
         fitting = [name for name in self.objectives if (name in CUTS) == wants_cut]
-        choices = fitting or self.objectives
+        choices = self.objectives if verb == "cluster" else fitting or self.objectives
         if objective is None:
             return choices[0]
         return require_choice(f"objective for method {self.name!r}:", objective, choices)
@@ -87,9 +107,8 @@ class Method:
         controls: Mapping[str, Any],
     ) -> Solution:
         """Call it with the controls that are not `None`. One that it cannot honour is an error."""
-        if graph.on_dask and self.path != self.on_dask:
-            if self.on_dask is None:
-                raise GraphcutError(f"method {self.name!r} does not run on Dask; use the default")
+        self.require_takes(graph)
+        if graph.on_dask and self.on_dask and self.path != self.on_dask:
             form = replace(self, name=f"{self.name} on Dask", path=self.on_dask)
             return form.run(graph, k, objective, seed, threads, controls)
         given = {name: value for name, value in controls.items() if value is not None}
@@ -159,6 +178,7 @@ METHODS = (
         ("modularity", "cpm"),
         "moves nodes and connected pieces between communities, on ever coarser graphs",
         forms={"k": {}},
+        signed=True,
         on_dask="on_dask:leiden",
     ),
     Method(
@@ -167,6 +187,7 @@ METHODS = (
         ("communities",),
         ("modularity", "cpm"),
         "moves nodes and merges whole communities, on ever coarser graphs",
+        signed=True,
     ),
     Method(
         "label-propagation",
@@ -174,6 +195,7 @@ METHODS = (
         ("communities",),
         ("modularity",),
         "lets each node take the label that weighs most among its neighbours",
+        signed=True,
     ),
     Method(
         "regularized-spectral",
@@ -286,7 +308,9 @@ def methods_for(verb: str) -> dict[str, Method]:
 
 
 def find_method(verb: str, name: str) -> Method:
-    """The method of that name, if it serves `verb`."""
+    """The method of that name, if it serves `verb`. Every method serves `cluster`."""
+    if verb == "cluster":
+        return named_method(name)
     fitting = methods_for(verb)
     for method in METHODS:
         if method.name == name and verb not in method.verbs:

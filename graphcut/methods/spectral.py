@@ -72,7 +72,6 @@ def regularized_spectral(
 
     Raising each degree by τ, by default the mean degree, makes dangling trees costly to cut off.
     """
-    graph.require_unsigned("regularized-spectral")
     notes: tuple[str, ...] = ()
     if k is None:
         estimate = count_groups(graph.csr, DEFAULT_MAX_K, rng)

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut.graph import Graph, adjacency
+from graphcut.graph.adjacency import quotients
 from graphcut.multilevel.coarsen import Level
-from graphcut.objectives import quotients
 
 # Halving a random graph of mean degree d gives an Ncut of 1 − 2P/√d, with Parisi's constant P
 # (Dembo, Montanari and Sen 2017). Two parts that do no better are slices of one group. The formula

@@ -9,6 +9,7 @@ from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.tally import tally_parts
 from graphcut._runtime.parallel import even_ranges, parallel_map
 from graphcut.graph import Graph, adjacency
+from graphcut.graph.adjacency import quotients
 
 _ARCS_PER_SHARE = 100_000
 
@@ -45,14 +46,6 @@ class PartSums(NamedTuple):
             return 0.0
         shares = self.volumes / total
         return 1 - float((self.leaving / total + resolution * shares * shares).sum())
-
-
-def quotients(numerators: Floats | float, denominators: Floats | NDArray[np.int64]) -> Floats:
-    """Divide entry by entry, with 0 where the denominator is 0."""
-    if np.count_nonzero(denominators) == len(denominators):
-        return numerators / denominators
-    result = np.zeros(len(denominators))
-    return np.divide(numerators, denominators, out=result, where=denominators != 0)
 
 
 def part_sums(graph: Graph | CSR, labels: Indices, sign: int = 0) -> PartSums:

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from graphcut._kernels.csr import Floats
 from graphcut._runtime.randomness import DEFAULT_SEED
+from graphcut.io.read import load_labels
 from graphcut.labels.agreement import Integers, renamed_like
 from graphcut.labels.matching import best_match
 from graphcut.labels.parts import PartsLike, as_labels
@@ -38,7 +39,7 @@ def part_colours(result: Partition, like: PartsLike | None = None) -> Floats:
     """The RGBA colour of each part: its own, or that of its match in `like`."""
     numbers = _palette_numbers(result.sizes)
     if like is not None:
-        model = as_labels(result.graph, like)
+        model = as_labels(result.graph, load_labels(result.graph, like))
         numbers[result.labels] = renamed_like(
             result.labels, _palette_numbers(np.bincount(model))[model]
         )

@@ -9,8 +9,8 @@ from graphcut._kernels.csr import CSR, Flags, Indices
 from graphcut._runtime.progress import announce
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
+from graphcut.graph.adjacency import quotients
 from graphcut.io.read.points import Points, PointsLike
-from graphcut.objectives import quotients
 from graphcut.points.bridges import Links, bridges
 from graphcut.points.features import Treatment, fit_treatment
 from graphcut.points.neighbours import Neighbours, Space

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Flags, Floats
 from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
-from graphcut.io.read.points import Choice, Points, PointsLike, as_points
+from graphcut.io.read.point_sources import as_points
+from graphcut.io.read.points import Choice, Points, PointsLike
 
 SCALES = ("auto", "range", "standard", "none")
 MAX_LEVELS = 100

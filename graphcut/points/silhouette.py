@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.graph import Graph
+from graphcut.graph.adjacency import quotients
 from graphcut.labels.agreement import Integers
-from graphcut.objectives import quotients
 from graphcut.points.cloud import PointGraph
 
 MAX_EXACT = 2000

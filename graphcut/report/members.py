@@ -14,6 +14,7 @@ from graphcut.graph import Graph
 from graphcut.graph.naming import shown_ids, shown_names
 from graphcut.plot.style import part_colours
 from graphcut.results import tables
+from graphcut.results.hubs import hubs
 from graphcut.results.partition import Partition
 
 MAX_PARTS = 100
@@ -28,14 +29,14 @@ class Index(NamedTuple):
 
 def part_rows(result: Partition, stability: Stability | None) -> list[dict[str, Any]]:
     """The figures, colour and best-linked members of each of the largest parts."""
-    columns, hubs = tables.part_columns(result), tables.hubs(result, 5)
+    columns, top = tables.part_columns(result), hubs(result.graph, result.labels, 5)
     if stability is not None:
         columns["stability"] = stability.per_part
     names = shown_names(result.graph)
     shown = np.argsort(-result.sizes, kind="stable")[:MAX_PARTS]
     return [
         {name: values[part].item() for name, values in columns.items()}
-        | {"colour": to_hex(tuple(colour)), "hubs": names[hubs[part]].tolist()}
+        | {"colour": to_hex(tuple(colour)), "hubs": names[top[part]].tolist()}
         for part, colour in zip(shown, part_colours(result)[shown], strict=True)
     ]
 

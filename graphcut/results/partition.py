@@ -19,6 +19,7 @@ from graphcut._text.summary import (
     FloorChange,
     counted,
     describe,
+    facts,
     first_names,
     headline,
     trimming_notes,
@@ -26,9 +27,11 @@ from graphcut._text.summary import (
 )
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph, adjacency, naming
-from graphcut.labels.agreement import Agreement, agreement, known_labels
+from graphcut.io.read import known_labels
+from graphcut.labels.agreement import Agreement, agreement
 from graphcut.labels.parts import Assignment
 from graphcut.results.details import NO_DETAILS, Details
+from graphcut.results.hubs import hubs
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -204,7 +207,7 @@ class Partition(Frozen):
         weights = self.sizes.astype(np.float64) if self.node_weights is None else self.node_weights
         shares = np.ones(self.k) if self.shares is None else self.shares
         targets = objectives.target_weights(weights, shares)
-        return float(objectives.quotients(self.part_weights - targets, targets).max(initial=0))
+        return float(adjacency.quotients(self.part_weights - targets, targets).max(initial=0))
 
     @property
     def boundary_nodes(self) -> list[Hashable]:
@@ -291,9 +294,18 @@ class Partition(Frozen):
         return with_caveats(f"Partition({headline(self.figures())})", self.notes)
 
     def _repr_html_(self) -> str:
-        from graphcut.results.tables import notebook_html
+        """The scores, a row for each of the first ten parts, and the notes."""
+        from graphcut._text.html import render
 
-        return notebook_html(self)
+        sizes, names = self.sizes[:10].tolist(), naming.shown_names(self.graph)
+        parts = [
+            (size, first_names(names[members].tolist(), size))
+            for size, members in zip(sizes, hubs(self.graph, self.labels, 5), strict=False)
+        ]
+        scores = facts(self.figures())
+        shown = {title: at for title, at in scores.items() if title not in ("sizes", "weights")}
+        rows = {"parts": parts, "more": self.k - len(parts), "lines": self.notes}
+        return render("notebook.html", title="Partition", facts=shown, **rows)
 
     @property
     def _compact_labels(self) -> Indices:

@@ -1,15 +1,11 @@
 """What the parts of a partition are like: a row per part, a row per node, and their own graph."""
 
-from itertools import pairwise
-
 import numpy as np
-from numpy.typing import NDArray
 
 from graphcut._kernels.tally import spread_over_parts
-from graphcut._text.summary import facts, first_names
 from graphcut.graph import Graph, adjacency
-from graphcut.graph.naming import Columns, node_rows, shown_names
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
+from graphcut.graph.naming import Columns, node_rows
 from graphcut.results.partition import Partition
 
 
@@ -33,22 +29,6 @@ def part_columns(result: Partition) -> Columns:
     if result.conductances is not None:
         columns["conductance"] = result.conductances
     return columns
-
-
-def hubs(result: Partition, count: int) -> list[NDArray[np.intp]]:
-    """For each part, the positions of the `count` members best linked to the others."""
-    positions, lengths = ranked_hubs(result, count)
-    return [positions[start:stop] for start, stop in pairwise([0, *lengths.cumsum().tolist()])]
-
-
-def ranked_hubs(result: Partition, count: int) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-    """The `hubs` of all parts in a row, and how many each part has."""
-    graph, sizes = result.graph.csr, result.sizes
-    degrees, leaving = adjacency.tally(graph, result.labels.astype(np.uint32))
-    labels = result.labels.astype(np.min_scalar_type(result.k))
-    ranking = np.lexsort((leaving - degrees + 2 * graph.loops, labels))
-    places = np.arange(len(ranking)) - (sizes.cumsum() - sizes).repeat(sizes)
-    return ranking[places < count], np.minimum(sizes, min(count, len(ranking)))
 
 
 def node_columns(result: Partition) -> Columns:
@@ -78,21 +58,3 @@ def part_graph(result: Partition) -> Graph:
     coarse = adjacency.contract(result.graph.csr, result.labels.astype(np.uint32), result.k)
     names, path = columns.pop("part"), result.graph.path
     return Graph(coarse._replace(loops=np.zeros(result.k)), names, attributes=columns, path=path)
-
-
-def notebook_html(result: Partition) -> str:
-    """The scores, a row for each of the first ten parts, and the notes."""
-    from graphcut._text.html import render
-
-    sizes, names = result.sizes[:10].tolist(), shown_names(result.graph)
-    parts = [
-        (size, first_names(names[members].tolist(), size))
-        for size, members in zip(sizes, hubs(result, 5), strict=False)
-    ]
-    shown = {
-        title: value
-        for title, value in facts(result.figures()).items()
-        if title not in ("sizes", "weights")
-    }
-    rows = {"parts": parts, "more": result.k - len(parts), "lines": result.notes}
-    return render("notebook.html", title="Partition", facts=shown, **rows)

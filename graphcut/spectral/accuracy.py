@@ -6,7 +6,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats
 from graphcut.errors import GraphcutError, require_number
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
 from graphcut.spectral.operator import Operator
 
 EPSILON = float(np.finfo(np.float64).eps)

@@ -10,7 +10,7 @@ from graphcut._kernels.csr import Floats
 from graphcut._kernels.lanes import DOUBLE_LANES, SINGLE_LANES, Singles, aligned_zeros
 from graphcut._kernels.products import Matrix, chebyshev_step, narrow, widen
 from graphcut._runtime.parallel import even_ranges, parallel_map
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
 from graphcut.spectral.accuracy import EPSILON
 from graphcut.spectral.subspace import Subspace
 

@@ -11,7 +11,7 @@ from graphcut._kernels.csr import CSR, Floats, Indices, Offsets
 from graphcut._kernels.products import Matrix, fill_rows
 from graphcut._runtime.parallel import even_ranges, parallel_map
 from graphcut.graph import adjacency
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients
 
 _SORTING_WINDOW = 1024
 _SAMPLE = 8192

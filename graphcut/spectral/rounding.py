@@ -13,8 +13,7 @@ from graphcut._kernels.kmeans import Assignment, assign_points
 from graphcut._runtime.blas import serial_blas
 from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.graph.adjacency import totals
-from graphcut.objectives import quotients
+from graphcut.graph.adjacency import quotients, totals
 
 _MAX_ROUNDS = 100
 _SETTLED = 1e-3  # the share of points that may still move when a rounding stops

@@ -91,6 +91,25 @@ def test_an_unknown_control_is_refused(verb, method):
 
 
 @each(CALLS)
+def test_negative_weights_repel_or_are_refused_as_the_registry_says(verb, method):
+    graph = nx.complete_graph(6)
+    for u, v, edge in graph.edges(data=True):
+        edge["weight"] = 1 if u // 3 == v // 3 else -1
+    if method.signed:
+        assert call(verb, method, graph, 2).communities() == [{0, 1, 2}, {3, 4, 5}]
+    else:
+        with pytest.raises(graphcut.GraphcutError, match="negative weights"):
+            call(verb, method, graph, 2)
+
+
+@each(CALLS)
+def test_a_mistake_in_truth_shows_before_the_work(verb, method, monkeypatch):
+    monkeypatch.setattr(type(method), "run", pytest.fail)
+    with pytest.raises(graphcut.GraphcutError, match="5 labels for 6 nodes"):
+        call(verb, method, nx.barbell_graph(3, 0), 2, truth=[0] * 5)
+
+
+@each(CALLS)
 def test_the_input_is_unchanged(verb, method):
     graph = nx.les_miserables_graph()
     matrix = nx.to_scipy_sparse_array(graph, dtype=float)

@@ -31,9 +31,8 @@ from graphcut.evaluation.comparison.outcome import Comparison
 from graphcut.evaluation.comparison.rows import Row
 from graphcut.evaluation.comparison.timing import Overtime, default_timeout, timed
 from graphcut.graph import Graph
-from graphcut.io.read import GraphLike, as_graph
+from graphcut.io.read import GraphLike, as_graph, known_labels
 from graphcut.io.read.points import truth_column
-from graphcut.labels.agreement import known_labels
 from graphcut.labels.parts import Assignment, PartsLike
 from graphcut.results.partition import Partition
 from graphcut.spectral.bounds import IS_NORMALIZED, cut_lower_bounds

@@ -22,6 +22,7 @@ from graphcut.evaluation.validation.subjects import (
     refuse_method_options,
     subject,
 )
+from graphcut.io.read import load_labels
 from graphcut.labels.parts import match_labels
 from graphcut.methods.registry import CUTS
 from graphcut.results.partition import Partition
@@ -203,7 +204,7 @@ def _null_models(
             'use null="rewire" (--null rewire), or give labels that owe nothing to the edges'
         )
     refuse_method_options(options)
-    return "permute", permutations(graph, match_labels(graph, labels)), True
+    return "permute", permutations(graph, match_labels(graph, load_labels(graph, labels))), True
 
 
 def _sequential_test(

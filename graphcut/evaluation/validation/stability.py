@@ -16,7 +16,7 @@ from graphcut.errors import GraphcutError, require_integer, require_number
 from graphcut.evaluation.validation.subjects import Parts, Recipe, Source, count_runs, subject
 from graphcut.evaluation.validation.variations import Variations
 from graphcut.graph import Graph
-from graphcut.io.read import as_graph
+from graphcut.io.read import as_graph, load_labels
 from graphcut.labels.agreement import Integers, adjusted_rand, renamed_like
 from graphcut.labels.parts import PartsLike, as_labels
 from graphcut.results.partition import Partition
@@ -179,7 +179,7 @@ def consensus(
         raise GraphcutError(f"{name} cannot change partitions that are given; leave it out")
     if not np.iterable(partitions) or not (given := list(partitions)):
         raise GraphcutError("a consensus needs a list of one or more partitions")
-    voters = [as_labels(graph, parts).astype(np.int64) for parts in given]
+    voters = [as_labels(graph, load_labels(graph, parts)).astype(np.int64) for parts in given]
     judges = voters[:: 1 + len(voters) // _JUDGES]
     draft = max(voters, key=lambda labels: sum(adjusted_rand(labels, judge) for judge in judges))
     for _ in range(_MAX_VOTES):

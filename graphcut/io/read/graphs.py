@@ -20,7 +20,7 @@ from graphcut.io.read.objects.arrays import array_edges, refuse_counts
 from graphcut.io.read.objects.igraphs import igraph_edges
 from graphcut.io.read.objects.matrices import Matrix, ready_graph, refuse_weight_name
 from graphcut.io.read.objects.networks import network_edges, with_named_sides
-from graphcut.io.read.options import ReadOptions, TableOptions
+from graphcut.io.read.options import ReadOptions
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     import polars as pl
     from numpy.typing import NDArray
     from scipy.sparse import sparray, spmatrix
-
-    from graphcut.io.read.node_data.labels import Labels
 
 PathLike: TypeAlias = str | os.PathLike[str]
 # An igraph graph, an AnnData object and a tensor are taken too.
@@ -267,26 +265,6 @@ def _read(path: PathLike, options: ReadOptions) -> Graph:
     announce("reading")
     graph = build_graph(file_edges(os.fspath(path), options), options)
     return replace(graph, path="-" if path == "-" else str(Path(path).expanduser().absolute()))
-
-
-def read_labels(
-    path: PathLike,
-    graph: Graph,
-    *,
-    column: str | None = None,
-    role: str = "",
-    **options: Any,
-) -> "Labels":
-    """A node-to-label dict from a table of nodes and labels, JSON, or one label per line.
-
-    Names are matched with the nodes of `graph` as text. A name that matches none is kept, for the
-    caller to judge; a node with an empty label is left out. `column` names the labels where the
-    table has several candidates; `role` is the keyword that they are for. `options` are
-    `encoding`, `separator`, `header` and `sheet`.
-    """
-    from graphcut.io.read.node_data.labels import file_labels
-
-    return file_labels(os.fspath(path), graph, column, TableOptions(**options), role)
 
 
 def largest_component(graph: GraphLike, *, weight: str | None = "weight") -> Graph:

@@ -4,7 +4,6 @@ Labels files and node tables share these rules.
 """
 
 import re
-import unicodedata
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +16,14 @@ from numpy.typing import NDArray
 
 from graphcut._text.spreadsheet import unguarded
 from graphcut.graph import SIDE
-from graphcut.graph.naming import Named, as_frame, has_paired_names, own_ids, trimmed
+from graphcut.graph.naming import (
+    Named,
+    as_frame,
+    has_paired_names,
+    own_ids,
+    side_named,
+    spelling,
+)
 from graphcut.io.read.nodes import PLAIN_INTEGER
 from graphcut.io.read.tables import Table
 from graphcut.io.read.tables.table import NUMBER, listed
@@ -164,10 +170,6 @@ def _widened(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.Int64) if is_narrow else cells
 
 
-def spelling(name: object) -> str:
-    return trimmed(unicodedata.normalize("NFKC", str(name)))
-
-
 def plain_id(text: str) -> int | str:
     """An integer if it is plainly written, or as pandas (1.0) and R (1e+05) spoil it."""
     if re.fullmatch(PLAIN_INTEGER, text):
@@ -226,12 +228,6 @@ def _is_index(cells: pl.Series, index: NodeIndex, headed: list[str]) -> bool:
     return index.fits(cells)
 
 
-def side_named(text: str, graph: Named) -> int | None:
-    """The side that a cell or heading names: `User`, `user_id` and `:ID(user)` name the same."""
-    stems = [_stem(kind) for kind in graph.kinds or ()]
-    return stems.index(_stem(text)) if stems.count(_stem(text)) == 1 else None
-
-
 def sides_of(table: Table, ids: str, index: NodeIndex) -> tuple[Positions | None, str | None]:
     """Each row's side in a two-mode graph, if the table says; and the column that says so."""
     if index.graph.kinds is None:
@@ -259,11 +255,6 @@ def require_once(table: Table, keys: Sequence[Hashable], remedy: str) -> None:
         first_row: dict[Hashable, int] = {}
         row = next(row for row, key in enumerate(keys) if first_row.setdefault(key, row) < row)
         raise table.error(f"node {keys[row]!r} is named twice; {remedy}", row)
-
-
-def _stem(kind: object) -> str:
-    text = re.sub(r"(?i).*:id\((.*)\)", r"\1", spelling(kind)).lower()
-    return re.sub(r"(?<=\w)[\W_]?id$", "", text)
 
 
 def _count(found: Positions) -> int:

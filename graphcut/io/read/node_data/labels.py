@@ -34,17 +34,11 @@ from graphcut.io.read.node_data.older_labels import line_order
 from graphcut.io.read.options import TableOptions
 from graphcut.io.read.questions import question
 from graphcut.io.read.tables import Table, open_sources
-from graphcut.labels.parts import as_label
+from graphcut.labels.parts import Labels, as_label
 
 # The headings that are taken without a question, in falling order of certainty.
 _PARTS = "part", "partition|community|cluster|class|modularity.class"
 _WEIGHTS = "(node.)?weight", "size"
-
-
-class Labels(dict[Hashable, Any]):
-    """Each node's label, and what to know about how they were read."""
-
-    notes: tuple[str, ...] = ()
 
 
 @uses_polars
