@@ -42,7 +42,9 @@ plugins:
         python:
           paths: [.]
           options:
-            docstring_style: null  # they are plain Markdown
+            docstring_style: google
+            docstring_section_style: list
+            docstring_options: {returns_multiple_items: false, returns_named_value: false}
             extensions: [docs/_fence_examples.py]
             heading_level: 3
             line_length: 88

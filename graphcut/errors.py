@@ -7,7 +7,14 @@ from numbers import Integral, Real
 
 
 class GraphcutError(ValueError):
-    """Input that graphcut cannot use. The message names the cause and the way out."""
+    """Input that graphcut cannot use. The message names the cause and the way out.
+
+    Examples:
+        >>> import graphcut
+        >>> graphcut.partition([("ann", "bo")], 3)
+        Traceback (most recent call last):
+        graphcut.errors.GraphcutError: cannot make 3 non-empty parts of 2 nodes; lower k
+    """
 
 
 class MissingExtra(GraphcutError, ImportError):

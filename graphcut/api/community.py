@@ -37,29 +37,52 @@ def communities(
     threads: int | None = None,
     **options: Any,
 ) -> Partition:
-    """The natural groups of a graph, by the Leiden method (Traag, Waltman and van Eck 2019).
+    """Find the natural groups of a graph, by default with the Leiden method.
 
-    It maximises modularity, Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))², or with
-    `objective="cpm"` the sum of each group's inner weight less resolution · its pairs · the
-    graph's weight per pair.
-    Negative weights repel. Each community is connected, unless `k` or a size bound forbids it.
+    With W(A, A) twice the weight inside a group A, and vol(A) the sum of its degrees, it maximises:
 
-    - `k`: exactly this many communities. They divide the large components; tiny ones are spread.
-    - `resolution`: higher gives smaller groups. It is 1, or with `k` whatever suits that number.
-    - `min_size`, `max_size`: bounds on the nodes in each community.
-    - `initial`: an earlier partition to improve, perhaps of other nodes. Groups keep their numbers.
-    - `effort`: "fast", "default" or "strong".
-    - `truth`: known labels, as a dict, an array, a file or an attribute's name. See
-      `Partition.agreement`.
+    - "modularity": Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))²;
+    - "cpm", the constant Potts model: Σ W(A, A) / 2 − resolution · w̄ · |A|(|A| − 1) / 2, where w̄ is
+      the graph's positive weight per pair of nodes.
 
-    A control that the `method` cannot honour is an error. `options` go to the method.
+    Negative weights repel. Each community is connected, unless `k` or a size bound forbids it. A
+    control that the method cannot honour is an error.
 
-    >>> import networkx as nx
-    >>> communities(nx.barbell_graph(3, 0)).communities()
-    [{0, 1, 2}, {3, 4, 5}]
-    >>> p = communities(nx.karate_club_graph(), 2, truth="club")
-    >>> p.k, round(p.agreement.accuracy, 2)
-    (2, 0.97)
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        k: Exactly this many communities. They divide the large components; tiny ones are spread. By
+            default the method finds the number.
+        method: "leiden", "louvain", "label-propagation" or another in the manual's table of
+            methods.
+        objective: "modularity", the default, or "cpm".
+        resolution: Higher gives smaller groups. It is 1, or with `k` whatever suits that number.
+        min_size: The fewest nodes in a community.
+        max_size: The most nodes in a community.
+        initial: An earlier partition to improve, perhaps of other nodes. Its groups keep their
+            numbers.
+        effort: "fast", "default" or "strong".
+        truth: Known labels, in any form that `score` takes. The result's `agreement` is with them.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+        **options: The method's own controls, such as `tau` for "regularized-spectral".
+
+    Returns:
+        The communities, numbered by falling size unless `initial` numbers them.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.communities(nx.barbell_graph(3, 0)).communities()
+        [{0, 1, 2}, {3, 4, 5}]
+        >>> p = graphcut.communities(nx.karate_club_graph(), 2, truth="club")
+        >>> p.k, round(p.agreement.accuracy, 2)
+        (2, 0.97)
+
+    References:
+        - Traag, Waltman and van Eck (2019). From Louvain to Leiden: guaranteeing well-connected
+          communities.
+        - Blondel, Guillaume, Lambiotte and Lefebvre (2008). Fast unfolding of communities in large
+          networks.
     """
     with start_run(
         "communities",
@@ -83,14 +106,25 @@ def communities(
 
 
 def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) -> list[Partition]:
-    """Nested partitions, finest first. The last is `communities(graph, k, **options)`.
+    """Find communities, and the levels by which Louvain's method builds them up from single nodes.
 
-    The others are the levels by which Louvain's method builds those groups up from single nodes.
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        k: The number of communities on the last level. By default the method finds it.
+        **options: The keywords of `communities`.
 
-    >>> import networkx as nx
-    >>> finest, *_, final = community_hierarchy(nx.ring_of_cliques(30, 4))
-    >>> finest.k, final.k < 20
-    (30, True)
+    Returns:
+        Nested partitions, finest first. The last is `communities(graph, k, **options)`.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> finest, *_, final = graphcut.community_hierarchy(nx.ring_of_cliques(30, 4))
+        >>> finest.k, final.k < 20
+        (30, True)
+
+    References:
+        - Blondel, Guillaume, Lambiotte and Lefebvre (2008). Fast unfolding of communities in large
+          networks.
     """
     if isinstance(options.get("truth"), Iterator):  # each level reads it
         options["truth"] = list(options["truth"])

@@ -15,16 +15,24 @@ if TYPE_CHECKING:
 
 
 def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
-    """A polars frame with a row per community.
+    """Describe each community in a row of a table.
 
-    `inner_weight` and `outer_weight` are of the edges within it and of those that leave it.
-    `density` is the share of the pairs of members that an edge joins, and `weight_per_pair` their
-    mean weight. `top_members` are the `top` with the most weight to the others, by their labels if
-    a node table gave any. A signed graph has no `conductance`.
+    Args:
+        partition: The result of `communities`, `partition`, `score` or any other split.
+        top: How many `top_members` to list.
 
-    >>> import graphcut, networkx as nx
-    >>> community_table(graphcut.communities(nx.barbell_graph(3, 0)), top=2).row(0)
-    (0, 3, 3.0, 1.0, 1.0, 1.0, 0.14285714285714285, [0, 1])
+    Returns:
+        A polars frame. `inner_weight` and `outer_weight` are of the edges within a `part` and of
+        those that leave it. `density` is the share of its pairs of members that are neighbours, and
+        `weight_per_pair` is `inner_weight` / pairs. `top_members` have the most weight to the
+        others, and go by their labels if a node table gave any. A signed graph has no
+        `conductance`.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> groups = graphcut.communities(nx.barbell_graph(3, 0))
+        >>> graphcut.community_table(groups, top=2).row(0)
+        (0, 3, 3.0, 1.0, 1.0, 1.0, 0.14285714285714285, [0, 1])
     """
     import polars as pl
 
@@ -41,27 +49,43 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
 
 
 def node_table(partition: Partition) -> "pl.DataFrame":
-    """A polars frame with a row per node: its community, and how its edges are spread.
+    """Describe each node in a row of a table: its community, and how its edges are spread.
 
-    `inside_share` is the share of its weight within its community. `participation` is
-    1 − Σ (share in c)² over the communities c (Guimerà and Amaral 2005): high for brokers.
+    Args:
+        partition: The result of `communities`, `partition`, `score` or any other split.
 
-    >>> import graphcut, networkx as nx
-    >>> node_table(graphcut.communities(nx.barbell_graph(4, 0))).row(3)
-    (3, 0, 4.0, 0.75, 0.375)
+    Returns:
+        A polars frame. `inside_share` is the share of a node's weight within its `part`.
+        `participation` is 1 − Σ (its share in c)² over the communities c, which is high for
+        brokers.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> groups = graphcut.communities(nx.barbell_graph(4, 0))
+        >>> graphcut.node_table(groups).row(3)
+        (3, 0, 4.0, 0.75, 0.375)
+
+    References:
+        - Guimerà and Amaral (2005). Functional cartography of complex metabolic networks.
     """
     return naming.as_frame(tables.node_columns(_checked(partition)))
 
 
 def community_graph(partition: Partition) -> "nx.Graph":
-    """A NetworkX graph with a node per community, and the `weight` between communities as edges.
+    """Contract each community to one node: the quotient graph.
 
-    The nodes carry the figures of `community_table`.
+    Args:
+        partition: The result of `communities`, `partition`, `score` or any other split.
 
-    >>> import graphcut, networkx as nx
-    >>> groups = community_graph(graphcut.communities(nx.barbell_graph(3, 0)))
-    >>> groups.nodes[0]["size"], groups.edges[0, 1]
-    (3, {'weight': 1.0})
+    Returns:
+        A NetworkX graph. Its nodes carry the figures of `community_table`, and the `weight` of an
+        edge is the total between two communities.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> groups = graphcut.community_graph(graphcut.communities(nx.barbell_graph(3, 0)))
+        >>> groups.nodes[0]["size"], groups.edges[0, 1]
+        (3, {'weight': 1.0})
     """
     parts = tables.part_graph(_checked(partition))
     network = parts.to_networkx()

@@ -49,32 +49,62 @@ def partition(
 ) -> Partition:
     """Split a graph into exactly `k` non-empty parts that minimise a cut objective.
 
-    `shares` or `initial` can stand in for `k`. With none of them it is estimated, as a note says.
-    A control that the method cannot honour is an error. `options` go to the method.
+    With W(A, Ā) the weight that leaves a part A, and vol(A) the sum of its degrees:
 
-    - `objective`: "ncut" (the default), "ratio_cut", or "cut", which keeps the parts balanced.
-    - `effort`: "fast", "default" or "strong".
-    - `imbalance`: each part lies within this fraction of its share, above and below, as far as
-      whole nodes allow. It is 0.03 for "cut", unless `max_size` sets the bound.
-    - `min_size`, `max_size`: bounds on the weight of each part. By default no part is under a
-      tenth of the mean, and small components take none for themselves. That floor gives way where
-      the graph has no real split above it, and rises where it leaves a giant and scraps.
-      `min_size=1` asks for the pure minimum or, in a balanced cut, for the bound from above alone.
-    - `node_weight`: what the bounds count, as an attribute's name, a file, a dict or an array.
-      By default each node weighs 1, or in a balanced cut what its METIS file says, unless this
-      is "none".
-    - `shares`: the target share of each part, such as `[2, 1, 1]`, in place of 1 / k.
-    - `fixed`: a dict from some nodes to the parts, 0 to k − 1, in which they must lie.
-    - `initial`: a partition to improve; see `refine`.
-    - `truth`: known labels, as a dict, an array, a file or an attribute's name. See
-      `Partition.agreement`.
+    - "ncut" is Σ W(A, Ā) / vol(A);
+    - "ratio_cut" is Σ W(A, Ā) / |A|;
+    - "cut" is ½ Σ W(A, Ā), with the parts kept in balance.
 
-    >>> import networkx as nx
-    >>> partition(nx.barbell_graph(3, 0), 2).communities()
-    [{0, 1, 2}, {3, 4, 5}]
-    >>> p = partition(nx.grid_2d_graph(8, 8), 4, objective="cut", imbalance=0)
-    >>> p.sizes.tolist(), p.cut
-    ([16, 16, 16, 16], 16.0)
+    The default method coarsens the graph, cuts the coarsest level, and refines the cut on the way
+    back. A control that the method cannot honour is an error.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        k: The number of parts. `shares` or `initial` can stand in for it. With none of them it is
+            estimated, as a note says.
+        method: "multilevel", "spectral", "fiedler", "kernighan-lin" or another in the manual's
+            table of methods.
+        objective: "ncut", "ratio_cut" or "cut". The default is the method's first, which for
+            "multilevel" is "ncut".
+        effort: "fast", "default" or "strong".
+        imbalance: Each part lies within this fraction of its share, above and below, as far as
+            whole nodes allow. It is 0.03 for "cut", unless `max_size` sets the bound.
+        min_size: The least weight of a part. By default no part is under a tenth of the mean, and
+            small components take none for themselves. That floor gives way where the graph has no
+            real split above it, and rises where it leaves one giant part and tiny others. 1 asks
+            for the pure minimum or, in a balanced cut, for the bound from above alone.
+        max_size: The greatest weight of a part.
+        node_weight: What the bounds count, as an attribute's name, a file, a dict or an array. By
+            default each node weighs 1, or in a balanced cut what its METIS file says, unless this
+            is "none".
+        shares: The target share of each part, such as `[2, 1, 1]`, in place of 1 / k.
+        fixed: A dict from some nodes to the parts, 0 to k − 1, in which they must lie.
+        initial: A partition to improve; see `refine`.
+        truth: Known labels, in any form that `score` takes. The result's `agreement` is with them.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+        **options: The method's own controls, such as `kind` for "spectral".
+
+    Returns:
+        The partition. Its parts are numbered by falling size, unless `shares`, `fixed` or `initial`
+        number them.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.partition(nx.barbell_graph(3, 0), 2).communities()
+        [{0, 1, 2}, {3, 4, 5}]
+        >>> p = graphcut.partition(nx.grid_2d_graph(8, 8), 4, objective="cut", imbalance=0)
+        >>> p.sizes.tolist(), p.cut
+        ([16, 16, 16, 16], 16.0)
+
+    References:
+        - Shi and Malik (2000). Normalized cuts and image segmentation.
+        - Hagen and Kahng (1992). New spectral methods for ratio cut partitioning and clustering.
+        - Karypis and Kumar (1998). A fast and high quality multilevel scheme for partitioning
+          irregular graphs.
+        - Dhillon, Guan and Kulis (2007). Weighted graph cuts without eigenvectors: a multilevel
+          approach.
     """
     if objective is None and options.get("kind") == "unnormalized":
         objective = "ratio_cut"  # the objective that this Laplacian relaxes
@@ -107,12 +137,25 @@ def partition(
 def refine(graph: GraphLike, parts: PartsLike, **options: Any) -> Partition:
     """Improve any partition. The parts keep their order, and the objective never gets worse.
 
-    It takes the options of `partition`. Size bounds that you set come first: if `parts` break
-    them, the result meets them even at a higher cut.
+    Size bounds that you set come first: if `parts` break them, the result meets them even at a
+    higher cut.
 
-    >>> import networkx as nx
-    >>> refine(nx.barbell_graph(3, 0), [{0, 1}, {2, 3, 4, 5}]).communities()
-    [{0, 1, 2}, {3, 4, 5}]
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        **options: The keywords of `partition`, which defines the objectives.
+
+    Returns:
+        The improved partition, with as many parts.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.refine(nx.barbell_graph(3, 0), [{0, 1}, {2, 3, 4, 5}]).communities()
+        [{0, 1, 2}, {3, 4, 5}]
+
+    References:
+        - Fiduccia and Mattheyses (1982). A linear-time heuristic for improving network partitions.
     """
     return partition(graph, initial=parts, **options)
 

@@ -26,16 +26,23 @@ def score(
     node_weight: NodeWeight | None = None,
     weight: str | None = "weight",
 ) -> Partition:
-    """Any partition as a `Partition`, which has every score. The parts keep their order.
+    """Turn any partition into a `Partition`, which has every score.
 
-    `parts` is a `Partition`, node sets, a dict from node to label, one label per node, a labels
-    file or the name of a node attribute.
-    With known labels as `truth`, the result has their `agreement`. Its imbalance counts
-    `node_weight`, as in `partition`.
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        truth: Known labels, in any of those forms. The result's `agreement` is with them.
+        node_weight: What the imbalance counts, as in `partition`.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
 
-    >>> import networkx as nx
-    >>> score(nx.barbell_graph(3, 0), [{0, 1, 2}, {3, 4, 5}])
-    Partition(k=2, sizes=[3, 3], modularity=0.3571, method='given')
+    Returns:
+        The partition, whose parts keep their order.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.score(nx.barbell_graph(3, 0), [{0, 1, 2}, {3, 4, 5}])
+        Partition(k=2, sizes=[3, 3], modularity=0.3571, method='given')
     """
     graph = as_graph(graph, weight=weight)
     parts = load_labels(graph, parts, "parts")
@@ -53,53 +60,127 @@ def score(
 
 
 def cut(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight") -> float:
-    """The weight of the edges between parts: ½ Σ W(A, Ā) over the parts A.
+    """The weight of the edges between parts: ½ Σ W(A, Ā).
 
-    >>> import networkx as nx
-    >>> cut(nx.barbell_graph(3, 0), [{0, 1, 2}, {3, 4, 5}])
-    1.0
+    W(A, Ā) is the weight of the edges that leave a part A.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        The cut. Lower is better.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.cut(nx.barbell_graph(3, 0), [{0, 1, 2}, {3, 4, 5}])
+        1.0
+
+    References:
+        - von Luxburg (2007). A tutorial on spectral clustering.
     """
     return _sums(graph, parts, weight, "the cut").cut
 
 
 def ratio_cut(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight") -> float:
-    """Σ W(A, Ā) / |A| over the parts A (Hagen and Kahng 1992), with no factor ½.
+    """RatioCut: Σ W(A, Ā) / |A| over the parts, with no factor ½.
 
-    >>> import networkx as nx
-    >>> round(ratio_cut(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
-    0.6667
+    W(A, Ā) is the weight of the edges that leave a part A, and |A| is its number of nodes.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        The RatioCut. Lower is better.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> round(graphcut.ratio_cut(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
+        0.6667
+
+    References:
+        - Hagen and Kahng (1992). New spectral methods for ratio cut partitioning and clustering.
     """
     return _sums(graph, parts, weight, "RatioCut").ratio_cut
 
 
 def ncut(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight") -> float:
-    """Σ W(A, Ā) / vol(A) over the parts A (Shi and Malik 2000). A part of volume 0 adds 0.
+    """The normalised cut: Σ W(A, Ā) / vol(A) over the parts.
 
-    There is no factor ½, so for two parts this equals `nx.normalized_cut_size`.
+    W(A, Ā) is the weight of the edges that leave a part A, and vol(A) is the sum of the degrees in
+    A. A part of volume 0 adds 0. There is no factor ½, so for two parts this equals
+    `nx.normalized_cut_size`.
 
-    >>> import networkx as nx
-    >>> round(ncut(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
-    0.2857
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        The Ncut, from 0 to the number of parts. Lower is better.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> round(graphcut.ncut(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
+        0.2857
+
+    References:
+        - Shi and Malik (2000). Normalized cuts and image segmentation.
     """
     return _sums(graph, parts, weight, "Ncut").ncut
 
 
 def conductance(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight") -> Floats:
-    """W(A, Ā) / min(vol(A), vol(Ā)) for each part A, in the order of the labels or sets.
+    """The conductance of each part: W(A, Ā) / min(vol(A), vol(Ā)).
 
-    >>> import networkx as nx
-    >>> conductance(nx.path_graph(5), [{0}, {1, 2, 3, 4}])
-    array([1., 1.])
+    W(A, Ā) is the weight of the edges that leave a part A, and vol(A) is the sum of the degrees in
+    A.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        A value from 0 to 1 for each part, in the order of the labels or sets. Lower is better.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.conductance(nx.path_graph(5), [{0}, {1, 2, 3, 4}])
+        array([1., 1.])
+
+    References:
+        - Kannan, Vempala and Vetta (2004). On clusterings: good, bad and spectral.
     """
     return _sums(graph, parts, weight, "conductance").conductances
 
 
 def volume(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight") -> Floats:
-    """The sum of the weighted degrees in each part, in the order of the labels or sets.
+    """The volume of each part: vol(A) = Σ dᵢ, the sum of the weighted degrees in it.
 
-    >>> import networkx as nx
-    >>> volume(nx.path_graph(5), [{0}, {1, 2, 3, 4}])
-    array([1., 7.])
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        A value for each part, in the order of the labels or sets.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.volume(nx.path_graph(5), [{0}, {1, 2, 3, 4}])
+        array([1., 7.])
+
+    References:
+        - von Luxburg (2007). A tutorial on spectral clustering.
     """
     return objectives.part_sums(*_labelled(graph, parts, weight)).volumes
 
@@ -107,14 +188,31 @@ def volume(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight")
 def modularity(
     graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight", resolution: float = 1.0
 ) -> float:
-    """Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))² over the parts A (Newman 2004).
+    """Modularity: Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))² over the parts.
 
-    With negative weights it is (w⁺Q⁺ − w⁻Q⁻) / (w⁺ + w⁻), from the positive and the negative
-    edges apart (Gómez, Jensen and Arenas 2009). A graph without edges scores 0.
+    W(A, A) is twice the weight inside a part A, vol(A) is the sum of the degrees in A, and V is all
+    nodes. With negative weights it is (w⁺Q⁺ − w⁻Q⁻) / (w⁺ + w⁻), from the total weight w and the
+    modularity Q of the positive and of the negative edges apart.
 
-    >>> import networkx as nx
-    >>> round(modularity(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
-    0.3571
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        resolution: The factor of the null model's term. Higher favours smaller parts.
+
+    Returns:
+        The modularity, which is at most 1. Higher is better. A graph without edges scores 0.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> round(graphcut.modularity(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
+        0.3571
+
+    References:
+        - Newman and Girvan (2004). Finding and evaluating community structure in networks.
+        - Gómez, Jensen and Arenas (2009). Analysis of community structure in networks of correlated
+          data.
     """
     resolution = require_number("resolution", resolution, 0)
     graph, labels = _labelled(graph, parts, weight)
@@ -126,16 +224,30 @@ def modularity(
 def laplacian(
     graph: GraphLike, kind: str = "unnormalized", *, weight: str | None = "weight"
 ) -> "csr_array":
-    """A Laplacian as a SciPy sparse array, with rows in the order of the graph's nodes.
+    """Build a Laplacian from the weights W and the diagonal matrix D of the degrees.
 
-    `kind` is "unnormalized" (L = D − W), "symmetric" (D^-½ L D^-½) or "random_walk" (D⁻¹L), as
-    in von Luxburg 2007. An isolated node has a zero row.
+    - "unnormalized" is L = D − W;
+    - "symmetric" is L_sym = D^-½ L D^-½;
+    - "random_walk" is L_rw = D⁻¹L.
 
-    >>> import networkx as nx
-    >>> laplacian(nx.path_graph(3)).toarray()
-    array([[ 1., -1.,  0.],
-           [-1.,  2., -1.],
-           [ 0., -1.,  1.]])
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        kind: Which of the three.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        A SciPy sparse array, with rows in the order of the graph's nodes. An isolated node has a
+        zero row.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.laplacian(nx.path_graph(3)).toarray()
+        array([[ 1., -1.,  0.],
+               [-1.,  2., -1.],
+               [ 0., -1.,  1.]])
+
+    References:
+        - von Luxburg (2007). A tutorial on spectral clustering.
     """
     graph = bare_graph(graph, weight)
     graph.require_unsigned("a Laplacian")

@@ -48,19 +48,34 @@ def spectrum(
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> Spectrum:
-    """The k smallest eigenvalues of a Laplacian, with their unit eigenvectors.
+    """Solve Lx = λx for the k smallest eigenvalues of a Laplacian, and their unit eigenvectors.
 
-    `k` defaults to 8, or to the number of nodes if that is less.
-    `kind` is "symmetric", "unnormalized" or "random_walk"; the vectors of the first two are
-    orthonormal. Each eigenvalue is right to three digits, however small it is. With `tol`, each
-    vector has ‖Lx − λx‖ ≤ tol instead. A result that falls short is an error. The method is
-    LOBPCG (Knyazev 2001), with a Chebyshev filter or an approximate Cholesky factor. For k = 2 it
-    is Lanczos's method or conjugate gradients.
+    A result that falls short of its accuracy is an error.
 
-    >>> import networkx as nx
-    >>> values, vectors = spectrum(nx.cycle_graph(6), 4, kind="unnormalized")
-    >>> values.round(3), vectors.shape
-    (array([0., 1., 1., 3.]), (6, 4))
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        k: How many. The default is 8, or the number of nodes if that is less.
+        kind: The Laplacian: "unnormalized", "symmetric" or "random_walk". See `laplacian`.
+        tol: A bound on each vector's residual ‖Lx − λx‖. By default each eigenvalue is right to
+            three digits, however small it is.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        The named pair `(values, vectors)`: the eigenvalues, smallest first, and a column for each,
+        with a row per node. The columns are orthonormal, except for "random_walk".
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> values, vectors = graphcut.spectrum(nx.cycle_graph(6), 4, kind="unnormalized")
+        >>> values.round(3), vectors.shape
+        (array([0., 1., 1., 3.]), (6, 4))
+
+    References:
+        - von Luxburg (2007). A tutorial on spectral clustering.
+        - Knyazev (2001). Toward the optimal preconditioned eigensolver: locally optimal block
+          preconditioned conjugate gradient method.
     """
     require_choice("kind", kind, KINDS)
     if k is None:
@@ -90,14 +105,30 @@ def fiedler_vector(
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> Floats:
-    """The unit eigenvector of the second smallest eigenvalue (Fiedler 1973).
+    """The unit eigenvector of a Laplacian's second smallest eigenvalue.
 
-    It minimises ½ Σ wᵢⱼ(fᵢ − fⱼ)² among the unit vectors that sum to 0. In a disconnected graph
-    it sets the largest component against the rest.
+    For L = D − W it minimises ½ Σ wᵢⱼ(fᵢ − fⱼ)² among the unit vectors f that sum to 0. In a
+    disconnected graph it sets the largest component against the rest.
 
-    >>> import networkx as nx
-    >>> fiedler_vector(nx.path_graph(4)).round(2)
-    array([ 0.65,  0.27, -0.27, -0.65])
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        kind: The Laplacian: "unnormalized", "symmetric" or "random_walk". See `laplacian`.
+        tol: A bound on each vector's residual ‖Lx − λx‖. By default each eigenvalue is right to
+            three digits, however small it is.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        An entry for each node, in the order of the graph's nodes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.fiedler_vector(nx.path_graph(4)).round(2)
+        array([ 0.65,  0.27, -0.27, -0.65])
+
+    References:
+        - Fiedler (1973). Algebraic connectivity of graphs.
     """
     graph = _checked_graph(graph, weight, "a Fiedler vector", 2)
     return spectrum(graph, 2, kind, tol=tol, seed=seed, threads=threads).vectors[:, 1]
@@ -112,11 +143,29 @@ def algebraic_connectivity(
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> float:
-    """The second smallest eigenvalue (Fiedler 1973). It is 0 just when the graph is disconnected.
+    """The second smallest eigenvalue of a Laplacian.
 
-    >>> import networkx as nx
-    >>> round(algebraic_connectivity(nx.complete_graph(5)), 6)
-    5.0
+    For L = D − W it is the least ½ Σ wᵢⱼ(fᵢ − fⱼ)² among the unit vectors f that sum to 0.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        kind: The Laplacian: "unnormalized", "symmetric" or "random_walk". See `laplacian`.
+        tol: A bound on each vector's residual ‖Lx − λx‖. By default each eigenvalue is right to
+            three digits, however small it is.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        λ₂, which is 0 just when the graph is disconnected.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> round(graphcut.algebraic_connectivity(nx.complete_graph(5)), 6)
+        5.0
+
+    References:
+        - Fiedler (1973). Algebraic connectivity of graphs.
     """
     graph = _checked_graph(graph, weight, "algebraic connectivity", 2)
     return float(spectrum(graph, 2, kind, tol=tol, seed=seed, threads=threads).values[1])
@@ -132,15 +181,35 @@ def embed(
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> Floats:
-    """Coordinates that keep neighbours close: Laplacian eigenmaps (Belkin and Niyogi 2003).
+    """Give the nodes coordinates that keep neighbours close: Laplacian eigenmaps.
 
-    The columns are the unit eigenvectors that follow the first, which is the same at every node.
+    The columns are the unit eigenvectors that follow the first. For "random_walk", each minimises Σ
+    wᵢⱼ(yᵢ − yⱼ)² / Σ dᵢyᵢ² among the vectors that are D-orthogonal to those before it.
+
     A component under both 100 nodes and a tenth of the largest lies at the origin. If several are
     larger, each is embedded by itself, and they are set side by side.
 
-    >>> import networkx as nx
-    >>> embed(nx.path_graph(3), 1).round(2).tolist()
-    [[0.71], [...0.0], [-0.71]]
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        dimensions: The number of coordinates.
+        kind: The Laplacian: "unnormalized", "symmetric" or "random_walk". See `laplacian`.
+        tol: A bound on each vector's residual ‖Lx − λx‖. By default each eigenvalue is right to
+            three digits, however small it is.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        A row for each node, and a column for each dimension.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.embed(nx.path_graph(3), 1).round(2).tolist()
+        [[0.71], [...0.0], [-0.71]]
+
+    References:
+        - Belkin and Niyogi (2003). Laplacian eigenmaps for dimensionality reduction and data
+          representation.
     """
     count = require_integer("dimensions", dimensions, 1) + 1
     graph = _checked_graph(graph, weight, f"an embedding with dimensions={dimensions}", count)
@@ -163,14 +232,29 @@ def lower_bound(
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> float:
-    """A score below which no partition into k parts can go, for "ncut" or "ratio_cut".
+    """A score below which no partition into k parts can go: λ₁ + … + λₖ, by Ky Fan's theorem.
 
-    It is the sum of the k smallest eigenvalues of L_sym or of L (Ky Fan's theorem; Chan, Schlag
-    and Zien 1994), each lowered by the solver's error.
+    The eigenvalues are the smallest of L_sym for Ncut, and of L for RatioCut. Each is lowered by
+    the solver's error.
 
-    >>> import networkx as nx
-    >>> round(lower_bound(nx.barbell_graph(3, 0), 2), 3)  # the best Ncut is 0.286
-    0.205
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        k: The number of parts.
+        objective: "ncut" or "ratio_cut".
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        The bound.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> round(graphcut.lower_bound(nx.barbell_graph(3, 0), 2), 3)  # the best Ncut is 0.286
+        0.205
+
+    References:
+        - Chan, Schlag and Zien (1994). Spectral k-way ratio-cut partitioning and clustering.
     """
     require_choice("objective", objective, IS_NORMALIZED)
     k = require_integer("k", k, 1)

@@ -36,16 +36,26 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph(Frozen):
-    """A graph with named nodes. Get one from `as_graph` or `read_graph`.
+    """A read-only graph with named nodes. Get one from `as_graph` or `read_graph`.
 
     A `directed` graph keeps its arcs. Its edges, as `n_edges` and `degrees` count them and as cuts
-    see them, are those of the `folded` graph. A `bipartite` graph has two `kinds` of node.
+    see them, are those of the `folded` graph.
 
-    `notes` say how the input was understood and what was merged. `attributes` holds an array
-    per node attribute, in the order of `nodes`, with `None` where a node lacks it. `path`
-    is the file that it was read from, `weight_name` the column or attribute that gave the weights,
-    and `repeats` what became of repeated rows. `node_weight_names` are the attributes that a METIS
-    file declares as node weights. Its arrays and dicts are read-only.
+    Attributes:
+        notes: How the input was understood, and what was merged.
+        attributes: An array per node attribute, in the order of `nodes`, with `None` where a node
+            lacks it.
+        kinds: The names of the two kinds of node in a `bipartite` graph.
+        path: The file that it was read from.
+        weight_name: The column or attribute that gave the weights.
+        repeats: What became of repeated rows.
+        node_weight_names: The attributes that a METIS file declares as node weights.
+
+    Examples:
+        >>> import graphcut
+        >>> graph = graphcut.as_graph([("ann", "bo"), ("bo", "cy")])
+        >>> graph.nodes, graph.n_edges
+        (['ann', 'bo', 'cy'], 2)
     """
 
     csr: CSR
@@ -164,11 +174,32 @@ class Graph(Frozen):
         return adjacency.tally(self.csr, labels, sign)
 
     def components(self) -> tuple[Indices, int]:
-        """Each node's connected component, numbered by first node, and their count."""
+        """Find the connected components, without regard to direction.
+
+        Returns:
+            Each node's component, numbered by first node, and their count.
+
+        Examples:
+            >>> import graphcut
+            >>> graphcut.as_graph([(0, 1), (2, 3)]).components()
+            (array([0, 0, 1, 1], dtype=uint32), 2)
+        """
         return adjacency.components(self.csr)
 
     def attribute(self, name: str) -> NDArray[Any]:
-        """The values of one node attribute, in the order of `nodes`."""
+        """Look up one node attribute.
+
+        Args:
+            name: Its name. One that no node has is an error, which lists the others.
+
+        Returns:
+            Its values, in the order of `nodes`.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> graphcut.as_graph(nx.karate_club_graph()).attribute("club")[0]
+            'Mr. Hi'
+        """
         if name not in self.attributes:
             found = ", ".join(map(repr, self.attributes)) or "none"
             raise GraphcutError(f"no node has the attribute {name!r}; the nodes have: {found}")
@@ -183,7 +214,16 @@ class Graph(Frozen):
         return replace(self, csr=csr, arcs=arcs, names=names, notes=notes, attributes=attributes)
 
     def folded(self) -> "Graph":
-        """The graph without direction, as `directed=False` reads it."""
+        """Drop the direction, as `directed=False` does in reading.
+
+        Returns:
+            The undirected graph.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> graphcut.as_graph(nx.DiGraph([(0, 1), (1, 0), (1, 2)])).folded().n_edges
+            2
+        """
         return self if self.arcs is None else replace(self, arcs=None)
 
     def without_weights(self) -> "Graph":
@@ -245,9 +285,16 @@ class Graph(Frozen):
         return zip(sources.tolist(), targets.tolist(), records, strict=True)
 
     def to_scipy(self) -> "csr_array":
-        """The adjacency matrix: entry (u, v) is the edge, or the arc from u to v.
+        """Build the adjacency matrix.
 
-        A diagonal entry is the weight of a self-loop.
+        Returns:
+            A SciPy sparse array. Entry (u, v) is the weight of the edge, or of the arc from u to v.
+            A diagonal entry is that of a self-loop.
+
+        Examples:
+            >>> import graphcut
+            >>> graphcut.as_graph([("ann", "bo", 2)]).to_scipy().toarray().tolist()
+            [[0.0, 2.0], [2.0, 0.0]]
         """
         from scipy.sparse import diags_array
 
@@ -256,7 +303,16 @@ class Graph(Frozen):
         return matrix + diags_array(csr.loops) if csr.loops.any() else matrix
 
     def to_networkx(self) -> "nx.Graph":
-        """A NetworkX `Graph` or `DiGraph` with the attributes of the nodes and edges."""
+        """Convert it for NetworkX.
+
+        Returns:
+            A `Graph` or `DiGraph` with the attributes of the nodes and edges.
+
+        Examples:
+            >>> import graphcut
+            >>> graphcut.as_graph([("ann", "bo", 2)]).to_networkx().edges["ann", "bo"]
+            {'weight': 2.0}
+        """
         import networkx as nx
 
         network, nodes = nx.DiGraph() if self.directed else nx.Graph(), self.nodes

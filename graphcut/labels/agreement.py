@@ -15,11 +15,28 @@ Integers = NDArray[np.int64]
 
 
 class Agreement(NamedTuple):
-    """Each score is 1 for a perfect match. AMI and ARI are near 0 for a random one.
+    """How well a partition matches known labels. Each score is 1 for a perfect match.
 
-    `purity` is the share of nodes that have their part's commonest label. `accuracy` is the share
-    labelled rightly by the best one-to-one match of parts with labels. Only the `labeled` nodes
-    are judged.
+    Attributes:
+        ami: Adjusted mutual information: (I − E[I]) / (H̄ − E[I]), where I is the mutual
+            information, E[I] its mean by chance, and H̄ the mean of the two entropies. Chance
+            scores about 0.
+        nmi: Normalised mutual information: I / H̄.
+        ari: The adjusted Rand index, which counts pairs of nodes. Chance scores about 0.
+        purity: The share of the nodes that have their part's commonest label.
+        accuracy: The share labelled rightly by the best one-to-one match of parts with labels.
+        labeled: The number of nodes with a known label. Only these are judged.
+        unlabeled: The number of the others.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> p = graphcut.score(nx.path_graph(4), [0, 0, 1, 1], truth=["a", "a", "a", "b"])
+        >>> p.agreement.purity, p.agreement.ari
+        (0.75, 0.0)
+
+    References:
+        - Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison.
+        - Hubert and Arabie (1985). Comparing partitions.
     """
 
     ami: float

@@ -15,7 +15,26 @@ from graphcut.plot import style
 def quality_time(
     comparison: Comparison, score: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """Draw each method's `score` against its time. By default that is AMI, or else modularity."""
+    """Draw each method's score against its time.
+
+    Args:
+        comparison: A result of `compare`.
+        score: A column of the table, such as "ncut". The default is "ami" with true labels, or else
+            "modularity".
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> methods = "spectral", "fiedler"
+        >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods=methods)
+        >>> ax = graphcut.plot.quality_time(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Quality against time'
+    """
     score, rows = _scored_rows(comparison, score)
     k = comparison.best.k if MEASURES[score].per_k else None
     if not (rows := [row for row in rows if not row.given and k in (None, row.k)]):
@@ -35,7 +54,26 @@ def quality_time(
 
 
 def profile(comparison: Comparison, score: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw each method's `score` over the number of parts, for a range of k or of resolutions."""
+    """Draw each method's score over the number of parts.
+
+    Args:
+        comparison: A result of `compare` for several values of k or of the resolution.
+        score: A column of the table, such as "ncut". The default is "ami" with true labels, or else
+            "modularity".
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> methods = "spectral", "fiedler"
+        >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), range(2, 6), methods=methods)
+        >>> ax = graphcut.plot.profile(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Profile'
+    """
     score, rows = _scored_rows(comparison, score)
     ax = style.axes(ax, "Profile", "number of parts", _axis_title(score))
     series = {row.method: [other for other in rows if other.method == row.method] for row in rows}
@@ -60,7 +98,27 @@ def profile(comparison: Comparison, score: str | None = None, *, ax: Axes | None
 
 
 def agreement(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Draw the adjusted Rand index between each two methods, with like methods side by side."""
+    """Draw the adjusted Rand index between each two methods, with like methods side by side.
+
+    Args:
+        comparison: A result of `compare`.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> methods = "spectral", "fiedler"
+        >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods=methods)
+        >>> ax = graphcut.plot.agreement(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Agreement between methods (ARI, %)'
+
+    References:
+        - Hubert and Arabie (1985). Comparing partitions.
+    """
     _scored_rows(comparison, None)
     ax, matrix = style.axes(ax, "Agreement between methods (ARI, %)"), comparison.agreement
     order = [int(matrix.sum(axis=1).argmin())]

@@ -20,6 +20,22 @@ def adjacency(
     """Draw the adjacency matrix, ordered by part and then by degree, with a bar for each part.
 
     Edges within and between parts have the same ink. Negative weights are red.
+
+    Args:
+        source: A `Partition`, a graph with its `parts`, or a graph alone for its communities.
+        parts: The graph's parts, in any form that `score` takes, or the number of parts to find.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+        like: A partition whose colours the matching parts take.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> ax = graphcut.plot.adjacency(nx.karate_club_graph(), ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Adjacency matrix, ordered by part'
     """
     result = subject(source, parts)
     ax = style.axes(ax, "Adjacency matrix, ordered by part")

@@ -41,14 +41,28 @@ class PulledApart(np.ndarray[Any, Any]):
 def layout(
     source: Source, parts: Parts = None, *, apart: bool = False, seed: Seed = DEFAULT_SEED
 ) -> Floats:
-    """x and y for each node, between −1 and 1, from a force layout of the edges alone.
+    """Place the nodes by a force layout of the edges alone.
 
-    So real groups stand apart, and false ones do not. The parts count only with `apart`, which
-    pulls them apart whether they are real or not.
+    Edges pull, and nodes repel in proportion to their degrees. So real groups stand apart, and
+    false ones do not.
 
-    >>> import networkx as nx
-    >>> layout(nx.karate_club_graph()).shape
-    (34, 2)
+    Args:
+        source: A `Partition`, a graph with its `parts`, or a graph alone for its communities.
+        parts: The graph's parts, in any form that `score` takes, or the number of parts to find.
+        apart: Pull the parts apart, whether they are real or not. Only then do the parts count.
+        seed: The seed of all random choices. `None` draws a fresh one.
+
+    Returns:
+        A row of x and y for each node, between −1 and 1.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.plot.layout(nx.karate_club_graph()).shape
+        (34, 2)
+
+    References:
+        - Jacomy, Venturini, Heymann and Bastian (2014). ForceAtlas2, a continuous graph layout
+          algorithm for handy network visualization designed for the Gephi software.
     """
     if apart or parts is not None:
         source = subject(source, parts)
@@ -74,19 +88,27 @@ def graph(
 ) -> Axes:
     """Draw the nodes coloured by part, with cut edges in grey and negative ones in red.
 
-    Pass a `Partition`, a graph with its `parts`, or a graph alone for its communities.
+    Args:
+        source: A `Partition`, a graph with its `parts`, or a graph alone for its communities.
+        parts: The graph's parts, in any form that `score` takes, or the number of parts to find.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+        like: A partition whose colours the matching parts take.
+        pos: A `layout`, or a dict from node to x and y. By default the edges alone place the nodes.
+        names: The nodes to name, or a dict from node to text. `True` names the 120 best-linked
+            where they fit, as the default does in a graph of no more nodes. `False` writes nothing.
+        apart: Pull the parts apart, as the picture then says. Above 40,000 nodes it draws one disc
+            per part.
+        seed: The seed of the layout.
 
-    - `like`: parts take the colours of their matches in this partition.
-    - `pos`: a `layout`, or a dict from node to x and y. By default the edges alone place the nodes.
-    - `names`: the nodes to name, or a dict from node to text. `True` names the 120 best-linked
-      where they fit, as the default does in a graph of no more nodes. `False` writes nothing.
-    - `apart`, `seed`: as in `layout`. The picture says if groups were pulled apart. Above 40,000
-      nodes, `apart` draws one disc per part.
+    Returns:
+        The axes.
 
-    >>> import networkx as nx
-    >>> from matplotlib.figure import Figure
-    >>> graph(nx.barbell_graph(3, 0), ax=Figure().subplots()).get_title("left")
-    'leiden: 2 parts'
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> ax = graphcut.plot.graph(nx.barbell_graph(3, 0), ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'leiden: 2 parts'
     """
     result = subject(source, parts)
     colours, n = style.part_colours(result, like), result.graph.n_nodes

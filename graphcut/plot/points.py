@@ -20,14 +20,25 @@ _MAX_POINTS = 50_000
 def clusters(result: Partition, *, ax: Axes | None = None, like: PartsLike | None = None) -> Axes:
     """Draw the points coloured by cluster, with any centres ringed and any outliers crossed.
 
-    Two columns are drawn as they are, and more by their principal components. Points without
-    dense coordinates take the places of the graph's layout.
+    Two columns are drawn as they are, and more by their principal components. Points without dense
+    coordinates take the places of the graph's layout.
 
-    >>> import graphcut
-    >>> from matplotlib.figure import Figure
-    >>> result = graphcut.cluster([[0, 0], [0, 1], [5, 5], [5, 6]], 2)
-    >>> clusters(result, ax=Figure().subplots()).get_title("left")
-    'self-tuning: 2 clusters'
+    Args:
+        result: A result of `cluster`.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+        like: A partition whose colours the matching parts take.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut
+        >>> from matplotlib.figure import Figure
+        >>> points = [[0, 0], [0, 1], [1, 0], [5, 5], [5, 6], [6, 5]]
+        >>> result = graphcut.cluster(points, 2, method="k-means")
+        >>> ax = graphcut.plot.clusters(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'k-means: 2 clusters'
     """
     places, names = _plane(result)
     ax = style.axes(ax, f"{result.method}: {counted(result.k, 'cluster')}")
@@ -38,12 +49,51 @@ def clusters(result: Partition, *, ax: Axes | None = None, like: PartsLike | Non
 
 
 def similarity_graph(result: Partition, *, ax: Axes | None = None) -> Axes:
-    """Draw the graph's edges between the points, placed as in `clusters`. Cut edges are grey."""
+    """Draw the graph's edges between the points, placed as in `clusters`. Cut edges are grey.
+
+    Args:
+        result: A result of `cluster`.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut
+        >>> from matplotlib.figure import Figure
+        >>> points = [[0, 0], [0, 1], [1, 0], [5, 5], [5, 6], [6, 5]]
+        >>> result = graphcut.cluster(points, 2, method="spectral")
+        >>> ax = graphcut.plot.similarity_graph(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'spectral: 2 parts'
+    """
     return network.graph(result, ax=ax, pos=_plane(result)[0], names=False)
 
 
 def decision_graph(result: Partition, *, ax: Axes | None = None) -> Axes:
-    """Draw δ against ρ for a result of "density-peaks". Centres stand out at the upper right."""
+    """Draw each point's distance δ from a denser one against its density ρ.
+
+    Centres stand out at the upper right.
+
+    Args:
+        result: A result of the method "density-peaks".
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut
+        >>> from matplotlib.figure import Figure
+        >>> points = [[0, 0], [0, 1], [1, 0], [5, 5], [5, 6], [6, 5]]
+        >>> result = graphcut.cluster(points, 2, method="density-peaks")
+        >>> ax = graphcut.plot.decision_graph(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Decision graph'
+
+    References:
+        - Rodriguez and Laio (2014). Clustering by fast search and find of density peaks.
+    """
     rho, delta, centers = result.details.rho, result.details.delta, result.details.centers
     if rho is None or delta is None or centers is None:
         raise GraphcutError("a decision graph needs a result of the method 'density-peaks'")
@@ -61,7 +111,23 @@ def decision_graph(result: Partition, *, ax: Axes | None = None) -> Axes:
 
 
 def convergence(result: Partition, *, ax: Axes | None = None) -> Axes:
-    """Draw the objective of "nmfsc" or "bspc" at each step."""
+    """Draw the objective at each step.
+
+    Args:
+        result: A result of the method "nmfsc" or "bspc".
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> result = graphcut.partition(nx.karate_club_graph(), 2, method="nmfsc")
+        >>> ax = graphcut.plot.convergence(result, ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Convergence of nmfsc'
+    """
     if (history := result.details.history) is None:
         raise GraphcutError("a convergence curve needs a result of the method 'nmfsc' or 'bspc'")
     ax = style.axes(ax, f"Convergence of {result.method}", "step", "objective")

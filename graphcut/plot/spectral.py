@@ -53,10 +53,28 @@ class Modes(NamedTuple):
 
 
 def spectrum(source: "Source | Spectrum", k: int | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the `k` smallest eigenvalues of the normalised Laplacian, and their widest gap.
+    """Draw the smallest eigenvalues of the normalised Laplacian, and their widest gap.
 
-    A wide gap after the n-th speaks for n well-separated parts. By default they are 16, or all
-    in a result of `graphcut.spectrum`.
+    A wide gap after the n-th speaks for n well-separated parts.
+
+    Args:
+        source: A graph or a `Partition`, of which the largest component is taken, or a result of
+            `graphcut.spectrum`.
+        k: How many eigenvalues. The default is 16, or all in a result of `graphcut.spectrum`.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> ax = graphcut.plot.spectrum(nx.karate_club_graph(), ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Spectrum'
+
+    References:
+        - von Luxburg (2007). A tutorial on spectral clustering.
     """
     count = None if k is None else require_integer("k", k, 2)
     if isinstance(source, Spectrum):
@@ -70,13 +88,54 @@ def spectrum(source: "Source | Spectrum", k: int | None = None, *, ax: Axes | No
 def embedding(
     source: Source, parts: Parts = None, *, ax: Axes | None = None, like: PartsLike | None = None
 ) -> Axes:
-    """Draw the nodes at their entries in the second and third eigenvectors, coloured by part."""
+    """Draw the nodes at their entries in the second and third eigenvectors, coloured by part.
+
+    The eigenvectors are those of the random walk's Laplacian on the largest component.
+
+    Args:
+        source: A `Partition`, a graph with its `parts`, or a graph alone for its communities.
+        parts: The graph's parts, in any form that `score` takes, or the number of parts to find.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+        like: A partition whose colours the matching parts take.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> ax = graphcut.plot.embedding(nx.karate_club_graph(), ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Embedding'
+
+    References:
+        - Belkin and Niyogi (2003). Laplacian eigenmaps for dimensionality reduction and data
+          representation.
+    """
     result = subject(source, parts)
     return draw_embedding(Modes.of(result, 3), result, ax, like)
 
 
 def sweep(source: Source, *, ax: Axes | None = None) -> Axes:
-    """Draw the Ncut of each split along the Fiedler vector. A valley near 0 is a good cut."""
+    """Draw the Ncut of each split along the Fiedler vector. A valley near 0 is a good cut.
+
+    Args:
+        source: A graph or a `Partition`, of which the largest component is taken.
+        ax: The matplotlib axes to draw on. By default they are those of a new figure.
+
+    Returns:
+        The axes.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> from matplotlib.figure import Figure
+        >>> ax = graphcut.plot.sweep(nx.karate_club_graph(), ax=Figure().subplots())
+        >>> ax.get_title("left")
+        'Fiedler sweep'
+
+    References:
+        - Shi and Malik (2000). Normalized cuts and image segmentation.
+    """
     return draw_sweep(Modes.of(source, 2), ax)
 
 

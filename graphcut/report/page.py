@@ -41,8 +41,20 @@ def write_report(
     """Write one HTML file that needs no network: the finding, the scores, pictures and members.
 
     It tests the stability and significance of the partition, or of the comparison's best.
-    `command` is shown as the way to repeat the run. `apart` pulls the parts apart in the picture
-    of the graph, as in `plot.graph`.
+
+    Args:
+        result: A `Partition` or a `Comparison`.
+        path: The file to write.
+        command: What to show as the way to repeat the run.
+        apart: Pull the parts apart in the picture of the graph, as in `plot.graph`.
+
+    Examples:
+        >>> import graphcut, networkx as nx, pathlib, tempfile
+        >>> groups = graphcut.communities(nx.karate_club_graph())
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     graphcut.write_report(groups, page := pathlib.Path(folder, "karate.html"))
+        ...     b"better than chance" in page.read_bytes()
+        True
     """
     if not isinstance(result, Partition | Comparison):
         raise GraphcutError(

@@ -12,14 +12,24 @@ _PER_NODE = ("embedding", "memberships", "rho", "delta", "outliers")
 
 
 class Details(NamedTuple):
-    """A field is `None` unless the method fills it. Rows are in the order of the nodes.
+    """What some methods find besides the labels.
 
-    - `embedding`: each node's entries in the eigenvectors that were clustered.
-    - `memberships`: how strongly each node belongs to each part. Each row sums to 1.
-    - `history`: the objective at the start and after each step.
-    - `rho`, `delta`: each node's density, and its distance from the nearest denser node.
-    - `centers`: the position of each part's density peak.
-    - `outliers`: the nodes that are both sparse and remote.
+    A field is `None` unless the method fills it. Rows are in the order of the nodes.
+
+    Attributes:
+        embedding: Each node's entries in the eigenvectors that were clustered.
+        memberships: How strongly each node belongs to each part. Each row sums to 1.
+        history: The objective at the start and after each step.
+        rho: Each node's density.
+        delta: Each node's distance from the nearest denser node.
+        centers: The position of each part's density peak.
+        outliers: The nodes that are both sparse and remote.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> details = graphcut.partition(nx.barbell_graph(3, 0), 2, method="nmfsc").details
+        >>> details.memberships.shape, details.rho
+        ((6, 2), None)
     """
 
     embedding: Floats | None = None

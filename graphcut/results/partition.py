@@ -43,24 +43,30 @@ _FOLDED = Caveat("the arcs were made undirected for the parts and their scores")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Partition(Frozen):
-    """A graph's nodes split into k non-empty parts: `labels[i]` is the part of `nodes[i]`.
+    """A graph's nodes, split into k non-empty parts.
 
     Scores are computed on first use. Those that rest on cuts are `None` for a signed graph.
-    Whatever it hands out is read-only, as `labels` is, or else a copy.
+    Whatever it hands out is read-only, or else a copy.
 
-    - `sizes`: the number of nodes in each part.
-    - `notes`: what was done to the input, and what to know before trusting the result. The
-      latter also show when it is printed.
-    - `agreement`: AMI, NMI, ARI, purity and accuracy, where true labels were given.
-    - `details`: what some methods find besides, such as soft memberships.
-    - `graph`, `method`, `objective`, `seed`, `seconds`: what was split, how, and how fast.
-    - `settings`: the k and controls by which `stability` and `significance` run it again.
+    Attributes:
+        labels: `labels[i]` is the part of `nodes[i]`.
+        sizes: The number of nodes in each part.
+        notes: What was done to the input, and what to know before trusting the result. The latter
+            also show when it is printed.
+        agreement: AMI, NMI, ARI, purity and accuracy, where true labels were given.
+        details: What some methods find besides, such as soft memberships.
+        graph: The graph that was split.
+        method: The name of the method.
+        objective: What the method aimed at.
+        seed: The seed that repeats the run.
+        seconds: The time that it took, without reading the graph.
+        settings: The k and controls by which `stability` and `significance` run it again.
 
-    >>> import graphcut
-    >>> import networkx as nx
-    >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
-    >>> p.communities(), p.cut, p.cut_edges
-    ([{0, 1, 2}, {3, 4, 5}], 1.0, [(2, 3)])
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+        >>> p.communities(), p.cut, p.cut_edges
+        ([{0, 1, 2}, {3, 4, 5}], 1.0, [(2, 3)])
     """
 
     graph: Graph
@@ -224,9 +230,20 @@ class Partition(Frozen):
         return list(zip(*ends, strict=True))
 
     def against(self, truth: Any) -> Self:
-        """A copy with its `agreement` with `truth`: a dict, an array or an attribute's name.
+        """Measure the agreement with known labels.
 
-        Nodes without a known label are left out and counted. `None` leaves it as it is.
+        Args:
+            truth: The labels, in any form that `score` takes. Nodes without one are left out and
+                counted. `None` leaves the partition as it is.
+
+        Returns:
+            A copy that has its `agreement`.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+            >>> p.against(list("bbbaaa")).agreement.ami
+            1.0
         """
         if truth is None:
             return self
@@ -243,24 +260,64 @@ class Partition(Frozen):
         return judged
 
     def communities(self) -> list[set[Hashable]]:
-        """The parts as sets of nodes, as NetworkX returns them."""
+        """List the parts as NetworkX does.
+
+        Returns:
+            A set of nodes for each part.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+            >>> p.communities()
+            [{0, 1, 2}, {3, 4, 5}]
+        """
         order = self.labels.astype(np.min_scalar_type(self.k)).argsort(kind="stable")  # by radix
         members = iter(self.graph.names[order].tolist())
         return [set(islice(members, size)) for size in self.sizes.tolist()]
 
     def to_dict(self) -> dict[Hashable, int]:
-        """Each node's part, as python-louvain returns it."""
+        """List the parts as python-louvain does.
+
+        Returns:
+            Each node's part.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+            >>> p.to_dict()
+            {0: 0, 1: 0, 2: 0, 3: 1, 4: 1, 5: 1}
+        """
         return dict(zip(self.graph.names.tolist(), self.labels.tolist(), strict=True))
 
     def to_frame(self) -> "pl.DataFrame":
-        """A polars frame with the columns `node` and `part`.
+        """List the parts as a table.
 
-        A two-mode graph adds `kind`, and a node table adds `label` and its other columns.
+        Returns:
+            A polars frame with the columns `node` and `part`. A two-mode graph adds `kind`, and a
+            node table adds `label` and its other columns.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+            >>> p.to_frame().row(3, named=True)
+            {'node': 3, 'part': 1}
         """
         return naming.as_frame(naming.node_rows(self.graph, {"part": self.labels}))
 
     def set_node_attributes(self, graph: "nx.Graph", name: str = "part") -> None:
-        """Store each node's part on a NetworkX graph, as the attribute `name`."""
+        """Store each node's part on a NetworkX graph.
+
+        Args:
+            graph: The graph that was split. It is changed in place.
+            name: The name of the node attribute.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> G = nx.barbell_graph(3, 0)
+            >>> graphcut.communities(G).set_node_attributes(G)
+            >>> G.nodes[5]
+            {'part': 1}
+        """
         for node in self.nodes:
             if node not in graph:
                 raise GraphcutError(f"the graph lacks node {node!r}; pass the graph that was split")
@@ -268,7 +325,17 @@ class Partition(Frozen):
             graph.nodes[node][name] = part
 
     def figures(self) -> dict[str, Any]:
-        """The counts, scores and provenance, as plain values fit for JSON."""
+        """Collect the counts, the scores, the notes and how the parts were found.
+
+        Returns:
+            Plain values fit for JSON, by name.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+            >>> p.figures()["sizes"], p.figures()["cut"]
+            ([3, 3], 1.0)
+        """
         scores = ("cut", "ratio_cut", "ncut", "modularity", "imbalance")
         provenance = ("method", "objective", "seed", "seconds")
         return {
@@ -283,7 +350,22 @@ class Partition(Frozen):
         }
 
     def summary(self) -> str:
-        """The sizes, scores and notes, in a few lines for a reader."""
+        """Describe the partition for a reader.
+
+        Returns:
+            The sizes, scores and notes, in a few lines.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> p = graphcut.score(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1])
+            >>> print(p.summary())
+            parts       2
+            sizes       3, 3
+            cut         1
+            RatioCut    0.6667
+            Ncut        0.2857
+            modularity  0.3571
+        """
         return "\n".join([describe(self.figures()), *(f"note: {note}" for note in self.notes)])
 
     def __iter__(self) -> Iterator[set[Hashable]]:

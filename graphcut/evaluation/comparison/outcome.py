@@ -33,9 +33,20 @@ _LARGE = 200_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Frozen):
-    """A `Row` for each method and setting. It prints as a table, and `result[name]` is a partition.
+    """The result of `compare`. It prints as a table, and `result[name]` is a method's partition.
 
-    `bounds["ncut"][k - 1]` is a score that no k parts can beat. `arguments` repeat the call.
+    Attributes:
+        graph: The graph that was split.
+        rows: A `Row` for each method and setting.
+        bounds: `bounds["ncut"][k - 1]` is a score that no k parts can beat, and so for "ratio_cut".
+        notes: How k was chosen, and what is missing.
+        arguments: The arguments that repeat the call.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+        >>> result.best.method, result["spectral"].cut
+        ('spectral', 4.0)
     """
 
     graph: Graph
@@ -85,7 +96,17 @@ class Comparison(Frozen):
         return len({row.method for row in self}) < len(self.rows)
 
     def findings(self) -> list[str]:
-        """What the table shows, in a few sentences."""
+        """Put what the table shows into words.
+
+        Returns:
+            A few sentences, the most important first.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> result.findings()[0]
+            'Strongest communities: spectral, with modularity 0.659 in 4 parts.'
+        """
         ks = {row.asked_k for row in self if row.asked_k}
         bounds, pairs = self.bounds.get("ncut", []), np.triu_indices(len(self.partitions), 1)
         k = ks.pop() if len(ks) == 1 else None
@@ -104,14 +125,36 @@ class Comparison(Frozen):
         return [sentence for sentence in sentences if sentence]
 
     def summary(self) -> str:
-        """The table and the findings, for a terminal."""
+        """Describe the comparison for a terminal.
+
+        Returns:
+            The table and the findings.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> print(result.summary())
+            method ...
+            spectral ...
+        """
         return "\n".join([self.table().text(), "", *self.findings()])
 
     def table(self) -> Table:
         return Table.of(self.rows, self.bounds)
 
     def records(self) -> list[dict[str, Any]]:
-        """A dict of plain values per row, all with the same keys. `NAME_std` is a spread."""
+        """List the rows as plain values.
+
+        Returns:
+            A dict per row, all with the same keys. `NAME_std` is the spread of `NAME` over the
+            seeds.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> [(row["method"], row["cut"]) for row in result.records()]
+            [('spectral', 4.0)]
+        """
         marks = best_marks(self.rows)
         measured = [name for row in self for name in row.means]
         names = dict.fromkeys(["k", "smallest", "largest", *filter(measured.count, MEASURES)])
@@ -130,7 +173,17 @@ class Comparison(Frozen):
         ]
 
     def figures(self) -> dict[str, Any]:
-        """Everything, as plain values fit for JSON."""
+        """Collect the records, the agreement, the test against chance and the findings.
+
+        Returns:
+            Plain values fit for JSON, by name.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> result.figures()["methods"][0]["sizes"]
+            [5, 5, 5, 5]
+        """
         sizes = [{"sizes": row.runs[0].sizes.tolist() if row.runs else None} for row in self]
         return {
             "nodes": self.graph.n_nodes,
@@ -144,31 +197,103 @@ class Comparison(Frozen):
         }
 
     def to_frame(self) -> "pl.DataFrame":
-        """A polars frame of the `records`."""
+        """List the `records` as a table.
+
+        Returns:
+            A polars frame.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> result.to_frame().select("method", "cut").rows()
+            [('spectral', 4.0)]
+        """
         import polars as pl
 
         return pl.DataFrame(self.records(), infer_schema_length=None)
 
     def to_csv(self, path: PathLike | None = None) -> str:
-        """The `records` as CSV. Like the next three, it also writes the text to `path`."""
+        """Export the `records` as CSV.
+
+        Args:
+            path: A file to write it to, if any.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> print(result.to_csv())
+            method,own_k,resolution,k,...
+        """
         from graphcut.io.write.tables import csv_text
 
         return self._saved(csv_text(self.to_frame()), path)
 
     def to_json(self, path: PathLike | None = None) -> str:
-        """The `figures` as JSON."""
+        """Export the `figures` as JSON.
+
+        Args:
+            path: A file to write it to, if any.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> print(result.to_json())
+            {"nodes": 20, "edges": 44, ...
+        """
         return self._saved(json.dumps(self.figures()), path)
 
     def to_markdown(self, path: PathLike | None = None) -> str:
-        """The table as printed, in Markdown."""
+        """Export the table as it is printed, in Markdown.
+
+        Args:
+            path: A file to write it to, if any.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> print(result.to_markdown())
+            | method | ...
+        """
         return self._saved(typeset.markdown(self.table().grid()), path)
 
     def to_latex(self, path: PathLike | None = None) -> str:
-        """The table as printed, in LaTeX."""
+        """Export the table as it is printed, in LaTeX.
+
+        Args:
+            path: A file to write it to, if any.
+
+        Returns:
+            The text.
+
+        Examples:
+            >>> import graphcut, networkx as nx
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> "tabular" in result.to_latex()
+            True
+        """
         return self._saved(typeset.latex(self.table().grid()), path)
 
     def to_excel(self, path: PathLike) -> None:
-        """Write the `records` as a workbook."""
+        """Export the `records` as a workbook.
+
+        Args:
+            path: The `.xlsx` file to write.
+
+        Examples:
+            >>> import graphcut, networkx as nx, tempfile
+            >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     result.to_excel(f"{folder}/methods.xlsx")
+        """
         records = self.records()
         with written_whole(path, [self.graph.path]) as stream:
             stream.write(workbook({key: [row[key] for row in records] for key in records[0]}))

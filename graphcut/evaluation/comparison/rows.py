@@ -46,9 +46,21 @@ MEASURES = {
 
 @dataclass(frozen=True, eq=False)
 class Row(Frozen):
-    """A run for each seed, or else the `failure` that says why there is none.
+    """One method's results at one setting.
 
-    `asked_k` is `None` where the method chose the number of parts, or the parts were `given`.
+    Attributes:
+        method: The method's name.
+        asked_k: `None` where the method chose the number of parts, or the parts were given.
+        resolution: The resolution that was asked for, if any.
+        runs: A partition for each seed.
+        failure: Why there are no runs, if there are none.
+        given: Whether the caller gave the parts.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, methods="spectral")
+        >>> result.rows[0].k, result.rows[0].means["cut"]
+        (4, 4.0)
     """
 
     method: str
@@ -70,6 +82,7 @@ class Row(Frozen):
 
     @cached_property
     def means(self) -> dict[str, float]:
+        """The mean of each measure over the seeds."""
         return frozen({name: mean(values) for name, values in self._samples.items()})
 
     @cached_property

@@ -64,25 +64,37 @@ def compare(
 ) -> Comparison:
     """Run every fitting method, one after another, and score them all by the same code.
 
-    - `k`: the number of parts, for the methods that need one. By default it is the number of true
-      labels, or else `estimate_k`'s. Several values, as of `resolution`, give a profile.
-    - `truth`: known labels, as a dict, an array, a file or an attribute's name.
-    - `methods`: only these. Each is a method's name, a partition, or a function of the graph and
-      perhaps `k`. In a dict, the keys name them.
-    - `also`: more of the same, beside the methods.
-    - `points`: `graph` is a table of points, as for `cluster`. This adds its methods and the
-      silhouette, as does a graph that `from_points` made.
-    - `references`: whether other libraries' methods are among the defaults.
-    - `seeds`: how many seeds, from `seed` on, or which. Several give a mean and a spread.
-    - `timeout`: the seconds allowed to one run: 10, or 10 per million edges.
-    - `node_weight`: what the balanced methods balance and `imbalance` counts, as in `partition`.
-
     A method that fails, runs out of time or is too slow for this size has a row that says so.
 
-    >>> import networkx as nx
-    >>> result = compare(nx.ring_of_cliques(4, 5), 4, also={"stripes": [0, 1, 2, 3] * 5})
-    >>> result["spectral"].cut, result["stripes"].cut
-    (4.0, 36.0)
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        k: The number of parts, for the methods that need one. By default it is the number of true
+            labels, or else `estimate_k`'s. Several values give a profile.
+        truth: Known labels, in any form that `score` takes. The methods are then ranked by their
+            AMI with these.
+        methods: Only these. Each is a method's name, a partition, or a function of the graph and
+            perhaps `k`. In a dict, the keys name them.
+        also: More of the same, beside the methods.
+        points: Whether `graph` is a table of points, as for `cluster`. This adds its methods and
+            the silhouette, as does a graph that `from_points` made.
+        references: Whether other libraries' methods are among the defaults.
+        resolution: For the methods that take one. Several values give a profile.
+        seeds: How many seeds, from `seed` on, or which. Several give a mean and a spread.
+        timeout: The seconds allowed to one run: 10, or 10 per million edges.
+        node_weight: What the balanced methods balance and `imbalance` counts, as in `partition`.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        The comparison, with a row for each method and setting.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> stripes = {"stripes": [0, 1, 2, 3] * 5}
+        >>> result = graphcut.compare(nx.ring_of_cliques(4, 5), 4, also=stripes)
+        >>> result["spectral"].cut, result["stripes"].cut
+        (4.0, 36.0)
     """
     source, seed = graph, resolve_seed(seed)
     if points and not (isinstance(graph, Graph) and graph.has_points):

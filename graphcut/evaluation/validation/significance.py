@@ -43,10 +43,22 @@ _OTHER_QUESTION = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Significance(Frozen):
-    """The `score` called `name`, and in `null`, a read-only array, what chance scored each time.
+    """A partition's score, beside what chance scores.
 
-    `null_model` is "rewire" or "permute". `weights` are those of the score: "given", or where the
-    parts beat chance only on a second look, "none" or "evened".
+    Attributes:
+        name: Which score, such as "modularity" or "ncut".
+        score: Its value for the parts.
+        null: Its value in each sample of the null model.
+        null_model: "rewire" or "permute".
+        weights: The edge weights behind the score: "given", or where the parts beat chance only
+            without the sway of the heaviest edges, "none" or "evened".
+        notes: What to know about the test.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> test = graphcut.significance(nx.ring_of_cliques(6, 6), samples=20)
+        >>> test.name, len(test.null), test.score > test.expected
+        ('modularity', 20, True)
     """
 
     name: str
@@ -145,25 +157,43 @@ def significance(
     threads: int | None = None,
     **options: Any,
 ) -> Significance:
-    """Do the parts score better than chance would?
+    """Test whether the parts score better than chance would.
 
-    Pass a `Partition`, a graph with its `parts`, or a graph with options for `communities` or
-    `partition`. The score is the cut that the method minimised, or else modularity.
+    The score is the cut that the method minimised, or else modularity. There are two null models:
 
-    - `null="rewire"` is for parts that a method found. A sparse random graph has a modularity near
-      0.5 too (Guimerà, Sales-Pardo and Amaral 2004), so the method runs again on random graphs in
-      which each node keeps its number of edges and how heavy they tend to be.
-    - `null="permute"` is for labels that owe nothing to the edges, and the default where `parts`
-      names a node attribute other than `part`. It shuffles the labels of the nodes with one.
-    - `samples`: how many random graphs or shuffles. By default more are drawn while in doubt.
+    - "rewire" is for parts that a method found. A sparse random graph has a modularity near 0.5
+      too, so the method runs again on random graphs in which each node keeps its number of edges
+      and how heavy they tend to be.
+    - "permute" is for labels that owe nothing to the edges. It shuffles the labels among the nodes
+      that have one.
 
-    >>> import networkx as nx
-    >>> significance(nx.ring_of_cliques(6, 6)).significant
-    True
-    >>> significance(nx.gnm_random_graph(300, 600, seed=1))
-    no better than chance: modularity 0.5...
-    >>> significance(nx.karate_club_graph(), "club")
-    better than chance: modularity 0.391, against -0.0... shuffles of the labels...
+    Args:
+        graph: A `Partition`, or a graph.
+        parts: The graph's parts, in any form that `score` takes, or the number of parts to find. By
+            default they are its communities.
+        null: The null model. The default is "permute" where `parts` names a node attribute other
+            than `part`, and else "rewire".
+        samples: How many random graphs or shuffles. By default more are drawn while in doubt.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+        **options: Keywords of `communities` or `partition`, for finding the parts.
+
+    Returns:
+        The verdict, with the score, what chance scored, and the p-value.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.significance(nx.ring_of_cliques(6, 6)).significant
+        True
+        >>> graphcut.significance(nx.gnm_random_graph(300, 600, seed=1))
+        no better than chance: modularity 0.5...
+        >>> graphcut.significance(nx.karate_club_graph(), "club")
+        better than chance: modularity 0.391, against -0.0... shuffles of the labels...
+
+    References:
+        - Guimerà, Sales-Pardo and Amaral (2004). Modularity from fluctuations in random graphs and
+          complex networks.
+        - Maslov and Sneppen (2002). Specificity and stability in topology of protein networks.
     """
     seed = resolve_seed(seed)
     if null is not None:

@@ -28,10 +28,22 @@ _MAX_VOTES = 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability(Frozen):
-    """The mean adjusted Rand index of further runs with `partition`: 1 if all repeat it.
+    """How well further runs repeat a partition, by the adjusted Rand index: 1 if all do.
 
-    There were `runs` with other seeds, and as many without a `share` of the edges. `per_node[i]`
-    is the share of them all in which `partition.nodes[i]` stayed in its part; it is read-only.
+    Attributes:
+        partition: The partition that was tested.
+        across_seeds: The mean index of the runs with other seeds.
+        perturbed: The mean index of the runs with fewer edges.
+        per_node: The share of all runs in which each node stayed in its part.
+        runs: The number of runs of each kind.
+        share: The share of the edges that was removed.
+        notes: What to know about the test.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> test = graphcut.stability(nx.ring_of_cliques(3, 6))
+        >>> test.verdict, test.per_part
+        ('stable', array([1., 1., 1.]))
     """
 
     partition: Partition
@@ -95,17 +107,32 @@ def stability(
     threads: int | None = None,
     **options: Any,
 ) -> Stability:
-    """Do other seeds, or slightly other edges, give the same parts?
+    """Test whether other seeds, or slightly other edges, give the same parts.
 
-    The method runs again `runs` times (by default 2 to 10, by size), and as often with a random
-    `share` of the edges removed (compare Karrer, Levina and Newman 2008).
+    The method runs again with other seeds, and as often with a random share of the edges removed.
+    Each result is compared with the parts by the adjusted Rand index.
 
-    Pass a `Partition`, a graph with its `parts`, or a graph with options for `communities` or
-    `partition`.
+    Args:
+        graph: A `Partition`, or a graph.
+        parts: The graph's parts, in any form that `score` takes, or the number of parts to find. By
+            default they are its communities.
+        runs: How many runs of each kind. The default is 2 to 10, by the graph's size.
+        share: The share of the edges to remove.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+        **options: Keywords of `communities` or `partition`, for finding the parts.
 
-    >>> import networkx as nx
-    >>> stability(nx.ring_of_cliques(6, 6))
-    stable: agreement (ARI) is 1.00 with other seeds and 1.00 without 5% of the edges; 100% ...
+    Returns:
+        The verdict, the mean indices, and how often each node stayed in its part.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.stability(nx.ring_of_cliques(6, 6))
+        stable: agreement (ARI) is 1.00 with other seeds and 1.00 without 5% of the edges; 100% ...
+
+    References:
+        - Karrer, Levina and Newman (2008). Robustness of community structure in networks.
+        - Hubert and Arabie (1985). Comparing partitions.
     """
     seed = resolve_seed(seed)
     if require_number("share", share, 0) >= 1:
@@ -149,18 +176,31 @@ def consensus(
     threads: int | None = None,
     **options: Any,
 ) -> Partition:
-    """One partition from many, by a vote on each node (Dimitriadou, Weingessel and Hornik 2002).
+    """Make one partition from many, by a vote on each node.
 
     The most typical partition is the first draft. The parts of all are matched with the draft's,
     each node goes where most of them put it, and that repeats until nothing changes.
 
-    Pass a list of `Partition`s, a `Comparison`, a graph with `partitions` in any form, or a graph
-    with options for `communities` or `partition`, which then runs `runs` times, by default 10.
+    Args:
+        graph: A list of `Partition`s, a `Comparison`, or a graph.
+        partitions: The graph's partitions, each in any form that `score` takes. By default a method
+            finds them.
+        runs: How often that method runs. The default is 10.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+        **options: Keywords of `communities` or `partition`, for those runs.
 
-    >>> import networkx as nx
-    >>> votes = [0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1]
-    >>> consensus(nx.barbell_graph(3, 0), votes).communities()
-    [{0, 1, 2}, {3, 4, 5}]
+    Returns:
+        The partition that the vote ends in.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> votes = [0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1]
+        >>> graphcut.consensus(nx.barbell_graph(3, 0), votes).communities()
+        [{0, 1, 2}, {3, 4, 5}]
+
+    References:
+        - Dimitriadou, Weingessel and Hornik (2002). A combination scheme for fuzzy clustering.
     """
     if hasattr(graph, "partitions"):
         graph = list(graph.partitions.values())

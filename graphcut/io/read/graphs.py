@@ -52,21 +52,37 @@ def as_graph(
 ) -> Graph:
     """Convert a graph, a matrix, a table or list of edges, or a path to a `Graph`.
 
-    That is a NetworkX or igraph graph; an array, a sparse matrix or an `edge_index`; a data frame
-    of edges or of a matrix; any iterable of pairs or triples; or an AnnData object.
+    The input is never changed. Where a keyword is `None`, the input decides.
 
-    It takes the keywords of `read_graph`. For an array, `format` is "matrix", "edgelist" or
-    "edge_index". The input is never changed. A matrix has no named weights, and a `Graph` only
-    those that it was read with. The edges of a Dask data frame stay on the cluster of the current
-    client.
+    Args:
+        graph: A NetworkX or igraph graph; an array, a sparse matrix or an `edge_index`; a data
+            frame of edges or of a matrix; any iterable of pairs or triples; an AnnData object; or a
+            path. The edges of a Dask data frame stay on the cluster of the current client.
+        weight: A column's name or its number from 1, or an edge attribute. `None` ignores weights.
+            A matrix has no named weights, and a `Graph` only those that it was read with.
+        directed: Whether each row is an arc from its first end to its second. `False` folds arcs
+            into edges.
+        bipartite: Whether the two ends, or a matrix's rows and columns, are different nodes even
+            where their ids are equal. Each node is then named `(kind, id)` if the sides share an
+            id.
+        loops: "keep" or "drop". They are kept, except a matrix's diagonal of self-similarities.
+        nodes: A table of node attributes, as a path or a data frame, which is joined by id.
+        repeats: "count" weighs an unweighted pair by its rows, of which one in each direction is
+            one edge. "sum" counts every row, and "merge" none. Weights always add up.
+        **layout: The other keywords of `read_graph`. For an array, `format` is "matrix", "edgelist"
+            or "edge_index".
 
-    >>> import networkx as nx
-    >>> as_graph(nx.karate_club_graph())
-    Graph(34 nodes, 78 edges)
-    >>> as_graph(nx.DiGraph([(0, 1), (1, 0), (1, 2)])).in_degrees
-    array([1., 1., 1.])
-    >>> as_graph([("ann", "bo", 2), ("bo", "cy", 1)]).degrees
-    array([2., 3., 1.])
+    Returns:
+        The graph. Its `notes` say what was understood.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.as_graph(nx.karate_club_graph())
+        Graph(34 nodes, 78 edges)
+        >>> graphcut.as_graph(nx.DiGraph([(0, 1), (1, 0), (1, 2)])).in_degrees
+        array([1., 1., 1.])
+        >>> graphcut.as_graph([("ann", "bo", 2), ("bo", "cy", 1)]).degrees
+        array([2., 3., 1.])
     """
     meaning = {"directed": directed, "bipartite": bipartite, "loops": loops, "nodes": nodes}
     options = ReadOptions(weight=weight, repeats=repeats, **meaning, **layout)
@@ -209,29 +225,44 @@ def read_graph(
     header: bool | None = None,
     sheet: str | None = None,
 ) -> Graph:
-    """Read a graph from a file, an archive, a folder of shards, or standard input ("-").
+    """Read a graph from a file, an archive, a folder of shards, or standard input.
 
-    The graph's `notes` say what was understood. Where more than one reading is plausible, the error
-    gives the keywords for each. `None` lets the input decide.
+    Where a keyword is `None`, the input decides. Where more than one reading is plausible, the
+    error gives the keywords for each.
 
-    - `weight`: a column's name or its number from 1, or an edge attribute. `None` ignores weights.
-    - `directed`: whether each row is an arc from its first end to its second. `False` folds arcs.
-    - `bipartite`: whether the two ends, or a matrix's rows and columns, are different nodes even
-      where their ids are equal. Each node is then named `(kind, id)` if the sides share an id.
-    - `loops`: "keep" or "drop". They are kept, except a matrix's diagonal of self-similarities.
-    - `nodes`: a table of node attributes, as a path or a data frame, which is joined by id.
-    - `repeats`: "count" weighs an unweighted pair by its rows, of which one in each direction is
-      one edge. "sum" counts every row, and "merge" none. Weights always add up.
-    - `source`, `target`: the columns of the ends.
-    - `network`: which of several graphs or relations in one file, by name or number from 1.
-    - `format`, `encoding`, `separator`, `decimal`, `header`, `sheet`: how the file is laid out.
+    Args:
+        path: The path, or "-" for standard input.
+        weight: A column's name or its number from 1, or an edge attribute. `None` ignores weights.
+        directed: Whether each row is an arc from its first end to its second. `False` folds arcs
+            into edges.
+        bipartite: Whether the two ends, or a matrix's rows and columns, are different nodes even
+            where their ids are equal. Each node is then named `(kind, id)` if the sides share an
+            id.
+        loops: "keep" or "drop". They are kept, except a matrix's diagonal of self-similarities.
+        nodes: A table of node attributes, as a path or a data frame, which is joined by id.
+        repeats: "count" weighs an unweighted pair by its rows, of which one in each direction is
+            one edge. "sum" counts every row, and "merge" none. Weights always add up.
+        source: The column of the first ends, by name or number from 1.
+        target: The column of the second ends.
+        format: The format, such as "edgelist", "matrix", "graphml" or "metis". By default the
+            content and the name tell it.
+        network: Which of several graphs or relations in one file, by name or number from 1.
+        encoding: The text's encoding, such as "latin-1".
+        separator: The character between cells, or "tab" or "space".
+        decimal: The decimal mark: "." or ",".
+        header: Whether the first row names the columns.
+        sheet: The name of a workbook's sheet.
 
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     file = pathlib.Path(folder, "calls.csv")
-    ...     _ = file.write_text("Year;From;To;Calls\\n2024;Ann;Bo;3\\n2024;Bo;Cy;1")
-    ...     read_graph(file).notes
-    ("ends from 'From' and 'To'", "weights from 'Calls'")
+    Returns:
+        The graph. Its `notes` say what was understood.
+
+    Examples:
+        >>> import graphcut, pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     file = pathlib.Path(folder, "calls.csv")
+        ...     _ = file.write_text("Year;From;To;Calls\\n2024;Ann;Bo;3\\n2024;Bo;Cy;1")
+        ...     graphcut.read_graph(file).notes
+        ("ends from 'From' and 'To'", "weights from 'Calls'")
     """
     if not isinstance(path, str | os.PathLike):
         raise GraphcutError(
@@ -268,11 +299,19 @@ def _read(path: PathLike, options: ReadOptions) -> Graph:
 
 
 def largest_component(graph: GraphLike, *, weight: str | None = "weight") -> Graph:
-    """The connected component with the most nodes; of equals, the one with the first node.
+    """Keep the connected component with the most nodes; of equals, the one with the first node.
 
-    >>> import networkx as nx
-    >>> largest_component(nx.Graph(["ab", "cd", "de"])).nodes
-    ['c', 'd', 'e']
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+
+    Returns:
+        The subgraph, with its nodes' attributes and a note of what was left out.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.largest_component(nx.Graph(["ab", "cd", "de"])).nodes
+        ['c', 'd', 'e']
     """
     whole = as_graph(graph, weight=weight)
     component, count = adjacency.components(whole.csr)

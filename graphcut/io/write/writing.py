@@ -66,21 +66,25 @@ def write_labels(
 
 @uses_polars
 def write_table(table: Any, path: PathLike, *, raw_names: bool = False) -> None:
-    """Write a polars frame, or the `to_frame()` of a result such as a `Partition`.
+    """Write a table to a file, in which text stays text.
 
-    The extension chooses among CSV, TSV, Parquet, JSON, Excel (`.xlsx`), Markdown (`.md`) and
-    LaTeX (`.tex`). The last two round fractions to four digits. Text stays text in each; in CSV
-    and TSV by an apostrophe before what looks like a formula, unless `raw_names` is set.
+    Args:
+        table: A polars frame, or a result that has `to_frame()`, such as a `Partition`.
+        path: Its extension chooses among CSV, TSV, Parquet, JSON, Excel (`.xlsx`), Markdown (`.md`)
+            and LaTeX (`.tex`). The last two round fractions to four digits.
+        raw_names: Write CSV and TSV without the apostrophe that keeps a name such as `=1+1` from
+            running as a formula.
 
-    >>> import networkx as nx, graphcut, pathlib, tempfile
-    >>> groups = graphcut.communities(nx.barbell_graph(3, 0))
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_table(graphcut.node_table(groups)[2:4], f"{folder}/nodes.md")
-    ...     print(pathlib.Path(folder, "nodes.md").read_text())
-    | node | part | degree | inside_share | participation |
-    | --: | --: | --: | --: | --: |
-    | 2 | 0 | 3 | 0.6667 | 0.4444 |
-    | 3 | 1 | 3 | 0.6667 | 0.4444 |
+    Examples:
+        >>> import graphcut, networkx as nx, pathlib, tempfile
+        >>> groups = graphcut.communities(nx.barbell_graph(3, 0))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     graphcut.write_table(graphcut.node_table(groups)[2:4], f"{folder}/nodes.md")
+        ...     print(pathlib.Path(folder, "nodes.md").read_text())
+        | node | part | degree | inside_share | participation |
+        | --: | --: | --: | --: | --: |
+        | 2 | 0 | 3 | 0.6667 | 0.4444 |
+        | 3 | 1 | 3 | 0.6667 | 0.4444 |
     """
     import polars as pl
 
@@ -103,16 +107,25 @@ def write_graph(
     *,
     raw_names: bool = False,
 ) -> None:
-    """Write a graph as an edge table, node-link JSON, GraphML, GEXF, METIS or Matrix Market.
+    """Write a graph to a file.
 
-    Direction and two kinds of node are kept. Where the format has no place for them, a warning
-    says so.
+    Direction and two kinds of node are kept. Where the format has no place for them, a warning says
+    so.
 
-    >>> import networkx as nx, graphcut, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_graph(nx.karate_club_graph(), f"{folder}/karate.gexf")
-    ...     graphcut.read_graph(f"{folder}/karate.gexf")
-    Graph(34 nodes, 78 edges)
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        path: Its extension chooses among the tables of `write_table` with a row per edge, a bare
+            list (`.edges`), node-link JSON, GraphML, GEXF, METIS (`.graph`) and Matrix Market
+            (`.mtx`).
+        raw_names: Write CSV and TSV without the apostrophe that keeps a name such as `=1+1` from
+            running as a formula.
+
+    Examples:
+        >>> import graphcut, networkx as nx, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     graphcut.write_graph(nx.karate_club_graph(), f"{folder}/karate.gexf")
+        ...     graphcut.read_graph(f"{folder}/karate.gexf")
+        Graph(34 nodes, 78 edges)
     """
     from graphcut.io.write import documents, edge_lists, numbered
 
