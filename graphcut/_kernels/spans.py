@@ -77,14 +77,14 @@ def number_spans(
 
 
 @kernel
-def join_spans(text: Text, starts: Integers, ends: Integers, chosen: Indices, joined: Text) -> int:
-    """Copy the `chosen` spans, each with a NUL after it. If `joined` is empty, only measure."""
+def copy_spans(text: Text, starts: Integers, ends: Integers, chosen: Indices, raw: Text) -> int:
+    """Copy the `chosen` spans, each with a NUL after it. If `raw` is empty, only measure."""
     length = 0
     for span in chosen:
         start, size = starts[span], ends[span] - starts[span]
-        if len(joined):
+        if len(raw):
             for offset in range(size):
-                joined[np.uint64(length + offset)] = byte(text, start + offset)
-            joined[length + size] = 0
+                raw[np.uint64(length + offset)] = byte(text, start + offset)
+            raw[length + size] = 0
         length += size + 1
     return length

@@ -27,7 +27,7 @@ def _joined(
 def swap_ends(
     indptr: Offsets,
     indices: Indices,
-    twins: Arcs,
+    reverse: Arcs,
     hubs: Indices,
     linked: Flags,
     arcs: Arcs,
@@ -35,21 +35,21 @@ def swap_ends(
 ) -> int:
     """Turn u-v and x-y into u-y and x-v, for each of `arcs` and its partner. Counts the swaps.
 
-    `twins` gives each arc's reverse. A swap that would make a loop or repeat an edge is skipped.
+    `reverse` gives each arc's reverse. A swap that would make a loop or repeat an edge is skipped.
     `hubs` numbers from 1 the nodes whose rows are too long to search, and `linked` is their matrix.
     """
     swaps = 0
     for number, partner in enumerate(partners):
         arc = arcs[number]
-        back, partner_back = twins[arc], twins[partner]
+        back, partner_back = reverse[arc], reverse[partner]
         u, v, x, y = indices[back], indices[arc], indices[partner_back], indices[partner]
         if _joined(indptr, indices, hubs, linked, u, y):
             continue
         if _joined(indptr, indices, hubs, linked, x, v):
             continue
         indices[arc], indices[partner_back], indices[partner], indices[back] = y, u, v, x
-        twins[arc], twins[partner_back] = partner_back, arc
-        twins[partner], twins[back] = back, partner
+        reverse[arc], reverse[partner_back] = partner_back, arc
+        reverse[partner], reverse[back] = back, partner
         u, v, x, y = hubs[u], hubs[v], hubs[x], hubs[y]
         linked[u, v] = linked[v, u] = linked[x, y] = linked[y, x] = False
         linked[u, y] = linked[y, u] = linked[x, v] = linked[v, x] = True

@@ -75,7 +75,8 @@ class _SerialBlas:
 def _restore(former: dict[Any, int]) -> None:
     while former:
         library, count = former.popitem()
-        if library.num_threads == 1:  # or else the user has set a limit since
+        # Any other number was set by the user in the meantime, and stays.
+        if library.num_threads == 1:
             _set_threads(library, count)
 
 

@@ -16,7 +16,8 @@ _drafts: set[os.PathLike[str]] = set()
 at_fork(after_in_child=_drafts.clear)
 
 
-@atexit.register  # for daemon threads
+# Daemon threads are stopped at exit without running their `finally`.
+@atexit.register
 def remove_drafts() -> None:
     """Remove the unfinished files of every thread."""
     for path in _drafts.copy():

@@ -16,7 +16,7 @@ MAX_UNLISTED_NODES = 20_000_000
 BYTES_PER_ROW = 10
 # Compressed data may grow by this factor, and always to this size.
 MAX_EXPANSION, ALWAYS_UNPACKED = 100, 2**29
-# One short line of DOT can join each of many nodes to each of as many others.
+# DOT has a time limit, since one short line, `{a b c} -- {x y z}`, can make any number of edges.
 DOT_SECONDS, DOT_SECONDS_PER_MEGABYTE = 5, 3
 
 

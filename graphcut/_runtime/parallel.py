@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 # Below this many array entries, waking a thread costs more than it saves.
 MIN_WORK_PER_THREAD = 60_000
-# Whole runs on a graph of fewer arcs would mostly wait for each other's turn in Python.
+# Below this many arcs a run is mostly Python, so parallel runs would only queue for the GIL.
 MIN_ARCS_FOR_THREADS = 30_000
 # A sweep returns to Python after about this many arcs, so that Ctrl-C is heard.
 ARCS_PER_CALL = 20_000_000

@@ -63,7 +63,7 @@ def watching(paint: Callable[[str], None]) -> Iterator[None]:
 
 @contextmanager
 def notebook_progress() -> Iterator[None]:
-    """In a notebook, show a bar during long work. Every verb that can take long wears this."""
+    """In a notebook, show a bar during long work. It wraps every verb that can take long."""
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     if _listener.get() or not hasattr(shell, "kernel"):
         yield

@@ -154,7 +154,7 @@ def _earlier_groups(graph: Graph, initial: PartsLike) -> Assignment:
 
 def _continuity_notes(earlier: Assignment, changes: dict[int, int]) -> tuple[str, ...]:
     notes = []
-    new, gone = int(np.count_nonzero(earlier.codes == UNLABELLED)), len(earlier.strangers)
+    new, gone = int(np.count_nonzero(earlier.codes == UNLABELLED)), len(earlier.unknown_nodes)
     if new or gone:
         notes.append(f"since the initial partition, {counted(new, 'node')} came and {gone:,} left")
     if changes:

@@ -92,19 +92,21 @@ def as_shares(shares: Sequence[float], k: int) -> Floats:
     return values
 
 
-def as_pins(graph: Graph, fixed: Any, k: int) -> Indices:
+def as_fixed_parts(graph: Graph, fixed: Any, k: int) -> Indices:
     """Each node's fixed part or `FREE`, from a dict of some nodes or one set of nodes per part."""
-    codes, parts, strangers = match_labels(graph, load_labels(graph, fixed))
-    for stranger in strangers:
-        raise GraphcutError(f"fixed names the node {stranger!r}, which the graph lacks")
+    codes, parts, unknown_nodes = match_labels(graph, load_labels(graph, fixed))
+    for node in unknown_nodes:
+        raise GraphcutError(f"fixed names the node {node!r}, which the graph lacks")
     for part in parts:
         if not isinstance(part, Real) or part not in range(-1, k):
             raise GraphcutError(f"fixed names the part {part!r}; the parts are 0 to {k - 1}")
-    pins = np.array([*parts, -1], np.int64)[codes].astype(np.uint32)  # -1 wraps round to FREE
-    free, vacant = np.count_nonzero(pins == FREE), k - sum(part >= 0 for part in parts)
+    fixed_parts = np.array([*parts, -1], np.int64)[codes].astype(
+        np.uint32
+    )  # -1 wraps round to FREE
+    free, vacant = np.count_nonzero(fixed_parts == FREE), k - sum(part >= 0 for part in parts)
     if free < vacant:
         raise GraphcutError(
             f"{vacant} of the parts have no fixed node, but only {free} nodes are free; "
             "fix fewer nodes, or lower k"
         )
-    return pins
+    return fixed_parts

@@ -10,7 +10,13 @@ import numpy as np
 import graphcut
 from graphcut._kernels.csr import Floats, Indices
 from graphcut._runtime.randomness import DEFAULT_SEED, Seed
-from graphcut.api.constraints import NodeWeight, as_node_weights, as_pins, as_shares, as_size_bounds
+from graphcut.api.constraints import (
+    NodeWeight,
+    as_fixed_parts,
+    as_node_weights,
+    as_shares,
+    as_size_bounds,
+)
 from graphcut.api.run import Run, start_run
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
@@ -121,17 +127,19 @@ def partition(
         start = None if initial is None else as_labels(graph, load_labels(graph, initial))
         bounds = as_size_bounds(imbalance, min_size, max_size)
         balances = run.objective == "cut" or imbalance is not None or shares is not None
-        loads = _node_weights(run, node_weight) if balances or node_weight is not None else None
+        node_weights = (
+            _node_weights(run, node_weight) if balances or node_weight is not None else None
+        )
         k, k_notes = _choose_k(graph, k, start, shares, run.seed)
         targets = None if shares is None else as_shares(shares, k)
-        pins = None if fixed is None else as_pins(graph, fixed, k)
-        if start is not None and pins is not None:
-            _require_fixed_in_place(graph, start, pins)
-        controls: dict[str, Any] = {"effort": effort, **bounds, "node_weight": loads}
-        controls |= {"shares": targets, "fixed": pins, "initial": start, **options}
+        fixed_parts = None if fixed is None else as_fixed_parts(graph, fixed, k)
+        if start is not None and fixed_parts is not None:
+            _require_fixed_in_place(graph, start, fixed_parts)
+        controls: dict[str, Any] = {"effort": effort, **bounds, "node_weight": node_weights}
+        controls |= {"shares": targets, "fixed": fixed_parts, "initial": start, **options}
         solution = run.solve(k, controls)
         solution = solution._replace(notes=k_notes + solution.notes)
-        return run.result(solution, k, controls, node_weights=loads, shares=targets)
+        return run.result(solution, k, controls, node_weights=node_weights, shares=targets)
 
 
 def refine(graph: GraphLike, parts: PartsLike, **options: Any) -> Partition:
@@ -167,7 +175,8 @@ def estimate_parts(graph: Graph, seed: int) -> "Estimate":
     estimate = graphcut.estimate_k(large, seed=seed)
     if np.count_nonzero(~components.small) == 1:
         return estimate
-    # A sparse component shows in no eigenvalue, but would take a part from another group.
+    # A sparse component adds nothing to the estimate of the whole graph, yet it needs a part. So
+    # each component is estimated by itself.
     components = small_components(graph, estimate.k)
     if not 1 < len(numbers := np.flatnonzero(~components.small)) <= _COMPONENTS_ESTIMATED:
         return estimate
@@ -204,9 +213,9 @@ def _choose_k(
     return k, ()
 
 
-def _require_fixed_in_place(graph: Graph, start: Indices, pins: Indices) -> None:
-    for position in np.flatnonzero((pins != FREE) & (pins != start))[:1]:
+def _require_fixed_in_place(graph: Graph, start: Indices, fixed_parts: Indices) -> None:
+    for position in np.flatnonzero((fixed_parts != FREE) & (fixed_parts != start))[:1]:
         raise GraphcutError(
-            f"node {graph.nodes[position]!r} is fixed to part {pins[position]}, but initial has it "
-            f"in part {start[position]}; make the two agree"
+            f"node {graph.nodes[position]!r} is fixed to part {fixed_parts[position]}, but "
+            f"initial has it in part {start[position]}; make the two agree"
         )

@@ -48,13 +48,14 @@ def score(
     parts = load_labels(graph, parts, "parts")
     notes = [*parts.notes] if isinstance(parts, Labels) else []
     labels = as_labels(graph, parts)
-    # Only the imbalance depends on a choice among several node weights, so that needs no question.
+    # A file may declare several node weights. Only the imbalance depends on which is meant, so a
+    # note does in place of an error.
     undecided = node_weight is None and len(graph.node_weight_names) > 1
-    loads = None if undecided else as_node_weights(graph, node_weight)
+    node_weights = None if undecided else as_node_weights(graph, node_weight)
     if undecided:
         notes += [Caveat("the imbalance counts nodes; node_weight (--node-weight) names a weight")]
     result = Partition.from_labels(
-        graph, labels, method="given", keep_order=True, node_weights=loads, notes=notes
+        graph, labels, method="given", keep_order=True, node_weights=node_weights, notes=notes
     )
     return result.against(truth)
 

@@ -23,7 +23,7 @@ def prompt_interrupts() -> Iterator[None]:
     """On Ctrl-C let the enclosed work clean up after itself, but not for long."""
     receiver, sender = socket.socketpair()
     sender.setblocking(False)
-    # KeyboardInterrupt waits until the main thread is back in Python; this byte does not.
+    # Python raises KeyboardInterrupt only once a kernel returns, but writes to this socket at once.
     previous = signal.set_wakeup_fd(sender.fileno())
     watcher = threading.Thread(target=_watch, args=[receiver], daemon=True)
     watcher.start()

@@ -22,9 +22,9 @@ from graphcut.io.read.files import shard_table
 from graphcut.io.read.options import ReadOptions
 from graphcut.io.read.tables import Table, open_sources
 from graphcut.io.read.tables.reading import (
+    concatenated,
     conformed,
     frame_table,
-    joined,
     parquet_rows,
     refuse_for_parquet,
 )
@@ -144,7 +144,7 @@ def _sample(shard: Shard, options: ReadOptions) -> Table:
 
 def _merged(samples: list[Table]) -> Table:
     """The sampled rows; the first, for a question to show; and some that share their cells."""
-    table = joined(samples)
+    table = concatenated(samples)
     kept = sampled(table.frame)
     if not kept.all():
         kept[:6] = True

@@ -142,8 +142,8 @@ def contract(graph: CSR, clusters: Indices, count: int, first_row: int = 0) -> C
     members = np.empty_like(row_clusters)
     group_members(graph, row_clusters, first_member, members, first_edge)
 
-    # Each thread writes where its fine edges would lie, plus a spare slot. Pages that stay
-    # untouched cost no memory.
+    # Each thread gets room for all the fine edges of its range, plus one. That wastes nothing,
+    # since pages that are never written take no memory.
     ranges = even_ranges(first_edge)
     fronts = [int(first_edge[start]) + spare for spare, (start, _) in enumerate(ranges)]
     indices = np.empty(len(graph.indices) + len(ranges), np.uint32)

@@ -9,7 +9,8 @@ from graphcut._kernels.csr import Integers
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_STEPS = 2**20  # fractions are rounded, since the solver may haggle for ever over last bits
+# Weights are rounded to this many steps: SciPy's solver may not end on near-equal floats.
+_STEPS = 2**20
 
 
 def best_match(table: "csr_array") -> tuple[Integers, Integers]:

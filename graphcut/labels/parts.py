@@ -42,12 +42,12 @@ class Assignment(NamedTuple):
     """The caller's labels, matched with a graph's nodes.
 
     Node i has the label `values[codes[i]]`, unless its code is `UNLABELLED`. `values` are
-    sorted where they can be. `strangers` were given a label but are not in the graph.
+    sorted where they can be. `unknown_nodes` were given a label but are not in the graph.
     """
 
     codes: NDArray[np.int64]
     values: list[Any]
-    strangers: Collection[Hashable] = ()
+    unknown_nodes: Collection[Hashable] = ()
 
 
 class Labels(dict[Hashable, Any]):
@@ -60,10 +60,10 @@ def as_labels(graph: Graph, parts: PartsLike) -> Indices:
     """Each node's part, numbered from 0 without gaps in the order of the caller's own labels."""
     if getattr(parts, "graph", None) is graph:
         return cast(Indices, cast(Any, parts).labels.astype(np.uint32))
-    codes, _, strangers = match_labels(graph, parts)
-    if strangers:
+    codes, _, unknown_nodes = match_labels(graph, parts)
+    if unknown_nodes:
         raise GraphcutError(
-            f"the parts name {_some_nodes(list(strangers))}, which the graph lacks; "
+            f"the parts name {_some_nodes(list(unknown_nodes))}, which the graph lacks; "
             "use the graph's own node names, of the same type"
         )
     if np.count_nonzero(missing := codes == UNLABELLED):
@@ -112,7 +112,7 @@ def _from_sequence(graph: Graph, parts: Any) -> Assignment:
         return _from_array(graph, parts)
     items = parts.tolist() if hasattr(parts, "tolist") else list(parts)
     if items and set(map(type, items)) <= {set, frozenset}:
-        # As many sets as nodes are their labels, unless each is a part of one node.
+        # One set per node, with repeats, gives each node its group. Other sets are the parts.
         are_labels = len(items) == graph.n_nodes and len(set(_frozen(items))) < len(items)
         return _from_values(items) if are_labels and all(items) else _from_groups(graph, items)
     if items and all(np.iterable(item) and not isinstance(item, str | bytes) for item in items):
@@ -126,7 +126,8 @@ def _from_sequence(graph: Graph, parts: Any) -> Assignment:
 def _from_array(graph: Graph, labels: NDArray[np.integer[Any]]) -> Assignment:
     _require_one_per_node(graph, len(labels))
     codes = labels.astype(np.int64)
-    if len(labels) == 0 or (top := int(codes.view(np.uint64).max())) > len(labels):  # or below 0
+    # Viewed as unsigned, a negative label is huge, and so takes this branch too.
+    if len(labels) == 0 or (top := int(codes.view(np.uint64).max())) > len(labels):
         values, codes = np.unique(labels, return_inverse=True)
         return Assignment(codes, values.tolist())
     used = np.zeros(top + 1, np.bool_)  # small numbers need no sorting

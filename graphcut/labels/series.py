@@ -16,7 +16,8 @@ def series_by_node(graph: Graph, series: Any) -> dict[Hashable, Any] | list[Any]
     side = side_named(index.name, graph) if isinstance(index.name, str) else None
     if side is not None:
         return _on_side(graph, side, _by_index(series))
-    # The index of the pandas frame that the points came from, unless this one is of an id column.
+    # Points from a pandas frame keep its index, by which a Series can be aligned with them. A
+    # Series that is indexed by one of their id columns is matched by those ids instead.
     rows: Any = getattr(graph, "frame_index", None)
     if rows is not None and index.name in graph.attributes and index.name != rows.name:
         rows = None

@@ -112,7 +112,8 @@ class Method:
             form = replace(self, name=f"{self.name} on Dask", path=self.on_dask)
             return form.run(graph, k, objective, seed, threads, controls)
         given = {name: value for name, value in controls.items() if value is not None}
-        # A result's `settings` are read-only, and for such arrays each kernel would compile again.
+        # Arrays from a result's `settings` are read-only, for which Numba would compile each kernel
+        # again. Copies are not.
         given |= {name: at.copy() for name, at in given.items() if isinstance(at, np.ndarray)}
         if self.takes_k or k is not None:
             given["k"] = k

@@ -1,4 +1,4 @@
-"""NetworkX's scores. Its sets S and T may overlap, leave nodes out and name strangers."""
+"""NetworkX's scores. Its sets S and T may overlap, leave nodes out and name unknown ones."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable

@@ -23,7 +23,7 @@ from graphcut.plot.repulsion import Components, repulsion
 # Coarser than this, faint groups are blurred and a long mesh comes back twisted.
 _COARSEST = 5000
 _PIVOTS = 16
-# A level gets as many steps as visit about this many nodes, within limits.
+# A level's steps × nodes is about this, so small levels get more steps.
 _VISITS = 1_500_000
 _MOMENTUM = 0.85
 # The share of the repulsion that gravity offsets. It keeps loose ends in the picture.
@@ -33,19 +33,25 @@ _ROOM = 1.7
 
 
 def lay_out(
-    springs: CSR, struts: CSR, mass: Floats, components: Components, rng: np.random.Generator
+    springs: CSR,
+    negative_edges: CSR,
+    mass: Floats,
+    components: Components,
+    rng: np.random.Generator,
 ) -> Points:
-    """A point for each node. `springs` pull, and connect each component; `struts` push."""
+    """A point for each node. `springs` pull, and connect each component; `negative_edges` push."""
     charges = mass / components.sums(mass)
     level, finer = Level(springs, charges, charges), []
     for coarse, clusters in coarsen(level, _COARSEST * len(components), rng, components.of):
-        finer.append((level, struts, components, clusters))
-        level, struts = coarse, adjacency.contract(struts, clusters, coarse.n_nodes)
+        finer.append((level, negative_edges, components, clusters))
+        level, negative_edges = coarse, adjacency.contract(negative_edges, clusters, coarse.n_nodes)
         components = Components(lift(components.of, clusters, coarse.n_nodes))
     start = _pivot_mds(level.graph, components) + _jitter(components, rng)
-    points = _relax(level, struts, components, start)
-    for level, struts, components, clusters in reversed(finer):
-        points = _relax(level, struts, components, points[clusters] + _jitter(components, rng))
+    points = _relax(level, negative_edges, components, start)
+    for level, negative_edges, components, clusters in reversed(finer):
+        points = _relax(
+            level, negative_edges, components, points[clusters] + _jitter(components, rng)
+        )
     # Nodes with the same neighbours can end on the same point.
     return _open_crowds(points + _jitter(components, rng) / 100, components)
 
@@ -69,13 +75,13 @@ def _pivot_mds(graph: CSR, components: Components) -> Points:
     return np.asarray(((axes[:, 0] + 1j * axes[:, 1]) * np.sqrt(sizes))[real])
 
 
-def _relax(level: Level, struts: CSR, components: Components, points: Points) -> Points:
+def _relax(level: Level, negative_edges: CSR, components: Components, points: Points) -> Points:
     """Follow the forces with momentum, in ever shorter steps."""
     charges, spacing = level.mass, 1 / sqrt(components.sizes.max())
-    sources, foes = adjacency.edge_sources(level.graph), adjacency.to_scipy(struts)
+    sources, negative = adjacency.edge_sources(level.graph), adjacency.to_scipy(negative_edges)
     once = sources < level.graph.indices
     edges = sources[once], level.graph.indices[once], level.graph.weights[once]
-    pairs, rigidity = 1 - components.sums(charges**2), adjacency.degrees(struts)
+    pairs, rigidity = 1 - components.sums(charges**2), adjacency.degrees(negative_edges)
     steps = int(np.clip(_VISITS / (level.n_nodes + level.n_arcs / 40), 12, 200))
     velocity = np.zeros_like(points)
     for step in range(steps):
@@ -84,15 +90,16 @@ def _relax(level: Level, struts: CSR, components: Components, points: Points) ->
         force, stiffness = np.zeros_like(points), rigidity.copy()
         add_springs(points, *edges, 2 * spacing, force, stiffness)
         tension = -components.sums((force * points.conj()).real)
-        if foes.nnz:
-            # Away from the foes' side, but only so far. A push from the foes themselves would
-            # drive all nodes to the rim.
-            force -= foes @ (points / np.hypot(abs(points), 1)) + rigidity * points / 3
+        if negative.nnz:
+            # A negative edge pushes a node away from the side where its other end lies, and a
+            # spring to the centre limits that. Repelling from the other end itself would drive all
+            # nodes to the rim.
+            force -= negative @ (points / np.hypot(abs(points), 1)) + rigidity * points / 3
             tension = np.maximum(-components.sums((force * points.conj()).real), tension / 4)
         # By the virial theorem, this much repulsion holds the springs at their present size.
         strength = 2 * tension / (pairs * (1 - _GRAVITY)) * charges
         force += strength * (repulsion(points, charges, components) - _GRAVITY / 2 * pairs * points)
-        # Force over stiffness is the way to a node's rest, were the others to stand still.
+        # By Hooke's law, force / stiffness is a node's step to rest if the others stood still.
         velocity = _MOMENTUM * velocity + force * (0.7 / (stiffness + strength / 5))
         limit = (0.3 + 2 * spacing) * (1 - step / steps) ** 2
         velocity *= limit / np.maximum(abs(velocity), limit)

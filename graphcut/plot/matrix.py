@@ -5,13 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from graphcut.evaluation.validation.subjects import Parts, Source, subject
+from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph.adjacency import edge_sources
 from graphcut.labels.parts import PartsLike
 from graphcut.plot import style
 
 _PIXELS = 400
-_CAVEAT = "Parts that a search found make blocks in a random graph too."
+_CAVEAT = "Parts that a method found make blocks in a random graph too."
 
 
 def adjacency(
@@ -37,7 +37,7 @@ def adjacency(
         >>> ax.get_title("left")
         'Adjacency matrix, ordered by part'
     """
-    result = subject(source, parts)
+    result = partition_of(source, parts)
     ax = style.axes(ax, "Adjacency matrix, ordered by part")
     csr, n = result.graph.csr, result.graph.n_nodes
     pixels, pixel = min(n, _PIXELS), np.empty(n, np.intp)

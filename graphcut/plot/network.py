@@ -13,7 +13,7 @@ from graphcut._runtime.progress import announce
 from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
-from graphcut.evaluation.validation.subjects import Parts, Source, subject
+from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph import Graph
 from graphcut.graph.naming import shown_names
 from graphcut.io.read import as_graph
@@ -65,7 +65,7 @@ def layout(
           algorithm for handy network visualization designed for the Gephi software.
     """
     if apart or parts is not None:
-        source = subject(source, parts)
+        source = partition_of(source, parts)
     network = source.graph if isinstance(source, Partition) else as_graph(source)
     labels = source.labels.astype(np.uint32) if apart and isinstance(source, Partition) else None
     if not network.n_nodes:
@@ -110,7 +110,7 @@ def graph(
         >>> ax.get_title("left")
         'leiden: 2 parts'
     """
-    result = subject(source, parts)
+    result = partition_of(source, parts)
     colours, n = style.part_colours(result, like), result.graph.n_nodes
     chosen, discs = _chosen_names(result.graph, names), apart and n > MAX_NODES
     if pos is not None and (apart or seed != DEFAULT_SEED):

@@ -11,8 +11,8 @@ from graphcut.plot.forces import lay_out
 from graphcut.plot.packing import packed
 from graphcut.plot.repulsion import Components
 
-# The weakest spring. One of median weight has log 2.
-_SLACK = 0.02
+# The least strength of a spring. An edge of median weight has log 2.
+_WEAKEST_SPRING = 0.02
 # To pull parts apart, cut edges are weakened until they hold at most this share of the pull.
 _CUT_PULL = 0.03
 # The pull of a part on its members, as a share of their mass.
@@ -21,21 +21,23 @@ _PART_PULL = 0.1
 
 def place(graph: CSR, seed: int, apart: Indices | None = None) -> Points:
     """A point for each node, from the edges alone. The parts in `apart` are pulled apart."""
-    springs, struts = _springs_and_struts(graph)
+    springs, negative_edges = _edges_by_sign(graph)
     if apart is not None:
         springs = _weaker_where_cut(springs, apart)
-    degrees = adjacency.degrees(springs) + adjacency.degrees(struts)
+    degrees = adjacency.degrees(springs) + adjacency.degrees(negative_edges)
     mass = degrees + (np.median(degrees[degrees > 0]) if degrees.any() else 1) / 3
     if apart is not None:
-        springs, struts, mass = _with_anchors(springs, struts, mass, apart)
-    return _by_component(springs, struts, mass, seed)[: graph.n_nodes]
+        springs, negative_edges, mass = _with_anchors(springs, negative_edges, mass, apart)
+    return _by_component(springs, negative_edges, mass, seed)[: graph.n_nodes]
 
 
-def _springs_and_struts(graph: CSR) -> tuple[CSR, CSR]:
+def _edges_by_sign(graph: CSR) -> tuple[CSR, CSR]:
     """The positive and the negative edges. Their weights are evened out, and have no unit."""
     logs, positive = np.log(abs(graph.weights)), graph.weights > 0
     weights = np.logaddexp(0, logs - np.median(logs)) if len(logs) else logs
-    graph = graph._replace(weights=np.maximum(weights, _SLACK), loops=np.zeros(graph.n_nodes))
+    graph = graph._replace(
+        weights=np.maximum(weights, _WEAKEST_SPRING), loops=np.zeros(graph.n_nodes)
+    )
     return adjacency.edge_subgraph(graph, positive), adjacency.edge_subgraph(graph, ~positive)
 
 
@@ -48,35 +50,40 @@ def _weaker_where_cut(springs: CSR, labels: Indices) -> CSR:
 
 
 def _with_anchors(
-    springs: CSR, struts: CSR, mass: Floats, labels: Indices
+    springs: CSR, negative_edges: CSR, mass: Floats, labels: Indices
 ) -> tuple[CSR, CSR, Floats]:
     """One more node per part, of hardly any mass and tied to all its members."""
     nodes = np.flatnonzero(np.bincount(labels)[labels] > 1)
     parts, anchors = np.unique(labels[nodes], return_inverse=True)
     ties = sparse.coo_array((_PART_PULL * mass[nodes], (nodes, anchors)), (len(mass), len(parts)))
     tied = sparse.block_array([[adjacency.to_scipy(springs), ties], [ties.T, None]], format="csr")
-    (padded := adjacency.to_scipy(struts)).resize(tied.shape)
+    (padded := adjacency.to_scipy(negative_edges)).resize(tied.shape)
     mass = np.append(mass, np.full(len(parts), mass.min() / 100))
     return adjacency.from_scipy(tied), adjacency.from_scipy(padded), mass
 
 
-def _by_component(springs: CSR, struts: CSR, mass: Floats, seed: int) -> Points:
+def _by_component(springs: CSR, negative_edges: CSR, mass: Floats, seed: int) -> Points:
     """Lay out the components, those of like size at once, and set them side by side."""
-    n, search = len(mass), adjacency.breadth_first(springs)
-    sizes = np.bincount(search.component)[search.component]
+    n, traversal = len(mass), adjacency.breadth_first(springs)
+    sizes = np.bincount(traversal.component)[traversal.component]
     # Breadth-first order keeps a component's nodes consecutive, and neighbours close in memory.
-    order = search.order[np.argsort(-sizes[search.order], kind="stable")]
+    order = traversal.order[np.argsort(-sizes[traversal.order], kind="stable")]
     rank = np.argsort(order).astype(np.uint32)
-    component = adjacency.renumbered(search.component[order], n)[0]
-    springs, struts = adjacency.contract(springs, rank, n), adjacency.contract(struts, rank, n)
-    within = component[adjacency.edge_sources(struts)] == component[struts.indices]
-    struts, mass = adjacency.edge_subgraph(struts, within), mass[order]
+    component = adjacency.renumbered(traversal.component[order], n)[0]
+    springs, negative_edges = (
+        adjacency.contract(springs, rank, n),
+        adjacency.contract(negative_edges, rank, n),
+    )
+    within = component[adjacency.edge_sources(negative_edges)] == component[negative_edges.indices]
+    negative_edges, mass = adjacency.edge_subgraph(negative_edges, within), mass[order]
     batch = np.ceil(np.log2(sizes[order]) / 2).astype(int)  # 0 for the isolated nodes
     points = np.zeros(n, complex)
 
     def fill(number: int) -> None:
         keep, rng = batch == number, np.random.default_rng([seed, number])
-        pulling, pushing = (adjacency.induced_subgraph(edges, keep) for edges in (springs, struts))
+        pulling, pushing = (
+            adjacency.induced_subgraph(edges, keep) for edges in (springs, negative_edges)
+        )
         components = Components(component[keep] - component[keep][0])
         points[keep] = lay_out(pulling, pushing, mass[keep], components, rng)
 

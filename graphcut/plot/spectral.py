@@ -9,7 +9,7 @@ from graphcut._kernels.csr import Flags, Floats
 from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.api.spectra import Spectrum
 from graphcut.errors import GraphcutError, require_integer
-from graphcut.evaluation.validation.subjects import Parts, Source, subject
+from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph import Graph
 from graphcut.graph.adjacency import components
 from graphcut.io.read import as_graph
@@ -22,7 +22,7 @@ from graphcut.spectral import ROUGH, node_masses, smallest_eigenpairs
 _MAX_POINTS = 20_000
 
 
-class Modes(NamedTuple):
+class LowEigenpairs(NamedTuple):
     """The lowest eigenpairs of L_rw on the largest component, whose nodes `keep` marks."""
 
     core: Graph
@@ -31,7 +31,7 @@ class Modes(NamedTuple):
     vectors: Floats
 
     @classmethod
-    def of(cls, source: Source, count: int) -> "Modes":
+    def of(cls, source: Source, count: int) -> "LowEigenpairs":
         graph = source.graph if isinstance(source, Partition) else as_graph(source)
         graph.require_unsigned("a Laplacian")
         component = components(graph.csr)[0]
@@ -81,8 +81,8 @@ def spectrum(source: "Source | Spectrum", k: int | None = None, *, ax: Axes | No
         if count and count > (held := len(source.values)):
             raise GraphcutError(f"this spectrum has only {held} values; lower k, or pass the graph")
         return draw_spectrum(source.values[:count], "Spectrum", ax)
-    modes = Modes.of(source, count or 16)
-    return draw_spectrum(modes.values, modes.title("Spectrum"), ax)
+    eigenpairs = LowEigenpairs.of(source, count or 16)
+    return draw_spectrum(eigenpairs.values, eigenpairs.title("Spectrum"), ax)
 
 
 def embedding(
@@ -112,8 +112,8 @@ def embedding(
         - Belkin and Niyogi (2003). Laplacian eigenmaps for dimensionality reduction and data
           representation.
     """
-    result = subject(source, parts)
-    return draw_embedding(Modes.of(result, 3), result, ax, like)
+    result = partition_of(source, parts)
+    return draw_embedding(LowEigenpairs.of(result, 3), result, ax, like)
 
 
 def sweep(source: Source, *, ax: Axes | None = None) -> Axes:
@@ -136,7 +136,7 @@ def sweep(source: Source, *, ax: Axes | None = None) -> Axes:
     References:
         - Shi and Malik (2000). Normalized cuts and image segmentation.
     """
-    return draw_sweep(Modes.of(source, 2), ax)
+    return draw_sweep(LowEigenpairs.of(source, 2), ax)
 
 
 def draw_spectrum(values: Floats, title: str, ax: Axes | None) -> Axes:
@@ -151,15 +151,15 @@ def draw_spectrum(values: Floats, title: str, ax: Axes | None) -> Axes:
 
 
 def draw_embedding(
-    modes: Modes, result: Partition, ax: Axes | None, like: PartsLike | None = None
+    eigenpairs: LowEigenpairs, result: Partition, ax: Axes | None, like: PartsLike | None = None
 ) -> Axes:
-    shown = style.shuffled(modes.core.n_nodes, _MAX_POINTS)
-    points, labels = modes.vectors[1:3, shown], result.labels[modes.keep][shown]
+    shown = style.shuffled(eigenpairs.core.n_nodes, _MAX_POINTS)
+    points, labels = eigenpairs.vectors[1:3, shown], result.labels[eigenpairs.keep][shown]
     # In social graphs a few loosely attached nodes lie so far out that the rest would be a dot.
     bulk = np.quantile(np.abs(points), 0.75, axis=1, keepdims=True)
     squeeze = bool(bulk.all() and (np.abs(points) > 8 * bulk).any())
     names = [f"eigenvector {number}{', asinh scale' * squeeze}" for number in (2, 3)]
-    ax = style.axes(ax, modes.title("Embedding"), *names)
+    ax = style.axes(ax, eigenpairs.title("Embedding"), *names)
     size, colours = np.clip(6000 / len(shown), 3, 40), style.part_colours(result, like)[labels]
     x, y = np.arcsinh(points / bulk) if squeeze else points
     ax.scatter(x, y, size, colours, linewidths=0, rasterized=len(shown) > style.VECTOR_ITEMS)
@@ -167,10 +167,10 @@ def draw_embedding(
     return ax
 
 
-def draw_sweep(modes: Modes, ax: Axes | None) -> Axes:
-    ax = style.axes(ax, modes.title("Fiedler sweep"), "nodes on one side", "Ncut")
-    n, order = modes.core.n_nodes, np.argsort(modes.vectors[1], kind="stable")
-    whole = Piece.whole(modes.core.csr, "ncut")
+def draw_sweep(eigenpairs: LowEigenpairs, ax: Axes | None) -> Axes:
+    ax = style.axes(ax, eigenpairs.title("Fiedler sweep"), "nodes on one side", "Ncut")
+    n, order = eigenpairs.core.n_nodes, np.argsort(eigenpairs.vectors[1], kind="stable")
+    whole = Piece.whole(eigenpairs.core.csr, "ncut")
     costs = sweep_costs(whole, order, np.argsort(order).astype(np.uint32))
     best = int(costs.argmin())
     ax.plot(np.arange(1, n), costs, color=style.ACCENT)

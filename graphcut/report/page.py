@@ -1,4 +1,4 @@
-"""Gather what a report says, and write it."""
+"""Collect what a report says, and write it."""
 
 import hashlib
 import platform
@@ -21,13 +21,13 @@ from graphcut.evaluation.comparison import findings
 from graphcut.evaluation.comparison.outcome import Comparison
 from graphcut.evaluation.comparison.rows import MEASURES, Row
 from graphcut.evaluation.comparison.table import Table
-from graphcut.evaluation.comparison.timing import Overtime, default_timeout, timed
+from graphcut.evaluation.comparison.timing import TimedOut, default_timeout, timed
+from graphcut.evaluation.validation.reruns import MethodCall
 from graphcut.evaluation.validation.significance import significance
 from graphcut.evaluation.validation.stability import consensus, stability
-from graphcut.evaluation.validation.subjects import Recipe
 from graphcut.graph import Graph
 from graphcut.io.write.files import PathLike, check_output, written_whole
-from graphcut.plot.spectral import Modes
+from graphcut.plot.spectral import LowEigenpairs
 from graphcut.report import members, pictures
 from graphcut.results.partition import Partition
 
@@ -113,26 +113,26 @@ def _of_parts(
 ) -> dict[str, Any]:
     """All that concerns the one partition that the report shows in detail."""
     seed = DEFAULT_SEED if result.seed is None else result.seed
-    steady = _attempt("stability", partial(stability, _quick(result), seed=seed), result, notes)
+    stable = _attempt("stability", partial(stability, _quick(result), seed=seed), result, notes)
     count = int(np.clip(result.k + 4, 10, 24))
-    modes = _attempt("the spectrum", partial(Modes.of, result, count), result, notes)
+    eigenpairs = _attempt("the spectrum", partial(LowEigenpairs.of, result, count), result, notes)
     trust = {}
-    if steady is not None:
-        trust["Stability"] = f"These parts are {steady}."
+    if stable is not None:
+        trust["Stability"] = f"These parts are {stable}."
     return {
         "result": result,
         "notes": notes,
         "trust": trust,
         "part_pictures": list(pictures.of_parts(result, comparison, apart)),
-        "spectral_pictures": list(pictures.of_spectrum(modes, result)) if modes else [],
-        "parts": members.part_rows(result, steady),
-        "index": members.node_index(result, steady),
+        "spectral_pictures": list(pictures.of_spectrum(eigenpairs, result)) if eigenpairs else [],
+        "parts": members.part_rows(result, stable),
+        "index": members.node_index(result, stable),
     }
 
 
 def _quick(result: Partition) -> Partition:
     """Without its settings, if another library's slow method found it. Leiden then stands in."""
-    method = Recipe.of(result).method
+    method = MethodCall.of(result).method
     return (
         replace(result, settings=None) if method.reference and method.slow_above < inf else result
     )
@@ -144,7 +144,7 @@ def _attempt(
     """A part that the report can do without. If it is left out, a note says why."""
     try:
         return timed(call, default_timeout(about.graph) / 2)[0]
-    except (Overtime, GraphcutError) as error:
+    except (TimedOut, GraphcutError) as error:
         notes.append(f"{name} is left out: {error}")
         return None
 

@@ -66,12 +66,14 @@ def of_methods(comparison: Comparison) -> Iterator[Picture]:
         yield _picture(partial(plot.agreement, comparison), caption)
 
 
-def of_spectrum(modes: spectral.Modes, result: Partition) -> Iterator[Picture]:
+def of_spectrum(eigenpairs: spectral.LowEigenpairs, result: Partition) -> Iterator[Picture]:
     caption = "Eigenvalues of the normalised Laplacian. A wide gap after the k-th suggests k parts."
     yield _picture(
-        partial(spectral.draw_spectrum, modes.values, modes.title("Spectrum")), caption, _SMALL
+        partial(spectral.draw_spectrum, eigenpairs.values, eigenpairs.title("Spectrum")),
+        caption,
+        _SMALL,
     )
     caption = "The nodes as spectral methods see them, by part. Real groups have gaps between them."
-    yield _picture(partial(spectral.draw_embedding, modes, result), caption, _SMALL)
+    yield _picture(partial(spectral.draw_embedding, eigenpairs, result), caption, _SMALL)
     caption = "Splits along the second eigenvector. A valley near 0, at neither end, is a good cut."
-    yield _picture(partial(spectral.draw_sweep, modes), caption, _SMALL)
+    yield _picture(partial(spectral.draw_sweep, eigenpairs), caption, _SMALL)

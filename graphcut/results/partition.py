@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     import networkx as nx
     import polars as pl
 
-_STRANGERS = " that the graph lacks; check that both have the same ids"
+_UNKNOWN_NODES = " that the graph lacks; check that both have the same ids"
 _FOLDED = Caveat("the arcs were made undirected for the parts and their scores")
 
 
@@ -251,10 +251,10 @@ class Partition(Frozen):
 
     def judged_by(self, known: Assignment) -> Self:
         """`against`, for labels that are matched already. It keeps the scores computed so far."""
-        notes = tuple(note for note in self.notes if not note.endswith(_STRANGERS))
-        if count := len(known.strangers):
-            example = first_names([next(iter(known.strangers))], count)
-            notes += (Caveat(f"truth names {counted(count, 'node')} ({example}){_STRANGERS}"),)
+        notes = tuple(note for note in self.notes if not note.endswith(_UNKNOWN_NODES))
+        if count := len(known.unknown_nodes):
+            example = first_names([next(iter(known.unknown_nodes))], count)
+            notes += (Caveat(f"truth names {counted(count, 'node')} ({example}){_UNKNOWN_NODES}"),)
         judged = replace(self, agreement=agreement(self.labels, known.codes), notes=notes)
         vars(judged).update(vars(self) | vars(judged))
         return judged

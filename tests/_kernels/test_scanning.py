@@ -67,7 +67,7 @@ ELEMENTS = st.recursive(
 
 def assert_same(tree, entries, expected):
     text = expected.text or ""
-    assert tree.decode(tree.joined(entries)) == [text if text.strip() else ""]
+    assert tree.decode(tree.raw_texts(entries)) == [text if text.strip() else ""]
     fields = tree.fields(entries)
     attributes = {name[1:]: tree.spread(fields[name], 1)[0] for name in fields if name[0] == "@"}
     assert attributes == expected.attrib

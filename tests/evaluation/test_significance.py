@@ -11,7 +11,7 @@ import graphcut
 from benchmarks.chance_graphs import SHAPES, WEIGHTS, planted_graph, random_graph, weighted
 from graphcut import GraphcutError, communities, significance
 from graphcut.cli import cli
-from graphcut.evaluation.validation.variations import Variations
+from graphcut.evaluation.validation.perturbations import Perturbations
 
 PLANTED = nx.planted_partition_graph(4, 30, 0.4, 0.02, seed=1)
 BLOCKS = np.repeat(range(4), 30)
@@ -74,7 +74,7 @@ def test_rewiring_keeps_activity_and_invents_none():
     network, rng = nx.random_regular_graph(4, 1000, seed=0), np.random.default_rng(0)
     for kind, low, high in ("product", 0.6, 1), ("lognormal", -0.15, 0.15):
         graph = reweighted(network, kind)
-        rewired = Variations(graph).rewired(rng)
+        rewired = Perturbations(graph).rewired(rng)
         assert low < spearmanr(graph.degrees, rewired.degrees).statistic < high
 
 
@@ -82,14 +82,14 @@ def test_rewiring_keeps_who_has_foes():
     network, rng = nx.complete_graph(80), np.random.default_rng(0)
     pairs = np.array(network.edges)
     graph = weighted(80, pairs, np.where(rng.random(len(pairs)) < pairs.mean(1) / 80, -1, 1))
-    rewired = Variations(graph).rewired(rng)
+    rewired = Perturbations(graph).rewired(rng)
     assert np.corrcoef(graph.degrees, rewired.degrees)[0, 1] > 0.7
     assert sorted(rewired.edge_arrays()[2]) == sorted(graph.edge_arrays()[2])
 
 
 def test_rewiring_keeps_a_graph_connected():
     giant = graphcut.largest_component(nx.gnm_random_graph(500, 600, seed=0))
-    assert nx.is_connected(Variations(giant).rewired(np.random.default_rng(0)).to_networkx())
+    assert nx.is_connected(Perturbations(giant).rewired(np.random.default_rng(0)).to_networkx())
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,8 @@ from graphcut.graph import Graph
 from graphcut.methods.registry import METHODS, Method
 from graphcut.results.partition import Partition
 
-# A first run loads libraries. If it is shorter than this, that would show, so it runs again.
+# A method's first run may import libraries. In a run shorter than this that would distort the time,
+# so it is timed again.
 _BRIEF_SECONDS = 1.0
 
 
@@ -53,8 +54,8 @@ class Builtin:
         options: Mapping[str, Any]
         options = {"resolution": trial.resolution} if self.takes_resolution else self.options
         if self.balances:
-            loads = NO_NODE_WEIGHT if trial.node_weight is None else trial.node_weight
-            options = {**options, "node_weight": loads}
+            node_weights = NO_NODE_WEIGHT if trial.node_weight is None else trial.node_weight
+            options = {**options, "node_weight": node_weights}
         call: Callable[[], Partition] = partial(
             verb, graph, trial.k, method=self.method.name, seed=trial.seed, **options
         )
@@ -131,13 +132,15 @@ def builtins(*, points: bool = False) -> dict[str, Builtin]:
     for method in (row for row in METHODS if points or not row.needs_points):
         found[method.name] = Builtin(method, method.verbs != ("communities",))
         for suffix, options in method.forms.items():
-            if not (points and "min_size" in options):  # points have no floor to lift
+            if not (points and "min_size" in options):  # `cluster` sets min_size=1 anyway
                 found[f"{method.name}-{suffix}"] = Builtin(method, True, options)
     return found
 
 
-def enlist(entries: Entries, graph: Graph, source: Any, team: dict[str, Contender]) -> None:
-    """Add names of methods, functions and partitions to `team`. A dict says what to call them."""
+def add_contenders(
+    entries: Entries, graph: Graph, source: Any, contenders: dict[str, Contender]
+) -> None:
+    """Add names of methods, functions and partitions. A dict says what to call them."""
     if isinstance(entries, str | Partition) or callable(entries):
         entries = [entries]
     if not isinstance(entries, Iterable):
@@ -146,15 +149,15 @@ def enlist(entries: Entries, graph: Graph, source: Any, team: dict[str, Contende
     pairs = entries.items() if isinstance(entries, Mapping) else ((_name(e), e) for e in entries)
     for title, entry in pairs:
         name, copies = str(title), 1
-        while name in team:
+        while name in contenders:
             name = f"{title} ({(copies := copies + 1)})"
         if isinstance(entry, str) and (entry in known or entry not in graph.attributes):
-            team[name] = known[require_choice("method", entry, known)]
+            contenders[name] = known[require_choice("method", entry, known)]
         elif callable(entry):
-            team[name] = Function(entry, source)
+            contenders[name] = Function(entry, source)
         else:
             try:
-                team[name] = Given(score(graph, entry))
+                contenders[name] = Given(score(graph, entry))
             except GraphcutError as error:
                 raise GraphcutError(f"in the partition {name!r}: {error}") from None
 

@@ -116,8 +116,8 @@ class Comparison(Frozen):
             findings.on_cuts(self.rows, k, bounds) if k else "",
             findings.on_agreement(self.agreement[pairs].tolist()),
         ]
-        # If there is nothing to find, that is the finding.
-        if self.graph.has_points:  # whose graphs always beat random ones
+        # Where the communities are no better than chance, that sentence comes first.
+        if self.graph.has_points:  # a similarity graph always beats random ones
             sentences.insert(1, findings.on_silhouette(self.rows, k))
         else:
             place = 3 if self.significance.significant else 0

@@ -24,12 +24,12 @@ from graphcut.evaluation.comparison.contenders import (
     Entries,
     Given,
     Trial,
+    add_contenders,
     builtins,
-    enlist,
 )
 from graphcut.evaluation.comparison.outcome import Comparison
 from graphcut.evaluation.comparison.rows import Row
-from graphcut.evaluation.comparison.timing import Overtime, default_timeout, timed
+from graphcut.evaluation.comparison.timing import TimedOut, default_timeout, timed
 from graphcut.graph import Graph
 from graphcut.io.read import GraphLike, as_graph, known_labels
 from graphcut.io.read.points import truth_column
@@ -111,43 +111,44 @@ def compare(
     chosen_seeds = _values("seeds", seeds, resolve_seed)
     timeout = default_timeout(graph) if timeout is None else require_number("timeout", timeout, 0)
     known = None if truth is None else known_labels(graph, truth)
-    loads = as_node_weights(graph, node_weight)
-    team: dict[str, Contender] = {
+    node_weights = as_node_weights(graph, node_weight)
+    contenders: dict[str, Contender] = {
         name: builtin
         for name, builtin in builtins(points=graph.has_points).items()
         if methods is None
         and (references or not builtin.method.reference)
         and (ks or not resolutions or builtin.takes_resolution)
     }
-    enlist(() if methods is None else methods, graph, source, team)
-    enlist(also, graph, source, team)
-    if not team:
+    add_contenders(() if methods is None else methods, graph, source, contenders)
+    add_contenders(also, graph, source, contenders)
+    if not contenders:
         raise GraphcutError("methods is empty; name some, or leave it out to run them all")
-    if resolutions and not any(contender.takes_resolution for contender in team.values()):
+    if resolutions and not any(contender.takes_resolution for contender in contenders.values()):
         raise GraphcutError("none of these methods takes a resolution; leave it out, or add leiden")
     notes: list[str] = []
     rows: list[Row] = []
     with limit_threads(threads):
-        if not ks and any(contender.takes_k for contender in team.values()):
+        if not ks and any(contender.takes_k for contender in contenders.values()):
             count, reason = _choose_k(graph, known, seed, timeout)
             ks.append(count)
             notes.append(f"methods that need k got {count}, {reason}; k (-k) sets it")
-        for name, contender in team.items():
+        for name, contender in contenders.items():
             settings = product(
                 ks if contender.takes_k else [None],
                 resolutions if resolutions and contender.takes_resolution else [None],
             )
             trials = [
-                [Trial(*pair, seed, timeout, loads) for seed in chosen_seeds] for pair in settings
+                [Trial(*pair, seed, timeout, node_weights) for seed in chosen_seeds]
+                for pair in settings
             ]
-            rows += _rows(name, contender, graph, trials, known, insist=methods is not None)
+            rows += _rows(name, contender, graph, trials, known, run_slow=methods is not None)
         bounds = _bounds(graph, rows, seed, timeout, notes)
     if (isolated := np.count_nonzero(graph.row_lengths == 0)) and any(row.own_k for row in rows):
         nodes = counted(int(isolated), "isolated node")
         notes.append(f"a method's own k counts the graph's {nodes}, each as a part")
     arguments: dict[str, Any] = {"k": None if k is None else ks, "resolution": resolutions or None}
     arguments |= {
-        "methods": list(team),
+        "methods": list(contenders),
         "seeds": chosen_seeds,
         "timeout": timeout,
         "threads": threads,
@@ -172,7 +173,7 @@ def _choose_k(graph: Graph, known: Assignment | None, seed: int, timeout: float)
         return len(known.values), "the number of true labels"
     if graph.has_points:
         return graphcut.cluster(graph, seed=seed).k, "as `cluster` chose"
-    with suppress(Overtime, GraphcutError), prefixed("estimating k"):
+    with suppress(TimedOut, GraphcutError), prefixed("estimating k"):
         estimate = timed(partial(estimate_parts, graph, seed), timeout)[0]
         if estimate.k > 1:
             return estimate.k, f"since {estimate.reason}"
@@ -185,22 +186,22 @@ def _rows(
     graph: Graph,
     trials: list[list[Trial]],
     known: Assignment | None,
-    insist: bool,
+    run_slow: bool,
 ) -> Iterator[Row]:
     """A row per setting, with a run per seed. After one timeout the rest are not tried."""
-    given, excuse = isinstance(contender, Given), None
+    given, skip_reason = isinstance(contender, Given), None
     limit = contender.method.slow_above if isinstance(contender, Builtin) else inf
-    if graph.n_edges > limit and not insist:
-        excuse = f"left out as too slow above {limit:,} edges; name it to run it"
+    if graph.n_edges > limit and not run_slow:
+        skip_reason = f"left out as too slow above {limit:,} edges; name it to run it"
     for repeats in trials:
         runs: list[Partition] = []
-        failure = excuse
+        failure = skip_reason
         try:
-            for trial in () if excuse else repeats[:1] if given else repeats:
+            for trial in () if skip_reason else repeats[:1] if given else repeats:
                 with prefixed(name if trial.k is None else f"{name}, k = {trial.k}"):
                     runs.append(contender.run(graph, trial))
-        except Overtime as error:
-            failure = excuse = f"{error}; timeout (--timeout) allows more"
+        except TimedOut as error:
+            failure = skip_reason = f"{error}; timeout (--timeout) allows more"
         except GraphcutError as error:
             failure = str(error)
         except Exception as error:  # other people's code may raise anything
@@ -230,7 +231,7 @@ def _bounds(
         try:
             with prefixed("lower bounds"):
                 timed(compute, timeout)
-        except (Overtime, GraphcutError) as error:
+        except (TimedOut, GraphcutError) as error:
             notes.append(f"lower bounds are missing: {error}")
     announce("scoring")
     return bounds

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.05
 _SECONDS_TO_UNWIND = 1.0
 
 
-class Overtime(Exception):
+class TimedOut(Exception):
     """A call was stopped at its time limit."""
 
 
@@ -45,7 +45,7 @@ def timed(call: Callable[[], Result], timeout: float) -> tuple[Result, float]:
         try:
             while not outcome.done():
                 if watch.seconds > timeout:
-                    raise Overtime(f"stopped after {timeout:g} s")
+                    raise TimedOut(f"stopped after {timeout:g} s")
                 worker.join(_POLL_SECONDS)
         finally:
             if not outcome.done():

@@ -39,12 +39,12 @@ class NodeEffects:
             edges,
             (sources[forward], graph.indices[forward]),
         )
-        self._aim_at(values)
+        self._set_values(values)
         self._state = self._advanced(self._first_state(), rng, hold_variances=True)
         ranks, counts = np.unique(values, return_inverse=True, return_counts=True)[1:]
         for _ in range(_LINK_ROUNDS):
             self._state = self._advanced(self._state, rng)
-            self._aim_at(self._latent_values(ranks, counts, rng))
+            self._set_values(self._latent_values(ranks, counts, rng))
 
     def _latent_values(self, ranks: Integers, counts: Integers, rng: np.random.Generator) -> Floats:
         """Values that suit the model, in the order of the real ones (compare Hoff 2007).
@@ -61,7 +61,7 @@ class NodeEffects:
         latent[tied] = (mean + spread * ndtri(chances)).clip(low, high)
         return np.asarray(latent)
 
-    def _aim_at(self, values: Floats) -> None:
+    def _set_values(self, values: Floats) -> None:
         """Take these values, standardised. The chain is to explain what the trend does not."""
         self._values = (values - values.mean()) / values.std()
         level = np.log(self._degrees.clip(1))
@@ -116,10 +116,10 @@ class NodeEffects:
 class Activity:
     """How each node bears on the size of its edges' weights, and on their sign."""
 
-    def __init__(self, graph: CSR, twins: Arcs, rng: np.random.Generator) -> None:
+    def __init__(self, graph: CSR, reverse: Arcs, rng: np.random.Generator) -> None:
         forward = np.flatnonzero(adjacency.edge_sources(graph) < graph.indices)
-        weights, edges = graph.weights[forward], np.empty_like(twins)
-        edges[forward] = edges[twins[forward]] = np.arange(len(forward))
+        weights, edges = graph.weights[forward], np.empty_like(reverse)
+        edges[forward] = edges[reverse[forward]] = np.arange(len(forward))
         self._negative, self._positive = (np.sort(side[side > 0]) for side in (-weights, weights))
         self._sizes, self._signs = (
             NodeEffects(graph, edges, values, rng) if len(values) and np.ptp(values) else None

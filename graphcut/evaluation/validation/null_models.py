@@ -11,8 +11,8 @@ from graphcut._runtime.randomness import draw_seed
 from graphcut._text.summary import FloorChange, counted
 from graphcut.errors import GraphcutError
 from graphcut.evaluation.validation.activity import evened
-from graphcut.evaluation.validation.subjects import Recipe, count_runs
-from graphcut.evaluation.validation.variations import Variations
+from graphcut.evaluation.validation.perturbations import Perturbations
+from graphcut.evaluation.validation.reruns import MethodCall, count_runs
 from graphcut.graph import Graph, adjacency
 from graphcut.labels.agreement import adjusted_rand
 from graphcut.labels.parts import UNLABELLED, Assignment
@@ -20,8 +20,9 @@ from graphcut.methods.registry import CUTS, named_method
 from graphcut.multilevel.sizes import size_floor
 from graphcut.results.partition import Partition
 
-# Chance puts the heaviest edges inside parts too, and they can drown what all the others show.
-# So a second look takes the signs alone, and another takes weights that no node dominates.
+# In a random graph a method also puts the heaviest edges inside parts, which can hide real groups
+# among the lighter edges. So a test that fails is repeated without weights, and then with each
+# weight divided by the activities of its two ends.
 _WEIGHTINGS: dict[str, Callable[[CSR], CSR]] = {
     "given": lambda csr: csr,
     "none": lambda csr: csr._replace(weights=np.sign(csr.weights), loops=np.sign(csr.loops)),
@@ -48,30 +49,30 @@ class NullModel(NamedTuple):
 
 def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     """The method of `result` on random graphs, and then Leiden under each other weighting."""
-    graph, labels, recipe = result.graph, result.labels.astype(np.uint32), Recipe.of(result)
-    variations, first = Variations(graph), count_runs("samples", None, graph, 3, 20)
+    graph, labels, call = result.graph, result.labels.astype(np.uint32), MethodCall.of(result)
+    perturbations, first = Perturbations(graph), count_runs("samples", None, graph, 3, 20)
 
-    def model(recipe: Recipe, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
-        name = recipe.objective if recipe.objective in CUTS else "modularity"
+    def model(call: MethodCall, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
+        name = call.objective if call.objective in CUTS else "modularity"
         weighted = _reweighted(graph, weights)
         own = _score(name, weighted, labels)
         # The parts may come from a stronger optimiser, a good start or the best of many seeds.
-        # What that gains over a plain run here, it is taken to gain on random graphs too. So
-        # nothing passes unless the plain run would, and that test is fair.
-        plain = own if is_its_run else _score(name, weighted, recipe.run(weighted, seed))
+        # Their advantage over a plain run is added to each random score too, so they pass only if a
+        # plain run would.
+        plain = own if is_its_run else _score(name, weighted, call.run(weighted, seed))
         advantage = (min if name in CUTS else max)(own - plain, 0)
 
         def draw(rng: np.random.Generator) -> float:
-            random = _reweighted(variations.rewired(rng), weights)
-            return _score(name, random, recipe.run(random, draw_seed(rng))) + advantage
+            random = _reweighted(perturbations.rewired(rng), weights)
+            return _score(name, random, call.run(random, draw_seed(rng))) + advantage
 
-        return NullModel(name, weights, own, draw, first, first, recipe.notes)
+        return NullModel(name, weights, own, draw, first, first, call.notes)
 
-    fair = _stand_in(graph, labels, seed) if recipe.stands_in else _made_fair(recipe)
-    is_same = not recipe.stands_in and fair.controls.keys() == recipe.controls.keys()
-    fair = _with_settled_floor(fair, result)
+    fair = _substitute(graph, labels, seed) if call.is_substitute else _for_random_graphs(call)
+    is_same = not call.is_substitute and fair.controls.keys() == call.controls.keys()
+    fair = _with_fixed_floor(fair, result)
     own = model(fair, "given", labels, is_same and result.seed == seed)
-    yield own._replace(fewest=8 * first) if _is_erratic(result) else own
+    yield own._replace(fewest=8 * first) if _has_heavy_tail(result) else own
 
     if not (others := _weightings(graph)[1:]):
         return
@@ -83,7 +84,7 @@ def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     for weights in others:
         weighted = _reweighted(graph, weights)
         if not is_best:
-            yield model(_stand_in(weighted, labels, seed), weights, labels, False)
+            yield model(_substitute(weighted, labels, seed), weights, labels, False)
         else:
             note = "the heaviest edges blur the graph's groups, so Leiden sought them again"
             yield model(leiden, weights, leiden.run(weighted, seed), True)._replace(notes=(note,))
@@ -98,8 +99,8 @@ def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
     if missing := graph.n_nodes - int(labelled.sum()):
         notes = (f"left out {counted(missing, 'node')} without a label",)
         graph = graph.subgraph(labelled)
-    if strangers := len(assignment.strangers):
-        notes += (f"left out {counted(strangers, 'label')} of nodes that the graph lacks",)
+    if unknown_nodes := len(assignment.unknown_nodes):
+        notes += (f"left out {counted(unknown_nodes, 'label')} of nodes that the graph lacks",)
     labels = assignment.codes[labelled].astype(np.uint32)
     first = 10 * count_runs("samples", None, graph, 5, 25)
 
@@ -124,34 +125,37 @@ def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
     return map(model, _weightings(graph))
 
 
-def _leiden(k: int | None = None) -> Recipe:
-    return _made_fair(Recipe(named_method("leiden"), k, "modularity", {}, stands_in=True))
+def _leiden(k: int | None = None) -> MethodCall:
+    return _for_random_graphs(
+        MethodCall(named_method("leiden"), k, "modularity", {}, is_substitute=True)
+    )
 
 
-def _stand_in(graph: Graph, labels: Indices, seed: int) -> Recipe:
+def _substitute(graph: Graph, labels: Indices, seed: int) -> MethodCall:
     """Leiden, held to the number of these parts if it would find more."""
     k = max(_sizeable_parts(graph, labels), 2)
     return _leiden(k if k < _sizeable_parts(graph, _leiden().run(graph, seed)) else None)
 
 
-def _made_fair(recipe: Recipe) -> Recipe:
+def _for_random_graphs(call: MethodCall) -> MethodCall:
     """Without a start, which suits only the graph that it was made for."""
-    controls: dict[str, Any] = {key: at for key, at in recipe.controls.items() if key != "initial"}
-    if recipe.k and "resolution" in recipe.method.controls:
-        # Without one it seeks the likeliest k groups, whose modularity is anything by chance.
+    controls: dict[str, Any] = {key: at for key, at in call.controls.items() if key != "initial"}
+    if call.k and "resolution" in call.method.controls:
+        # With k and no resolution, Leiden does not maximise modularity, so its scores on random
+        # graphs would be no yardstick.
         controls.setdefault("resolution", 1)
-    return recipe._replace(controls=controls)
+    return call._replace(controls=controls)
 
 
-def _with_settled_floor(recipe: Recipe, result: Partition) -> Recipe:
+def _with_fixed_floor(call: MethodCall, result: Partition) -> MethodCall:
     """Hold the floor where it lay for `result`. Scores above different floors do not compare."""
-    if recipe.method.name != "multilevel" or recipe.objective == "cut":
-        return recipe
+    if call.method.name != "multilevel" or call.objective == "cut":
+        return call
     moved = [note.min_size for note in result.notes if isinstance(note, FloorChange)]
     floor = size_floor(np.ones(result.graph.n_nodes), result.k)
-    if recipe.controls.keys() - {"effort", "fixed"} or not (moved or floor > 1):
-        return recipe
-    return recipe._replace(controls={**recipe.controls, "min_size": [*moved, floor][0]})
+    if call.controls.keys() - {"effort", "fixed"} or not (moved or floor > 1):
+        return call
+    return call._replace(controls={**call.controls, "min_size": [*moved, floor][0]})
 
 
 def _sizeable_parts(graph: Graph, labels: Indices) -> int:
@@ -160,11 +164,11 @@ def _sizeable_parts(graph: Graph, labels: Indices) -> int:
     return int(np.count_nonzero(20 * volumes * volumes.sum() >= np.square(volumes).sum()))
 
 
-def _is_erratic(result: Partition) -> bool:
+def _has_heavy_tail(result: Partition) -> bool:
     """Whether its method's score rests on rare events, which only many random graphs show.
 
-    A ratio cut that trims off a scrap depends on there being one. Label propagation and low
-    resolutions mostly find one community in a random graph, and now and then several.
+    A ratio cut that trims off a tiny group depends on there being one. Label propagation and
+    low resolutions mostly find one community in a random graph, and now and then several.
     """
     if result.objective in ("ncut", "ratio_cut"):
         return bool(

@@ -19,8 +19,8 @@ from graphcut.evaluation.validation.subjects import (
     Parts,
     Source,
     graph_of,
+    partition_of,
     refuse_method_options,
-    subject,
 )
 from graphcut.io.read import load_labels
 from graphcut.labels.parts import match_labels
@@ -28,11 +28,11 @@ from graphcut.methods.registry import CUTS
 from graphcut.results.partition import Partition
 
 _LEVEL = 0.001
-# On a large graph the random scores hardly vary, and a lead that means nothing would pass: a share
-# of a cut, or an amount of modularity.
+# The least lead that counts: a share of a cut, or an amount of modularity. On a large graph the
+# random scores hardly vary, so even a negligible lead has a small p-value.
 _MIN_LEAD = 0.02
-# Second looks at the same parts must add few false alarms (Bonferroni).
-_SECOND_LOOK_FACTOR = 10
+# The p-value of a repeated test with other weights is multiplied by this, against false alarms.
+_BONFERRONI_FACTOR = 10
 _WEIGHTS = {"given": "", "none": " without weights", "evened": " with evened weights"}
 _SAMPLES = {"rewire": "random graphs with the same degrees", "permute": "shuffles of the labels"}
 _OTHER_QUESTION = {
@@ -97,7 +97,7 @@ class Significance(Frozen):
         beaten = self.null < self.score if self.name in CUTS else self.null > self.score
         if as_good := np.where(ties, 0.5, beaten).sum():
             chance = max(chance, float(as_good + 0.5) / (count + 1))
-        return min(_SECOND_LOOK_FACTOR * chance, 1.0) if self._is_second_look else chance
+        return min(_BONFERRONI_FACTOR * chance, 1.0) if self._is_reweighted else chance
 
     @property
     def significant(self) -> bool:
@@ -121,7 +121,7 @@ class Significance(Frozen):
         return "; ".join([finding, *self.notes])
 
     @property
-    def _is_second_look(self) -> bool:
+    def _is_reweighted(self) -> bool:
         return self.weights != "given"
 
     @property
@@ -129,7 +129,7 @@ class Significance(Frozen):
         if self.name in CUTS:
             return self.lead > _MIN_LEAD * self.expected
         # Dense graphs have little modularity, with groups or without.
-        is_low = not self._is_second_look and self.lead > abs(self.expected) / 2
+        is_low = not self._is_reweighted and self.lead > abs(self.expected) / 2
         return is_low or self.lead > _MIN_LEAD
 
     @property
@@ -208,7 +208,7 @@ def significance(
         tests = (_sequential_test(model, chosen, samples, rng) for model in models)
         if not (test := next(tests)).significant:
             test = next((second for second in tests if second.significant), test)
-    # The other question is worth asking where it could change the verdict.
+    # Point to the other null model where it could change the verdict.
     if null is None and is_given and test.significant == (chosen == "permute"):
         return replace(test, notes=(*test.notes, _OTHER_QUESTION[chosen]))
     return test
@@ -223,7 +223,7 @@ def _null_models(
         is_ours = parts == "part"  # the attribute under which we write what a method found
         null = null or ("permute" if parts in source.attributes and not is_ours else None)
     if null != "permute":
-        result = subject(source, parts, seed=seed, **options)
+        result = partition_of(source, parts, seed=seed, **options)
         return "rewire", rewirings(result, seed), result.method == "given"
     labels = source if parts is None and isinstance(source, Partition) else parts
     graph = graph_of(source, options.pop("weight", "weight"))
@@ -252,13 +252,14 @@ def _sequential_test(
         test = Significance(
             model.name, model.score, np.array(null), null_model, model.weights, model.notes
         )
-        # Few samples say little of the tail, and samples that are all alike say nothing.
-        is_plain = 4 + 80 / len(null) < test.z < inf and len(null) >= model.fewest
-        is_hopeless = test.z < 2 or not test._leads
+        # Few samples say little of the tail, so they need a higher z. An infinite z only means that
+        # all samples are alike.
+        is_clear = 4 + 80 / len(null) < test.z < inf and len(null) >= model.fewest
+        clearly_fails = test.z < 2 or not test._leads
         if (
             samples
-            or is_hopeless
-            or (is_plain and test.significant)
+            or clearly_fails
+            or (is_clear and test.significant)
             or len(null) >= 16 * model.first
         ):
             return test

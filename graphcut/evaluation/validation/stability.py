@@ -13,8 +13,9 @@ from graphcut._runtime.progress import announce, notebook_progress
 from graphcut._runtime.randomness import DEFAULT_SEED, Seed, draw_seed, resolve_seed
 from graphcut._text.summary import aligned
 from graphcut.errors import GraphcutError, require_integer, require_number
-from graphcut.evaluation.validation.subjects import Parts, Recipe, Source, count_runs, subject
-from graphcut.evaluation.validation.variations import Variations
+from graphcut.evaluation.validation.perturbations import Perturbations
+from graphcut.evaluation.validation.reruns import MethodCall, count_runs
+from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph import Graph
 from graphcut.io.read import as_graph, load_labels
 from graphcut.labels.agreement import Integers, adjusted_rand, renamed_like
@@ -22,7 +23,7 @@ from graphcut.labels.parts import PartsLike, as_labels
 from graphcut.results.partition import Partition
 
 _VERDICTS = (0.85, "stable"), (0.6, "fairly stable"), (-1.0, "unstable")
-_JUDGES = 12
+_MAX_COMPARED = 12
 _MAX_VOTES = 10
 
 
@@ -137,33 +138,34 @@ def stability(
     seed = resolve_seed(seed)
     if require_number("share", share, 0) >= 1:
         raise GraphcutError(f"share must be below 1, such as 0.05 for 5% of the edges, not {share}")
-    result = subject(graph, parts, seed=seed, threads=threads, **options)
+    result = partition_of(graph, parts, seed=seed, threads=threads, **options)
     runs = count_runs("runs", runs, result.graph, 2, 10)
-    recipe, variations = Recipe.of(result), Variations(result.graph)
+    call, perturbations = MethodCall.of(result), Perturbations(result.graph)
     # A node without neighbours is as well off in any part, so where it lands says nothing.
     linked = result.graph.row_lengths > 0
     linked |= not linked.any()
     own = result.labels[linked]
 
-    def run(recipe: Recipe, graph: Graph, seed: int) -> Integers:
+    def run(call: MethodCall, graph: Graph, seed: int) -> Integers:
         announce("testing stability")
-        return recipe.run(graph, seed)[linked].astype(np.int64)
+        return call.run(graph, seed)[linked].astype(np.int64)
 
     def repeat(task: tuple[int, np.random.Generator]) -> Integers:
         number, rng = task
-        varied = result.graph if number < runs else variations.thinned(share, rng)
-        return run(recipe, varied, draw_seed(rng))
+        varied = result.graph if number < runs else perturbations.thinned(share, rng)
+        return run(call, varied, draw_seed(rng))
 
     with limit_threads(threads):
-        if recipe.stands_in:  # with their number of parts or without, whichever is more like them
-            forms = recipe, recipe._replace(k=None)
-            recipe = max(forms, key=lambda form: adjusted_rand(run(form, result.graph, seed), own))
+        # Leiden runs with the given number of parts or with its own, whichever comes nearer.
+        if call.is_substitute:
+            forms = call, call._replace(k=None)
+            call = max(forms, key=lambda form: adjusted_rand(run(form, result.graph, seed), own))
         others = parallel_map(repeat, enumerate(np.random.default_rng(seed).spawn(2 * runs)))
     indices = np.reshape([adjusted_rand(labels, own) for labels in others], (2, runs))
     stayed = np.ones(len(linked))
     stayed[linked] = np.mean([renamed_like(labels, own) == own for labels in others], 0)
     across_seeds, perturbed = indices.mean(axis=1).tolist()
-    return Stability(result, across_seeds, perturbed, stayed, runs, share, recipe.notes)
+    return Stability(result, across_seeds, perturbed, stayed, runs, share, call.notes)
 
 
 @notebook_progress()
@@ -213,15 +215,15 @@ def consensus(
     if partitions is None:
         seeds = range(seed, seed + (10 if runs is None else require_integer("runs", runs, 1)))
         with limit_threads(threads):
-            partitions = parallel_map(lambda seed: subject(graph, seed=seed, **options), seeds)
+            partitions = parallel_map(lambda seed: partition_of(graph, seed=seed, **options), seeds)
     elif options or runs is not None:
         name = min(options, default="runs")
         raise GraphcutError(f"{name} cannot change partitions that are given; leave it out")
     if not np.iterable(partitions) or not (given := list(partitions)):
         raise GraphcutError("a consensus needs a list of one or more partitions")
     voters = [as_labels(graph, load_labels(graph, parts)).astype(np.int64) for parts in given]
-    judges = voters[:: 1 + len(voters) // _JUDGES]
-    draft = max(voters, key=lambda labels: sum(adjusted_rand(labels, judge) for judge in judges))
+    sample = voters[:: 1 + len(voters) // _MAX_COMPARED]
+    draft = max(voters, key=lambda labels: sum(adjusted_rand(labels, other) for other in sample))
     for _ in range(_MAX_VOTES):
         if np.array_equal(draft, draft := _vote(voters, draft)):
             break

@@ -56,7 +56,7 @@ def with_nodes(edges: Edges, options: ReadOptions) -> tuple[Edges, Indices | Non
         from graphcut.io.read.node_data.node_table import with_node_table
 
         edges, moved = with_node_table(edges, options)
-    # Otherwise the sides may stand in the node table.
+    # Where the edges did not give the sides, the node table may have.
     return with_declared_sides(edges) if options.bipartite else edges, moved
 
 

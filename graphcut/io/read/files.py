@@ -30,7 +30,13 @@ from graphcut.io.read.questions import Keywords, tried_with
 from graphcut.io.read.tables import Source, Table, read_table
 from graphcut.io.read.tables.delimited import delimited_table
 from graphcut.io.read.tables.layout import HEAD_LINES
-from graphcut.io.read.tables.reading import frame_table, is_parquet, joined, laid_out, read_tables
+from graphcut.io.read.tables.reading import (
+    concatenated,
+    frame_table,
+    is_parquet,
+    laid_out,
+    read_tables,
+)
 from graphcut.io.read.tables.sources import Bundle, data_sources, open_path
 
 
@@ -40,10 +46,12 @@ def file_edges(path: str, options: ReadOptions) -> Edges:
         require_choice("format", options.format, formats.FORMATS)
     opened, node_table = split_off_nodes(open_path(path, options.encoding), options)
     place = Path(path).expanduser()
-    piped = None if place.is_file() or place.is_dir() else opened  # which cannot be opened again
+    # A pipe cannot be opened twice, so its content is kept.
+    piped = None if place.is_file() or place.is_dir() else opened
 
     def read_again(line: Keywords) -> None:
-        if "network" in line:  # there may be hundreds, and the file itself lists them
+        # A choice of network needs no trial: the file lists them, and may hold hundreds.
+        if "network" in line:
             return
         chosen = replace(options, **line)
         again = piped or split_off_nodes(open_path(path, options.encoding), options)[0]
@@ -68,7 +76,7 @@ def shard_table(sources: list[Source], options: ReadOptions) -> Table:
             "only edge lists can be shards of one graph; name one file, and read it without Dask"
         )
     tables = read_tables(sources, options, partial(names_edge_columns, options))
-    return joined(list(map(without_margins, tables)))
+    return concatenated(list(map(without_margins, tables)))
 
 
 def _parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:

@@ -70,7 +70,7 @@ def number_texts(*columns: pl.Series, by_column: bool = False) -> Numbered:
     return number_nodes(*(column if by_column else column.cast(pl.String) for column in columns))
 
 
-def doubts_about(names: pl.Series) -> list[str]:
+def lookalike_notes(names: pl.Series) -> list[str]:
     """Names are kept as typed, so point out those that look like slips."""
     are_words = names.cast(pl.Int64, strict=False).is_null()
     if 0 < are_words.sum() < len(names) / 10:
@@ -78,8 +78,10 @@ def doubts_about(names: pl.Series) -> list[str]:
     if (unusual := names.filter(names.str.contains(r"[^ -~]|^ | $"))).is_empty():
         return []
     usual = unusual.str.normalize("NFKC").str.strip_chars()
-    twins = unusual.filter((usual != unusual) & usual.is_in(names.implode()))
-    return [f"{name!a} differs from another node only in spaces or accents" for name in twins[:1]]
+    lookalikes = unusual.filter((usual != unusual) & usual.is_in(names.implode()))
+    return [
+        f"{name!a} differs from another node only in spaces or accents" for name in lookalikes[:1]
+    ]
 
 
 def _holds_an_integer(cells: pl.Series) -> bool:

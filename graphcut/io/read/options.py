@@ -11,6 +11,12 @@ from graphcut.errors import GraphcutError, require_choice
 AUTOMATIC = "weight"
 REPEATS = ("count", "merge", "sum")
 LOOPS = ("keep", "drop")
+# The formats of an array, each with its title in a question.
+ARRAY_FORMATS = {
+    "matrix": "A matrix",
+    "edgelist": "An edge in each row",
+    "edge_index": "An edge in each column",
+}
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 

@@ -156,7 +156,7 @@ def _is_id(table: Table, name: str) -> bool:
     column, rows = table.frame[name], len(table.frame)
     if table.frame.width == 1:
         return False
-    if _ID_NAME.fullmatch(spoken := conventions.spoken(name)):
+    if _ID_NAME.fullmatch(words := conventions.plain_words(name)):
         return True
     is_first = name == table.frame.columns[0]
     if not table.is_numeric(name):
@@ -166,7 +166,7 @@ def _is_id(table: Table, name: str) -> bool:
     numbers = column.cast(pl.String).str.strip_suffix(".0").cast(pl.Int64, strict=False)
     if numbers.has_nulls():
         return False
-    if _SERIAL_NAME.fullmatch(spoken):
+    if _SERIAL_NAME.fullmatch(words):
         return numbers.n_unique() == rows
     return is_first and bool((numbers.diff().drop_nulls() == 1).all())
 

@@ -12,6 +12,9 @@ Keywords = Mapping[str, Any]
 
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_LETTERS = 6, 8, 20
 
+# The title under which a question offers to read a table as an adjacency list.
+AS_NEIGHBOURS = "A node and its neighbours in each row"
+
 
 class Question(GraphcutError):
     """Input that can be read in several ways. Each of `readings` is keywords that settle it."""
@@ -70,7 +73,7 @@ def tried_with(read: Callable[[Keywords], object]) -> Iterator[None]:
 def _outcomes(
     asked: Question, read: Callable[[Keywords], object], given: Keywords
 ) -> Iterator[tuple[str, Keywords | GraphcutError]]:
-    """Each line, or the error that it ends in. One that asks again is joined with each answer."""
+    """Each line, or the error that it ends in. One that asks again is combined with each answer."""
     for words, reading in zip(asked.meanings, asked.readings, strict=True):
         line = {**given, **reading}
         try:

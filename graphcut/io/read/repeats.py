@@ -20,9 +20,10 @@ from graphcut._text.summary import Caveat, counted
 from graphcut.io.read.edges import Edges
 
 _NO_WEIGHTS = np.empty(0)
-_DIGIT_BITS = 11  # so many streams of rows still fit in the cache
-# A format that lists each edge from both ends still does so with one pair in this many astray.
-_PAIRS_PER_SLIP = 10
+# Bits per pass of the radix sort. Its 2¹¹ buckets still fit in the cache.
+_DIGIT_BITS = 11
+# A format that lists each edge from both ends may lack the reverse of one pair in this many.
+_PAIRS_PER_UNMIRRORED = 10
 
 
 class Counts(NamedTuple):
@@ -44,8 +45,12 @@ class Counts(NamedTuple):
 
     def is_mirrored(self, both_ways: bool) -> bool:
         """Whether the rows list each edge once from each end."""
-        slips = max(self.kept // _PAIRS_PER_SLIP, self.mutual == self.kept > 1) if both_ways else 0
-        return self.kept > 0 and self.lopsided <= slips
+        unmirrored = (
+            max(self.kept // _PAIRS_PER_UNMIRRORED, self.mutual == self.kept > 1)
+            if both_ways
+            else 0
+        )
+        return self.kept > 0 and self.lopsided <= unmirrored
 
 
 class Rows(NamedTuple):
@@ -75,7 +80,9 @@ def adjacency_of(edges: Edges, repeats: str, directed: bool) -> tuple[CSR, CSR |
     arcs = arcs_of(rows, n) if directed else None
     keys, weights, indptr, loops, counts = merge_pairs(edges, rows, n, repeats)
     weights, loops = listed_once(edges, repeats, counts, weights, loops)
-    indptr.cumsum(out=indptr)  # the lengths lie two places late; filling moves each into place
+    # Row i's length is at i + 2, so the sums put its start at i + 1. Filling the row advances that
+    # to its end, which is the row pointer.
+    indptr.cumsum(out=indptr)
     indices, arc_weights = _empty_arcs(len(keys), weights)
     fill_rows(keys, weights, indptr[1:], indices, arc_weights)
     notes = merging_notes(edges, repeats, counts, arcs_kept=directed)

@@ -53,7 +53,7 @@ def write_matrix_market(graph: Graph, stream: BinaryIO) -> None:
         matrix = coo_array((weights, (place[sources], place[targets])), shape)
     else:
         matrix = graph.to_scipy()
-    # The SuiteSparse collection says so what a general matrix stands for.
+    # The comment `kind:` is SuiteSparse's way to mark a directed or bipartite graph.
     if kind := "directed " * graph.directed + "bipartite " * graph.bipartite:
         mmwrite(stream, matrix, f" kind: {kind}graph", symmetry="general")
     else:

@@ -14,7 +14,8 @@ _MARKDOWN_BY_BACKSLASH = re.compile(r"[\\`*\[\]{}|]|(?<![^\W_])_|_(?![^\W_])|(?<
 _MARKDOWN_BY_ENTITY = re.compile(r"[$~^@]|:(?=\S)|=(?==)")
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "{}$&#%_"}
-    | {mark: f"{{{mark}}}" for mark in "[]*"}  # or the \\ before them would take them for its own
+    # Bare, these would be read as options of the \\ that ends the row before.
+    | {mark: f"{{{mark}}}" for mark in "[]*"}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",

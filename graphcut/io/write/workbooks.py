@@ -38,7 +38,8 @@ def workbook(columns: Mapping[str, list[Any]]) -> bytes:
     with TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = Workbook(packed := io.BytesIO(), options)
-        book.set_properties({"created": datetime(2000, 1, 1)})  # one table, the same bytes
+        # A fixed date, so that the same table always gives the same bytes.
+        book.set_properties({"created": datetime(2000, 1, 1)})
         sheet, whole = book.add_worksheet(), book.add_format({"num_format": "0"})
         text = book.add_format({"quote_prefix": True})  # it stays text when the cell is edited
         title = book.add_format({"quote_prefix": True, "bold": True})

@@ -10,9 +10,11 @@ from itertools import product
 
 Pair = tuple[str, str]
 
-MOST_COLUMNS = 60  # that the rules look at
+# Only this many of a table's columns are examined.
+MOST_COLUMNS = 60
 
-# The names of the ends are equal but for one of these marks. The surest come first.
+# The two end columns have names that differ by one such pair of words, as `from_id` and `to_id` do.
+# The surest pairs come first.
 _MARKS = (
     {"source": "target", "src": "dst"},
     {r"\bfrom": "to", "src": "dest", "^ego": "alter", "^u$": "v", "^i$": "j"},
@@ -28,7 +30,8 @@ _WEIGHTS = (  # the surest first
     r"combined score|values?|strength|.+ tie",
     r"counts?|freq|frequency|n|score|rating|amount|similarity|correlation|sign|capacity",
 )
-_MAY_WEIGH = (  # a tally; or no name at all, as polars, R and pandas head a column
+# Names that may be a weight: counts, and what polars, R and pandas call an unnamed column.
+_MAY_WEIGH = (
     r"(n|num|number of) .+|.+ (count|strength)|quantity|volume|flow|calls|"
     r"(column |v |x )?\d+"
 )
@@ -38,7 +41,7 @@ _BOOKKEEPING = r"\b(id|suid|key|label|type)( \d)?$"  # of Gephi, Cytoscape and N
 
 
 @lru_cache(1000)
-def spoken(name: str) -> str:
+def plain_words(name: str) -> str:
     """`FromNodeId`, `from_node_id` and `From node ID` are all "from node id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced))
@@ -58,10 +61,10 @@ def named_ends(names: Sequence[str]) -> list[Pair]:
 
 
 def _marked_pairs(names: Sequence[str], marks: dict[str, str]) -> list[Pair]:
-    name_of = {spoken(name): name for name in reversed(names)}
+    name_of = {plain_words(name): name for name in reversed(names)}
     pairs = []
     for name, (mark, partner) in product(name_of.values(), marks.items()):
-        other = name_of.get(re.sub(mark, partner, spoken(name), count=1), name)
+        other = name_of.get(re.sub(mark, partner, plain_words(name), count=1), name)
         if other != name and len(numbered_like(name, names)) <= 2:  # friend1 to friend3 are no pair
             pairs.append((name, other))
     return pairs[::-1]
@@ -69,7 +72,7 @@ def _marked_pairs(names: Sequence[str], marks: dict[str, str]) -> list[Pair]:
 
 def _length(pair: Pair) -> tuple[int, bool]:
     """`source` goes before `source_id`, and that before `source_label`."""
-    words = spoken(pair[0]).split()
+    words = plain_words(pair[0]).split()
     return len(words), "id" not in words
 
 
@@ -79,7 +82,7 @@ def user_and_item(names: Sequence[str]) -> list[Pair]:
 
 
 def _paired(names: Sequence[str], *patterns: str) -> list[Pair]:
-    firsts, seconds = ([n for n in names if re.match(start, spoken(n))] for start in patterns)
+    firsts, seconds = ([n for n in names if re.match(start, plain_words(n))] for start in patterns)
     return list(product(firsts, seconds))
 
 
@@ -89,39 +92,41 @@ def id_spaces(ends: Pair) -> tuple[str | int, str | int] | None:
     if source and target:
         first, second = source[2] or "", target[2] or ""
         return (0, 1) if (first, second) == ("0", "1") else (first, second)
-    stems = {re.sub(rf"\b({_ANY_MARK}|id|\d+|\w)\b| ", "", spoken(end)) for end in ends}
+    stems = {re.sub(rf"\b({_ANY_MARK}|id|\d+|\w)\b| ", "", plain_words(end)) for end in ends}
     return ("", "") if len(stems) == 1 else None
 
 
 def numbered_like(name: str, names: Sequence[str]) -> list[str]:
     """The names that differ from this one in their digits at most, as friend1 and friend2 do."""
-    stem, *stems = (re.sub(r"\d+|(?<= )[abc]$", "#", spoken(other)) for other in (name, *names))
+    stem, *stems = (
+        re.sub(r"\d+|(?<= )[abc]$", "#", plain_words(other)) for other in (name, *names)
+    )
     return [other for other, its_stem in zip(names, stems, strict=True) if its_stem == stem]
 
 
 def weight_names(names: Sequence[str]) -> list[str]:
     """Of the names of numbers, those that say "weight" most surely; several if equally so."""
-    tiers = ([name for name in names if re.fullmatch(tier, spoken(name))] for tier in _WEIGHTS)
+    tiers = ([name for name in names if re.fullmatch(tier, plain_words(name))] for tier in _WEIGHTS)
     return next(filter(None, tiers), [])
 
 
 def may_weigh(name: str) -> bool:
     """Whether numbers under this name are the weight, should there be no others."""
-    return bool(re.fullmatch(_MAY_WEIGH, spoken(name)))
+    return bool(re.fullmatch(_MAY_WEIGH, plain_words(name)))
 
 
-def twins(names: Sequence[str]) -> set[str]:
+def end_attributes(names: Sequence[str]) -> set[str]:
     """Names such as `start_lat` and `end_lat`, which describe the ends and not the edge."""
     return {name for marks in _MARKS for pair in _marked_pairs(names, marks) for name in pair}
 
 
 def is_no_weight(name: str) -> bool:
     """Whether numbers under this name tell when, how far or which, and not how strong."""
-    return any(re.search(pattern, spoken(name)) for pattern in (_TIME, _COST, _BOOKKEEPING))
+    return any(re.search(pattern, plain_words(name)) for pattern in (_TIME, _COST, _BOOKKEEPING))
 
 
 def is_time(name: str) -> bool:
-    return bool(re.search(_TIME, spoken(name)))
+    return bool(re.search(_TIME, plain_words(name)))
 
 
 def konect_kind(preamble: Sequence[str]) -> Pair:

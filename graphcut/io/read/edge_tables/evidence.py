@@ -9,18 +9,22 @@ from graphcut.io.read.edge_tables.conventions import (
     MOST_COLUMNS,
     Pair,
     is_time,
-    spoken,
+    plain_words,
     weight_names,
 )
 from graphcut.io.read.tables import Table
 from graphcut.io.read.tables.samples import plain_values, sampled
 from graphcut.io.read.tables.table import is_amount
 
-ENOUGH_ROWS = 20  # fewer show no pattern that chance could not
-_SHARED_NAMES = 0.2  # two columns of text that share so many of their values are one set
-_CHANCE_LOOPS = 6  # where chance gives so many, it gives none in 1 table of 400
+# In fewer rows than this, any pattern may be chance.
+ENOUGH_ROWS = 20
+# Two text columns that share this fraction of their values name one kind of node.
+_SHARED_NAMES = 0.2
+# Where this many self-loops are expected by chance, only 1 table in 400 has none.
+_CHANCE_LOOPS = 6
 _NEAR = 6  # ids this close are often in one group
-_LARGE = 1000  # few weights are larger, but most times and codes
+# Most times and codes are above this, and few weights are.
+_LARGE = 1000
 # Years, 202401, 20240131, and Unix times in seconds, ms, µs and ns.
 _CALENDARS = [(1800, 2100), (190001, 210012), (18000101, 21001231)]
 _UNIX_TIMES = [(3e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
@@ -36,7 +40,7 @@ class Evidence:
         self.table = table
         filled = [cells.name for cells in table.frame[:, :MOST_COLUMNS] if cells.count()]
         self.names = filled if filled[1:] else table.frame.columns
-        if table.has_header and filled[2:] and spoken(filled[0]) in ("column 1", "unnamed 0"):
+        if table.has_header and filled[2:] and plain_words(filled[0]) in ("column 1", "unnamed 0"):
             del self.names[0]  # the index of pandas or R
         self._values: dict[str, pl.Series] = {}
         self._distinct: dict[str, pl.Series] = {}
@@ -111,7 +115,8 @@ class Evidence:
         sources, targets = ranks.reshape(2, -1)
         leaving, entering = (np.bincount(end, minlength=len(ids)) for end in (sources, targets))
         if_shuffled = (leaving * entering).sum() / max(len(rows), 1)
-        # Groups take loops away too, but then pairs of close ids are as rare.
+        # Edges that only run between groups give no loops either. But then close ids, which often
+        # share a group, are seldom paired, so their count is a second estimate of the loops.
         gaps = np.bincount(np.abs(sources - targets), minlength=_NEAR + 1)
         like_close_ids = gaps[1 : _NEAR + 1].min() / 2
         return bool(min(if_shuffled, like_close_ids) >= _CHANCE_LOOPS)
@@ -122,12 +127,14 @@ class Evidence:
         if not self.are_whole(name) or rows < ENOUGH_ROWS or values.has_nulls():
             return False
         if 0 in values and 0 in values.filter(~self.loops(ends)):
-            return True  # as weights they would delete edges
+            # As a weight, 0 would delete the edge, so these are likelier codes.
+            return True
         if self.count(name) >= ENOUGH_ROWS:
             pairs_recur = 2 * self.count(*ends) < rows
             return bool(pairs_recur or self.is_unique(name) or np.median(values) > _LARGE)
         sources = self.count(ends[0])
         if self.count(name) == 1 or 2 * sources > rows:
             return False
-        # An attribute of the source has one value in all its rows, and a rank another in each.
+        # A column that is constant for each source describes the source. One that never repeats
+        # within a source is a rank.
         return self.count(ends[0], name) in (sources, rows)

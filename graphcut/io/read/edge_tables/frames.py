@@ -17,7 +17,7 @@ from graphcut.io.read.edge_tables.cells import unpacked
 from graphcut.io.read.edge_tables.conventions import Pair, konect_kind
 from graphcut.io.read.edge_tables.readings import Reading, choose_reading
 from graphcut.io.read.edges import Edges
-from graphcut.io.read.nodes import doubts_about, number_nodes, number_texts
+from graphcut.io.read.nodes import lookalike_notes, number_nodes, number_texts
 from graphcut.io.read.options import ReadOptions
 from graphcut.io.read.sides import between_sides
 from graphcut.io.read.tables import Table
@@ -45,7 +45,8 @@ def table_edges(table: Table, options: ReadOptions) -> Edges:
     if weight:
         edges.weights, edges.weight_name = column_weights(table, weight), weight
     if unused := [name for name in table.frame.columns if name not in (*ends, weight, marks)]:
-        rest = table.frame.select(unused)  # which may share its memory with the caller's frame
+        # A selection may share memory with the caller's frame, so that is copied below.
+        rest = table.frame.select(unused)
         edges.records = _Records(rest if table.is_file else rest[np.arange(len(rest))])
     return edges
 
@@ -54,10 +55,12 @@ def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edge
     """Edges between the ids in `ends`, which stand for the `n_rows` of the whole table."""
     table, is_text = reading.table, reading.table.separator is not None
     is_ours = [end.name for end in ends] == ["source", "target"] or ":END_ID(" in ends[1].name
-    # In our own files, a name such as "7" may stand in one column only by chance.
+    # In graphcut's own files both columns name the same nodes, so a column of digits does not get a
+    # type of its own.
     number = partial(number_texts, by_column=not is_ours) if is_text else number_nodes
     notes = []
-    if is_text and is_ours:  # we guard names that a spreadsheet would run
+    # graphcut writes an apostrophe before a name that looks like a formula.
+    if is_text and is_ours:
         guarded, ends = ends, list(map(unguarded, ends))
         changed = [
             old.filter(old != new) for old, new in zip(guarded, ends, strict=True) if old is not new
@@ -74,7 +77,7 @@ def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edge
         names, (sources, targets, *_) = number(*ends, *declared)
         edges = Edges(names, sources, targets)
         if is_text and names.dtype == object and set(map(type, names)) == {str}:
-            notes += map(Caveat, doubts_about(pl.Series(names, dtype=pl.String)))
+            notes += map(Caveat, lookalike_notes(pl.Series(names, dtype=pl.String)))
     structure, weighting = konect_kind(table.preamble)
     edges.directed, edges.multigraph = structure == "asym", weighting == "positive"
     edges.notes = notes

@@ -31,7 +31,8 @@ def names_edge_columns(options: ReadOptions, row: list[str], below: Sequence[lis
     cells, (source, target) = pl.Series(list(chain(*below)), dtype=pl.String), pairs[0]
     if sum(map(ne, source, target)) > 1:
         return source not in cells and target not in cells
-    return not cells.str.contains(_form(source)).any()  # above TP53, BRCA1 is a node too
+    # A name of the same form as those below it, like BRCA1 above TP53, is a node.
+    return not cells.str.contains(_form(source)).any()
 
 
 def plausible_headers(table: Table, options: ReadOptions) -> list[Table]:
@@ -47,7 +48,8 @@ def plausible_headers(table: Table, options: ReadOptions) -> list[Table]:
         return [table]
     forms = {name: _form(cell) for name, cell in first.items() if len(cell) > 1}
     unlike = [name for name, form in forms.items() if not frame[name][1:].str.contains(form).any()]
-    # A few names of people may differ in form by chance, but they are not all in small letters.
+    # In a short table, a first row of names may differ in form from the rest by chance. All in
+    # lower case, it is still a header.
     is_telling = len(frame) > ENOUGH_ROWS or re.fullmatch("[a-z_]+", "".join(first.values()))
     return [table.with_header()] if is_telling and unlike[1:] else [table.with_header(), table]
 

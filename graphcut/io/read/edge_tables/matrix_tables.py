@@ -20,7 +20,8 @@ from graphcut.io.read.tables.table import MISSING, narrowed
 
 _FRAME = "the data frame"
 _PANDAS_INDEX = "__index_level_0__"
-_WIDEST_EDGES = 3  # two ends and a weight
+# Up to this many columns may be an edge list: two ends and a weight.
+_WIDEST_EDGES = 3
 
 
 def is_adjacency_frame(frame: Any, options: ReadOptions) -> bool:

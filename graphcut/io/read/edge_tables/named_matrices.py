@@ -168,10 +168,11 @@ def _has_two_modes(matrix: NamedMatrix) -> bool:
         raise matrix.question(f"are {first!r} and {second!r} the same nodes?", _READINGS)
     if 2 * len(common) < min(len(rows), len(columns)):
         raise matrix.question(f"{min(map(repr, common))} heads a row and a column", _READINGS)
-    # A slip in a name leaves the others in place, and a column of notes leaves no square.
+    # A few headings match no row. Suspect a typo if all the others are in their places, and a
+    # column of notes if the matrix is not square.
     in_place = sum(a == b for a, b in zip(matrix.rows, matrix.columns, strict=False))
-    is_slip = 0 < len(odd) < len(common) and (in_place == len(common) or not is_square)
-    if is_slip and not matrix.is_crosstab:
+    is_typo = 0 < len(odd) < len(common) and (in_place == len(common) or not is_square)
+    if is_typo and not matrix.is_crosstab:
         doubt = f"{min(map(repr, odd))} heads a row or a column but not both; fix it, or choose"
         raise matrix.question(doubt, _READINGS)
     return False

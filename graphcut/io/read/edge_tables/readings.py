@@ -4,25 +4,28 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from graphcut.io.read.edge_tables import conventions
-from graphcut.io.read.edge_tables.conventions import Pair, spoken
+from graphcut.io.read.edge_tables.conventions import Pair, plain_words
 from graphcut.io.read.edge_tables.evidence import ENOUGH_ROWS, Evidence
 from graphcut.io.read.edge_tables.margins import plausible_headers
-from graphcut.io.read.edge_tables.shapes import NEIGHBOURS
 from graphcut.io.read.options import AUTOMATIC, ReadOptions
-from graphcut.io.read.questions import question
+from graphcut.io.read.questions import AS_NEIGHBOURS, question
 from graphcut.io.read.sides import UNNAMED, Kinds
 from graphcut.io.read.tables import Table
 
-_MOST_COLUMNS = 12  # among which ends without names are looked for
-_MOST_PAIRS, _MOST_WEIGHTS = 4, 6  # in one question
-_CLEARLY = 2  # times as much
+# Where no heading names the ends, they are sought among this many columns.
+_MOST_COLUMNS = 12
+# The most pairs of end columns, and of weight columns, that a question offers.
+_MOST_PAIRS, _MOST_WEIGHTS = 4, 6
+# One pair of columns is clearly likelier if it shares this many times as many values.
+_CLEAR_FACTOR = 2
 
 
 class Reading(NamedTuple):
     table: Table
     ends: Pair
     weight: str | None
-    kinds: Kinds | None  # of node, if the ends are of two
+    # The two kinds of node, if the ends are different things.
+    kinds: Kinds | None
 
 
 def choose_reading(table: Table, options: ReadOptions) -> Reading:
@@ -39,7 +42,7 @@ def choose_reading(table: Table, options: ReadOptions) -> Reading:
         readings += [reading._replace(weight=None) for reading in readings]
     lines = dict(_line(reading, readings) for reading in readings)
     if len({reading.ends for reading in readings}) > 2 and table.frame[:, 0].is_unique().all():
-        lines[NEIGHBOURS] = {"format": "adjlist"}
+        lines[AS_NEIGHBOURS] = {"format": "adjlist"}
     doubt = "cannot tell how to read this table; choose a line below, or name other columns"
     raise question(table.name, doubt, lines, table.first_rows(), is_file=table.is_file)
 
@@ -65,7 +68,7 @@ def _ends(evidence: Evidence, options: ReadOptions) -> list[Pair]:
 def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
     if not evidence.table.has_header:
         return []
-    if list(map(spoken, names[:2])) == ["source", "target"]:
+    if list(map(plain_words, names[:2])) == ["source", "target"]:
         return [(names[0], names[1])]
     ids = list(filter(evidence.may_hold_ids, names)) if names[2:] else names
     if len(named := conventions.named_ends(ids)) != 1:
@@ -109,7 +112,7 @@ def _is_rival(evidence: Evidence, pair: Pair, first: Pair) -> bool:
     if min(map(evidence.count, pair)) < ENOUGH_ROWS and (pair[0] == first[0] or has_loops):
         return False
     is_likelier = evidence.loops(first).any() and not has_loops
-    return overlap > evidence.overlap(first) * (1 / _CLEARLY if is_likelier else _CLEARLY)
+    return overlap > evidence.overlap(first) * (1 / _CLEAR_FACTOR if is_likelier else _CLEAR_FACTOR)
 
 
 def _are_two_things(evidence: Evidence, names: list[str], ids: list[str]) -> bool:
@@ -154,8 +157,8 @@ def _weights(evidence: Evidence, ends: Pair, options: ReadOptions, most: int) ->
     numbers = [name for name in others if name.lower() == AUTOMATIC or evidence.is_numeric(name)]
     if named := conventions.weight_names(numbers):
         return [*named[:most], None] if named[1:] else [named[0]]
-    twins = conventions.twins(numbers)
-    found = [name for name in numbers if name not in twins and _is_measure(evidence, name, ends)]
+    of_ends = conventions.end_attributes(numbers)
+    found = [name for name in numbers if name not in of_ends and _is_measure(evidence, name, ends)]
     if len(found) == 1 and conventions.may_weigh(found[0]):
         return [*found, None] if evidence.may_be_codes(found[0], ends) else [*found]
     return [*found[:most], None]

@@ -11,7 +11,7 @@ from graphcut.io.read.edge_tables import conventions
 from graphcut.io.read.edge_tables.matrix_tables import has_corner, laid_out_as_matrix
 from graphcut.io.read.edges import Edges
 from graphcut.io.read.options import ReadOptions
-from graphcut.io.read.questions import Keywords, Question, question
+from graphcut.io.read.questions import AS_NEIGHBOURS, Keywords, Question, question
 from graphcut.io.read.tables import Table
 from graphcut.io.read.tables.headers import NARROW
 from graphcut.io.read.tables.layout import HEAD_LINES, Layout
@@ -19,7 +19,6 @@ from graphcut.io.read.tables.table import is_missing
 
 Rows = Sequence[Sequence[object]]
 
-NEIGHBOURS = "A node and its neighbours in each row"
 _FIRST_TWO: Keywords = {"source": 1, "target": 2, "weight": None}
 
 
@@ -46,7 +45,7 @@ def _is_matrix(table: Table) -> bool:
     is_square = len(columns) == len(frame) > 2
     if not is_square and not (table.has_header and len(columns) >= NARROW):
         return False
-    # In a large square, `i` and `j` are nodes like `h` and `k`.
+    # In a large matrix, the headings `i` and `j` are nodes like any other, and mark no ends.
     names = [name for name in frame.columns[: NARROW + 1] if name[1:] or len(frame) <= NARROW]
     if conventions.named_ends(names):
         return False
@@ -95,7 +94,8 @@ def _is_padded(table: Table) -> bool:
     is_wide = len(others) > 2
     if not (is_named or is_wide):
         return False
-    if not (is_named and is_wide) and not is_missing(frame[:, -1]).any():  # a list has gaps
+    # Rows of neighbours differ in length, so their last column has gaps.
+    if not (is_named and is_wide) and not is_missing(frame[:, -1]).any():
         return False
     heads, *columns = (column.cast(pl.String).str.strip_suffix(".0") for column in frame)
     known = pl.concat(cells.filter(~is_missing(cells)) for cells in columns).is_in(heads.implode())
@@ -117,7 +117,7 @@ def unless_doubtful(edges: Edges, name: str, layout: Layout) -> Edges:
     is_marked = min(map(len, layout.rows)) < 2 or layout.rows[0][0].endswith(":")
     if is_marked or 2 * np.isin(edges.targets, edges.sources).sum() >= len(edges.targets):
         return edges
-    raise _question(name, NEIGHBOURS, "adjlist", layout.rows, is_file=True)
+    raise _question(name, AS_NEIGHBOURS, "adjlist", layout.rows, is_file=True)
 
 
 def _question(name: str, words: str, shape: str, rows: Rows, is_file: bool) -> Question:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from graphcut.errors import GraphcutError
 from graphcut.io.read.edges import Edges
-from graphcut.io.read.objects.arrays import READINGS
-from graphcut.io.read.options import AUTOMATIC, ReadOptions
+from graphcut.io.read.options import ARRAY_FORMATS, AUTOMATIC, ReadOptions
 
 if TYPE_CHECKING:
     from graphcut.io.read.tables.sources import Bundle, Source
@@ -157,7 +156,7 @@ def bundle_format(bundle: "Bundle", chosen: str | None) -> str | None:
 
 def _allows(kind: str, chosen: str | None) -> bool:
     """For an array, a format may say how its cells are to be read."""
-    return chosen in (None, kind) or (kind == "npy" and chosen in READINGS)
+    return chosen in (None, kind) or (kind == "npy" and chosen in ARRAY_FORMATS)
 
 
 def read_format(kind: str, source: "Source | Bundle", options: ReadOptions) -> Edges:

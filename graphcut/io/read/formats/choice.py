@@ -12,7 +12,7 @@ _MOST_OFFERED = 20
 
 
 def chosen_network(
-    source: Source, options: ReadOptions, titles: Sequence[str], *, may_join: bool = True
+    source: Source, options: ReadOptions, titles: Sequence[str], *, may_add_up: bool = True
 ) -> int | None:
     """The place of the one that `network` names by its title or its number; `None` for all."""
     numbers = [str(number) for number in range(1, len(titles) + 1)]
@@ -21,7 +21,7 @@ def chosen_network(
     if options.network is None and len(titles) == 1:
         return 0
     wanted = str(options.network).casefold()
-    if may_join and wanted == ALL:
+    if may_add_up and wanted == ALL:
         return None
     if options.network is not None:
         for names in keys, numbers, titles:
@@ -33,7 +33,7 @@ def chosen_network(
         f"Network {number}{f', {title!r}' * bool(title)}": {"network": key}
         for number, title, key in zip(numbers[:_MOST_OFFERED], titles, keys, strict=False)
     }
-    if may_join and len(titles) > 1:
+    if may_add_up and len(titles) > 1:
         readings["All of them, added up"] = {"network": ALL}
     doubt = f"it holds {len(titles):,} networks; choose one"
     if options.network is not None:

@@ -64,21 +64,21 @@ class RecordColumn(Column):
 class TextColumn(Column):
     """Texts with a NUL after each, and the function that makes values of such texts."""
 
-    joined: bytes
+    raw: bytes
     convert: Callable[[bytes], list[Any]]
 
     def values(self) -> list[Any]:
-        return self.convert(self.joined)
+        return self.convert(self.raw)
 
     def numbers(self) -> Floats:
-        values, indptr, _ = scanned_numbers(self.joined, 0)
+        values, indptr, _ = scanned_numbers(self.raw, 0)
         is_plain = indptr[1:] - indptr[:-1] == 1
         if is_plain.all():
             return values
         return np.where(is_plain, np.append(values, np.nan)[indptr[:-1]], np.nan)
 
     def sample(self) -> list[Any]:
-        return self.convert(self.joined[: self.joined.find(0, 10 * _SAMPLED) + 1 or None])
+        return self.convert(self.raw[: self.raw.find(0, 10 * _SAMPLED) + 1 or None])
 
 
 @dataclass

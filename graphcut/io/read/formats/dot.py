@@ -47,7 +47,7 @@ def _chosen_text(source: Source, options: ReadOptions) -> bytes:
     if not openings:
         raise source.error("it has no 'graph {' or 'digraph {'; fix it, or pass another --format")
     titles = [(found["title"] or b"").decode().strip('"') for found in openings]
-    at = chosen_network(source, options, titles, may_join=False) or 0
+    at = chosen_network(source, options, titles, may_add_up=False) or 0
     start, stop = [0, *(found.start() for found in openings[1:]), len(text)][at : at + 2]
     return b"\n" * text.count(b"\n", 0, start) + text[start:stop]
 

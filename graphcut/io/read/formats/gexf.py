@@ -81,7 +81,8 @@ def _columns(tree: Tree, keys: dict[str, Key], owners: Indices, fields: Fields) 
     inner, values = tree.fields(lists)["attvalue"]
     parts = tree.fields(values)
     ids = np.zeros(len(values), np.uint32)
-    for name in "@id", "@for":  # version 1.0 has the first
+    # GEXF 1.0 calls it `id`, and later versions `for`.
+    for name in "@id", "@for":
         ids[parts[name].rows] = parts[name].entries
     given, texts = (part[ids[parts["@value"].rows] > 0] for part in parts["@value"])
     keyed = markup.keyed_columns(tree, keys, ids[given], Children(rows[inner[given]], texts))

@@ -23,7 +23,9 @@ def read_gml(source: Source, options: ReadOptions) -> Edges:
     titles = [str(name or label) for name, label in zip(names, labels, strict=True)]
     # Ids are a graph's own, so several graphs cannot be added up.
     if len(graphs) > 1 or options.network is not None:
-        fields = tree.fields(graphs[[chosen_network(source, options, titles, may_join=False) or 0]])
+        fields = tree.fields(
+            graphs[[chosen_network(source, options, titles, may_add_up=False) or 0]]
+        )
     nodes, edges = (_in_any_case(fields, key).entries for key in ("node", "edge"))
     described, of_nodes, of_edges = tree.description(nodes, edges)
     described.node_columns = _columns(tree, of_nodes, np.arange(len(nodes), dtype=np.uint32))
@@ -46,14 +48,14 @@ def _columns(tree: Tree, fields: Fields, owners: Indices) -> list[Column]:
     own: list[Column] = []
     for name, (rows, entries) in fields.items():
         if name.startswith("@"):
-            own.append(TextColumn(name[1:], owners[rows], tree.joined(entries), _values))
+            own.append(TextColumn(name[1:], owners[rows], tree.raw_texts(entries), _values))
         else:
             inner = _columns(tree, tree.fields(entries), owners[rows]) + inner
     return inner + own
 
 
-def _values(joined: bytes) -> list[str | int | float]:
-    return list(map(_value, joined.decode().split("\0")[:-1]))
+def _values(raw: bytes) -> list[str | int | float]:
+    return list(map(_value, raw.decode().split("\0")[:-1]))
 
 
 def _value(token: str) -> str | int | float:

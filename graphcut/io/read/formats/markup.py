@@ -44,14 +44,14 @@ def xml_tree(source: Source, root: str) -> tuple[Tree, Fields]:
 
 def is_ours(tree: Tree, creator: Children) -> bool:
     """Whether graphcut has signed the file in this element."""
-    return len(creator.rows) == 1 and tree.decode(tree.joined(creator.entries)) == [CREATOR]
+    return len(creator.rows) == 1 and tree.decode(tree.raw_texts(creator.entries)) == [CREATOR]
 
 
 def attribute_rows(tree: Tree, elements: Indices, *names: str) -> list[tuple[Any, ...]]:
     """These attributes of each of a few elements, and then its <default> as it is written."""
     fields, defaults = tree.fields(elements), [b""] * len(elements)
     for row, entry in zip(*tree.filled(fields["default"]), strict=True):
-        defaults[row] = tree.joined(entry[None])
+        defaults[row] = tree.raw_texts(entry[None])
     columns = (tree.spread(fields[f"@{name}"], len(elements)) for name in names)
     return list(zip(*columns, defaults, strict=True))
 
@@ -61,8 +61,8 @@ def text_column(tree: Tree, key: Key, children: Children) -> list[Column]:
     if len(children.rows):
         rows, entries = tree.filled(children)
         if len(rows):
-            joined, convert = tree.joined(entries), partial(_typed, key.kind)
-            return [TextColumn(key.name, rows, joined, convert, adds_up=key.is_dynamic)]
+            raw, convert = tree.raw_texts(entries), partial(_typed, key.kind)
+            return [TextColumn(key.name, rows, raw, convert, adds_up=key.is_dynamic)]
     return []
 
 
@@ -92,11 +92,11 @@ def with_flags(tree: Tree, flags: Flags, children: Children, meanings: dict[str,
     return flags
 
 
-def _texts(joined: bytes) -> list[str]:
-    texts = joined.decode().split("\0")[:-1]
-    if b"<" in joined:
+def _texts(raw: bytes) -> list[str]:
+    texts = raw.decode().split("\0")[:-1]
+    if b"<" in raw:
         return [_with_asides(text) for text in texts]
-    return list(map(unescaped, texts)) if b"&" in joined else texts
+    return list(map(unescaped, texts)) if b"&" in raw else texts
 
 
 def _with_asides(text: str) -> str:
@@ -117,9 +117,9 @@ _TYPES: dict[str, Callable[[str], Any]] = {
 }
 
 
-def _typed(kind: str, joined: bytes) -> list[Any]:
+def _typed(kind: str, raw: bytes) -> list[Any]:
     """A value that is not of its declared type stays text."""
-    texts = _texts(joined)
+    texts = _texts(raw)
     if convert := _TYPES.get(kind):
         with suppress(ValueError):
             return list(map(convert, texts))

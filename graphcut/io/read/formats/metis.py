@@ -60,7 +60,8 @@ def read_metis(source: Source, options: ReadOptions) -> Edges:
 
     loops = int(np.count_nonzero(edges.sources == targets))
     is_complete = len(targets) in (2 * n_edges - loops, 2 * n_edges, 2 * n_edges + loops)
-    if labels or not is_complete:  # else the blank lines of the last nodes may be missing
+    # Where all edges are there, the blank lines of isolated last nodes may be missing.
+    if labels or not is_complete:
         require_count(source, len(rows), count, "nodes")
     _require_mirrored(edges, rows)
     if not is_complete:

@@ -79,7 +79,7 @@ def _unwrapped(source: Source, content: Any, options: ReadOptions) -> tuple[Any,
         graphs = [content]
     named = [graph if isinstance(graph, dict) else {} for graph in graphs]
     titles = [str(graph.get("id") or graph.get("label") or "")[:100] for graph in named]
-    content = graphs[chosen_network(source, options, titles, may_join=False) or 0]
+    content = graphs[chosen_network(source, options, titles, may_add_up=False) or 0]
     settings: Record = {}
     for wrapper in ("network", "graph", "elements", "data", None):
         if not isinstance(content, dict):
@@ -87,7 +87,7 @@ def _unwrapped(source: Source, content: Any, options: ReadOptions) -> tuple[Any,
         settings |= {key.lower(): value for key, value in content.items()}
         inner = content.get(wrapper)
         parts = inner.values() if isinstance(inner, dict) else inner if type(inner) is list else ()
-        # A flat list holds the neighbours of a node that has a wrapper's name.
+        # In a dict of neighbours, a node may be called `graph` or `data`. Its list is flat.
         is_nested = any(isinstance(part, dict | list) for part in parts)
         if is_nested and content.keys().isdisjoint(_OWN_KEYS):
             content = inner

@@ -19,7 +19,8 @@ from graphcut.io.read.tables import Source, Table
 COUNTS = re.compile(rb"(?:[ \t]*(?:[%#].*)?\n)*+[ \t]*(\d{1,18}(?:[ \t]+\d{1,18})+)[ \t]*\n")
 _WORD = re.compile(rb"[^\0- ]+")
 
-Cells = Integers | slice  # of `NumberRows.values`
+# Positions in `NumberRows.values`.
+Cells = Integers | slice
 
 
 @dataclass(frozen=True)

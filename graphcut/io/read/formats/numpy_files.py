@@ -16,9 +16,9 @@ from graphcut._runtime import limits
 from graphcut.errors import GraphcutError
 from graphcut.io.read.edges import Edges
 from graphcut.io.read.formats.choice import chosen_network
-from graphcut.io.read.objects.arrays import READINGS, array_edges
+from graphcut.io.read.objects.arrays import array_edges
 from graphcut.io.read.objects.matrices import Matrix
-from graphcut.io.read.options import ReadOptions
+from graphcut.io.read.options import ARRAY_FORMATS, ReadOptions
 from graphcut.io.read.tables.sources import Bundle, Source, reading
 
 Arrays = dict[str, Any]
@@ -34,8 +34,8 @@ def read_arrays(opened: Source | Bundle, options: ReadOptions) -> Edges:
     if not names:
         raise GraphcutError(f"{opened.name} holds no array with two axes; save a matrix or edges")
     source = Source(opened.name, b"")
-    name = names[chosen_network(source, options, names, may_join=False) or 0]
-    options = replace(options, format=options.format if options.format in READINGS else None)
+    name = names[chosen_network(source, options, names, may_add_up=False) or 0]
+    options = replace(options, format=options.format if options.format in ARRAY_FORMATS else None)
     edges = array_edges(Matrix(arrays[name], opened.name, is_file=True), options)
     edges.notes[:0] = [f"read the array {name!r}"] * (len(arrays) > 1)
     if np.array_equal(edges.names, np.arange(len(edges.names))):

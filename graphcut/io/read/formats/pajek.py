@@ -21,7 +21,7 @@ from graphcut.objectives import integers_if_whole
 
 _LINKS = "arcs", "edges", "arcslist", "edgeslist", "matrix"
 _VECTORS = "partition", "vector", "permutation"
-_EVERY = -1  # relation
+_ALL_RELATIONS = -1
 _HEADING = re.compile(r"\*\s*([a-zA-Z]*)\s*(?::\s*(\d{1,9}))?\s*(.*)")
 _VERTEX = re.compile(r'\S+\s*(?:"((?:[^"]|"")*)"(?!\S)|(\S*))\s*(\S*)\s*(\S*)')
 # What may stand in place of a weight: a parameter of the drawing, as in `c Blue`, or times.
@@ -133,15 +133,15 @@ def _chosen(
         if len(networks) > 1 or len(relations) < 2:
             title = network.title or "".join(network.relations.values()) * (len(networks) == 1)
             titles.append(title)
-            choices.append((network, _EVERY))
+            choices.append((network, _ALL_RELATIONS))
         for relation in relations * (len(relations) > 1):
             prefix = f"{network.title or number}: " * (len(networks) > 1)
             titles.append(prefix + network.relations.get(relation, str(relation)))
             choices.append((network, relation))
     # Networks number their vertices each in its own way, so only relations can be added up.
-    choice = chosen_network(source, options, titles, may_join=len(networks) == 1)
-    network, relation = (networks[0], _EVERY) if choice is None else choices[choice]
-    return network, [s for s in network.links if relation in (_EVERY, s.relation)]
+    choice = chosen_network(source, options, titles, may_add_up=len(networks) == 1)
+    network, relation = (networks[0], _ALL_RELATIONS) if choice is None else choices[choice]
+    return network, [s for s in network.links if relation in (_ALL_RELATIONS, s.relation)]
 
 
 def _vertex_attributes(rows: NumberRows, count: int) -> dict[str, np.ndarray]:

@@ -43,10 +43,12 @@ class Description:
     node_columns: list[Column] = field(default_factory=list)
     edge_columns: list[Column] = field(default_factory=list)
     directed: bool = False
-    two_way: Flags | None = None  # in a directed graph, the rows that are no mere arc
+    # In a directed graph, the rows that are undirected edges.
+    two_way: Flags | None = None
     multigraph: bool = False
     may_repeat_nodes: bool = False
-    edge_error: Callable[[int, str], GraphcutError] | None = None  # which knows a row's line
+    # Makes the error for a row, with its line in the file.
+    edge_error: Callable[[int, str], GraphcutError] | None = None
 
     def edges(self, options: ReadOptions) -> Edges:
         edges = Edges(self.names, self.sources, self.targets, notes=self.source.notes)
@@ -196,8 +198,8 @@ def _columns(records: list[Record]) -> list[Column]:
 
 def number_ids(ids: list[str]) -> tuple[NDArray[Any], Indices]:
     """The sorted names, and each id's position. They are integers if all are plainly written."""
-    joined = "\0".join([*ids, ""])
-    if _INTEGERS.fullmatch(joined) and joined.count("\0") == len(ids):
+    raw = "\0".join([*ids, ""])
+    if _INTEGERS.fullmatch(raw) and raw.count("\0") == len(ids):
         integers = list(map(int, ids))
         fit = min(integers, default=0) >= -(2**63) and max(integers, default=0) < 2**63
         names, places = np.unique(

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from graphcut._kernels import trees
 from graphcut._kernels.csr import Indices
-from graphcut._kernels.spans import join_spans, new_lexicon, number_spans
+from graphcut._kernels.spans import copy_spans, new_lexicon, number_spans
 from graphcut._runtime import limits
 from graphcut.errors import GraphcutError
 from graphcut.io.read.formats.records import Description, number_ids
 from graphcut.io.read.tables import Source
 
-Decoder = Callable[[bytes], list[Any]]  # of texts with a NUL after each
+# Turns texts, each followed by a NUL, into values.
+Decoder = Callable[[bytes], list[Any]]
 
 DOCUMENT = np.zeros(1, np.uint32)
 _NOTHING = np.empty(0, np.uint32)
@@ -85,12 +86,12 @@ class Tree:
             fields[self._names[name]] = Children(rows[span], entries[span])
         return fields
 
-    def joined(self, entries: Indices) -> bytes:
+    def raw_texts(self, entries: Indices) -> bytes:
         """The entries' texts as they are written, with a NUL after each."""
         spans = self._letters, self.tape.starts, self.tape.ends, entries
-        joined = np.empty(join_spans(*spans, np.empty(0, np.uint8)), np.uint8)
-        join_spans(*spans, joined)
-        return joined.tobytes()
+        raw = np.empty(copy_spans(*spans, np.empty(0, np.uint8)), np.uint8)
+        copy_spans(*spans, raw)
+        return raw.tobytes()
 
     def filled(self, children: Children) -> Children:
         is_filled = self.tape.ends[children.entries] > self.tape.starts[children.entries]
@@ -100,7 +101,7 @@ class Tree:
         """The value of each of a few owners, or "" where it has none."""
         values = [""] * count
         if len(children.rows):
-            found = self.decode(self.joined(children.entries))
+            found = self.decode(self.raw_texts(children.entries))
             for row, value in zip(children.rows.tolist(), found, strict=True):
                 values[row] = value
         return values
@@ -113,7 +114,7 @@ class Tree:
             words *= 8
         examples = np.empty(lexicon.ends[0], np.uint32)
         examples[codes] = entries
-        return self.decode(self.joined(examples)), codes
+        return self.decode(self.raw_texts(examples)), codes
 
     def description(self, nodes: Indices, edges: Indices) -> tuple[Description, Fields, Fields]:
         """The graph of these elements, as yet without attributes, and their other children."""

@@ -74,7 +74,8 @@ def frame_labels(frame: Any, graph: Graph, role: str = "") -> Labels:
 def _attribute_table(path: str, layout: TableOptions) -> Table:
     labelled = read_graph(path, weight=None, encoding=layout.encoding)
     ids = id_columns(labelled) if has_paired_names(labelled) else {"node": labelled.names}
-    # Beside the raised ids of graphcut 0.1.0, the attribute of the sides must not pass for a kind.
+    # graphcut 0.1.0 added an offset to the second side's ids. Those are recognised only where no
+    # column gives the side, so that attribute is left out.
     others = {name: at for name, at in labelled.attributes.items() if name not in (*ids, SIDE)}
     return object_table({name: at.tolist() for name, at in (ids | others).items()}, path)
 
@@ -85,7 +86,7 @@ def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, r
     chosen = [table.column(column, "the label column")] if column else headed
     others = [name for name in names if name not in chosen]
     named = [name for name in others if not is_unnamed(table, name)]
-    # Rows that name no node at all are the caller's to judge.
+    # If no column matches the nodes, take the likeliest; the caller reports the unknown names.
     ids = id_column(table, index, but=chosen) or next(iter(id_headings(others) + named), None)
     rows = ids and locate(table, ids, index)
     if rows and not chosen:

@@ -36,7 +36,8 @@ def membership_table(source: Source, options: TableOptions, graph: Graph) -> Tab
     if 2 * members.is_in(nodes).sum() <= len(members):
         return None
     if (again := ~members.is_first_distinct()).any():
-        # Labels repeat too, but the rows of their table are of much the same length.
+        # Repeats suggest a table of labels if its rows are of one length, and else groups that
+        # overlap.
         is_table = n_widths == 1 or (n_widths == 2 and len(rows) > 9)
         if is_table and ".cmty" not in source.name:
             return None

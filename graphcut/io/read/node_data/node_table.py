@@ -76,7 +76,8 @@ def with_node_table(edges: Edges, options: ReadOptions) -> tuple[Edges, Indices]
         return _joined(edges, options.nodes, options)
     try:
         return _joined(edges, edges.node_table, options)
-    except GraphcutError as error:  # nobody asked for this table, and the edges are sound
+    # This table was only found beside the edges, so a fault in it is just a note.
+    except GraphcutError as error:
         notes = [*edges.notes, Caveat(f"left out {error}")]
         return replace(edges, notes=notes), np.arange(len(edges.names), dtype=np.uint32)
 
@@ -285,5 +286,6 @@ def _summary(table: Table, ids: str, added: list[Any], lacking: int) -> str:
     changes = [f"adds {counted(len(added), 'node')} without edges ({examples})"] * bool(added)
     changes += [f"lacks {counted(lacking, 'node')}"] * bool(lacking)
     note = f"joined {table.name} by {key}{': it ' * bool(changes)}{' and '.join(changes)}"
-    # Both at once often mean that the two files spell an id differently.
+    # Nodes that are added and others that are lacking often mean that the files spell ids
+    # differently.
     return Caveat(note) if added and lacking else note

@@ -31,7 +31,8 @@ def unshifted(table: Table, column: str, index: NodeIndex) -> tuple[Positions, s
         and set(map(type, index.ids.tolist())) == {int}
     ):
         choices = [np.arange(len(index.ids))]
-        if isinstance(graph, Graph):  # most readers left out nodes without edges
+        # Most readers of 0.1.0 left out nodes without edges.
+        if isinstance(graph, Graph):
             choices.append(np.flatnonzero(graph.row_lengths))
         for nodes in choices:
             nodes = np.array(sorted(nodes.tolist(), key=lambda at: _side_and_id(index, at)))
@@ -80,7 +81,8 @@ def _require_same_sides(table: Table, index: NodeIndex, nodes: Positions) -> Non
 def line_order(table: Table, labels: list[Any], graph: Graph) -> tuple[Positions, tuple[str, ...]]:
     """The nodes of a two-mode graph's lines of labels, and a note if they are in the old order."""
     order = former = np.arange(graph.n_nodes)
-    with suppress(TypeError):  # ids of mixed types were not sorted
+    # 0.1.0 sorted the ids, unless their types were mixed.
+    with suppress(TypeError):
         former = graph.names.argsort() if not isinstance(graph.names[0], tuple) else order
     advantage = 0 if np.array_equal(order, former) else _advantage(graph, labels, former, order)
     if advantage <= _DOUBTFUL:

@@ -11,16 +11,12 @@ from graphcut._text.summary import Caveat, counted
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.io.read.edges import Edges
 from graphcut.io.read.objects.matrices import POINTS_GO_TO, Matrix, matrix_edges, refuse_weight_name
-from graphcut.io.read.options import ReadOptions
+from graphcut.io.read.options import ARRAY_FORMATS, ReadOptions
 
-READINGS = {
-    "matrix": "A matrix",
-    "edgelist": "An edge in each row",
-    "edge_index": "An edge in each column",
-}
-# Rows with more loops, or weights of 0, than this share may be counts in a matrix.
+# If, read as edges, more than this share of the rows are loops or weigh 0, the array may be a
+# matrix of counts.
 _ODD_SHARE = 0.25
-# Independent counts that should repeat a pair this often repeat none in one table of a thousand.
+# Where this many repeated pairs are expected by chance, only 1 matrix in 1,000 has none.
 _EXPECTED_REPEATS = 7
 _MANY_ROWS = 1000
 
@@ -30,7 +26,7 @@ Origin = Literal["array", "list", "tensor"]
 def array_edges(array: Matrix, options: ReadOptions, origin: Origin = "array") -> Edges:
     refuse_weight_name(options.weight)
     if options.format is not None:
-        require_choice("format", options.format, READINGS)
+        require_choice("format", options.format, ARRAY_FORMATS)
     cells = array.cells
     if not isinstance(cells, np.ndarray) or cells.ndim != 2:
         if options.format not in (None, "matrix"):
@@ -58,7 +54,7 @@ def refuse_counts(table: Matrix) -> None:
 
 def _only(array: Matrix, readings: list[str]) -> str:
     if len(readings) > 1:
-        choices = {READINGS[name]: {"format": name} for name in readings}
+        choices = {ARRAY_FORMATS[name]: {"format": name} for name in readings}
         raise array.question(f"its shape {array.cells.shape} can be read in several ways", choices)
     return readings[0]
 

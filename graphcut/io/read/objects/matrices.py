@@ -21,8 +21,10 @@ from graphcut.io.read.sides import UNNAMED, Kinds, between_sides
 POINTS_GO_TO = "rows of features go to cluster (graphcut cluster FILE)"
 _DIAGONAL_NOTE = "dropped the diagonal as self-similarity; loops='keep' (--loops keep) keeps it"
 _ROUNDING = 1e-6  # a correlation of 1 may come out as 0.9999999
-_NO_GAPS = 0.95  # of its cells filled
-_TALL = 10  # rows per column
+# An array with this share of its cells filled may be a table of points. It is taken for one if it
+# has fractions, or this many rows per column.
+_DENSE_SHARE = 0.95
+_ROWS_PER_COLUMN = 10
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,9 @@ def refuse_points(matrix: Matrix, options: ReadOptions) -> None:
     cells = matrix.cells
     if options.bipartite or options.format == "matrix" or not isinstance(cells, np.ndarray):
         return
-    if np.count_nonzero(cells) < _NO_GAPS * cells.size or cells.dtype == bool:
+    if np.count_nonzero(cells) < _DENSE_SHARE * cells.size or cells.dtype == bool:
         return
-    if len(cells) > _TALL * cells.shape[1] or (cells != np.floor(cells)).any():
+    if len(cells) > _ROWS_PER_COLUMN * cells.shape[1] or (cells != np.floor(cells)).any():
         raise matrix.question(
             f"it is not square, and looks like a table of points; {POINTS_GO_TO}",
             {"Ties between the rows and the columns, as two kinds of node": {"bipartite": True}},

@@ -8,10 +8,14 @@ from itertools import chain, takewhile
 from graphcut.io.read.tables.table import MISSING, NUMBER
 
 MAX_TITLE_ROWS = 20
-NARROW = 4  # so many columns of numbers may still be two ends, a weight and a time
-_NUMERIC_SHARE = 0.9  # of a column's cells; the others are damage
-_MANY_ROWS = 200  # so many may be only the head of a larger table
-_MOST_COUNTS = 3  # of rows, columns and entries
+# Up to this many columns of numbers may be an edge list: two ends, a weight and a time.
+NARROW = 4
+# A column is numeric if this share of its cells are numbers.
+_NUMERIC_SHARE = 0.9
+# More rows than this may be only the first lines of a longer table.
+_MANY_ROWS = 200
+# A line of sizes has up to this many numbers: rows, columns and entries.
+_MOST_COUNTS = 3
 _NUMBER = re.compile(NUMBER)
 
 Cells = list[str]
@@ -30,7 +34,7 @@ def find_header(rows: list[Cells], named: HeaderTest, promised: bool | None) -> 
         if not (is_apart or promised) or not _spans(row, below or rows):
             continue
         first = at if first is None else first
-        # Below rows of its own shape, a header must be known for one by its words alone.
+        # If rows above look like data, only its words can show that this row is a header.
         after_data = any(_spans(title, below or rows) for title in above)
         if is_apart and named(row, [row] if after_data else below):
             return at

@@ -29,7 +29,7 @@ COMMENT = r"^[ \t]*(?:(?:[#%]+|//)(?:[ \t].*)?|[#%][-#%=!*].*|sep=.)$"
 
 _PREAMBLE = re.compile(rf"(?:(?:{COMMENT}|[ \t]*)\n)*+".encode(), re.MULTILINE)
 _HEAD = re.compile(rb"(?:.*\n){0,%d}" % HEAD_LINES)
-# Numbers that blanks divide, although a tab or a decimal comma follows.
+# A row whose ends are separated by spaces, although it also holds a tab or a decimal comma.
 _SPACED_NUMBERS = re.compile(r"\s*(\d+ +\d+(\s|$)|[^\s,;|]+ +[^\s,;|]+ +-?\d+,\d+\s*$)")
 _NODE_AND_ARROW = re.compile(r"\s*(\d+ ?:|\S+ ->)(\s|$)")  # as in `1: 2, 3` and `a -> b, c`
 
@@ -114,7 +114,8 @@ def _separator(lines: list[str]) -> str:
         return max(divided.values()) if 2 * divided.total() >= len(bare) else 0
 
     mark = max("\t;,|", key=evenness)
-    # Blanks also divide names, so they win only where the mark looks like a part of the cells.
+    # Names may hold spaces. So blanks are the separator only where the mark is rare, or is a tab
+    # that merely pads.
     is_rare = 2 * sum(mark in line for line in bare) <= len(bare)
     is_padding = mark == "\t" and not any(" " in line or line[:1] == "\t" for line in bare)
     if not evenness(mark) or (evenness(BLANKS) > evenness(mark) and (is_rare or is_padding)):

@@ -54,7 +54,7 @@ def as_text(source: Source, options: Options) -> tuple[Source, Options]:
 
 def read_table(sources: list[Source], options: TableOptions, named: HeaderTest) -> Table:
     """The rows of all `sources`. `named` knows the headers of this kind of table by their words."""
-    return joined(read_tables(sources, options, named))
+    return concatenated(read_tables(sources, options, named))
 
 
 def read_tables(sources: list[Source], options: TableOptions, named: HeaderTest) -> list[Table]:
@@ -82,7 +82,7 @@ def conformed(shard: Table, first: Table) -> Table:
     raise shard.error(f"its columns differ from those of {first.name}; name one file")
 
 
-def joined(shards: list[Table]) -> Table:
+def concatenated(shards: list[Table]) -> Table:
     """One table of all their rows."""
     table, *others = shards
     frames = [table.frame, *(conformed(shard, table).frame for shard in others)]

@@ -24,7 +24,8 @@ def plain_values(column: pl.Series) -> pl.Series:
     if column.dtype.is_integer():
         return column.cast(pl.Int64, wrap_numerical=True)
     column = column if column.dtype.is_numeric() else as_text(column)
-    for cells in column.head(), column:  # most text shows itself at once
+    # The first few cells reveal most columns of text, which saves casting them all.
+    for cells in column.head(), column:
         numbers = cells.cast(pl.Float64, strict=False)
         if numbers.null_count() > cells.null_count():
             return column

@@ -33,7 +33,7 @@ _DAMAGE = (
 )
 _PACKING = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _HIDDEN = re.compile(r"(^|/)(_|\.[^./])")
-# What publishers put beside their data.
+# Files in an archive or folder that hold no edges: notes, licences, node tables.
 _SIDE_FILE = re.compile(
     r"(readme|licen[cs]e|citing|meta\.|ent\.)|.*\.(md|html?|pdf|png|bib|crc)$"
     r"|(?!.*(edge|link)).*(nodes|nodelist|vertices|labels|target|features|attributes)",

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import graphcut
 from graphcut import GraphcutError, consensus, significance, stability
-from graphcut.evaluation.validation.variations import Variations
+from graphcut.evaluation.validation.perturbations import Perturbations
 
 PLANTED = nx.planted_partition_graph(4, 30, 0.4, 0.02, seed=1)
 BLOCKS = np.repeat(range(4), 30)
@@ -17,8 +17,8 @@ BLOCKS = np.repeat(range(4), 30)
 def test_variations_keep_degrees_and_components(n, density, seed):
     network, rng = nx.gnp_random_graph(n, density, seed), np.random.default_rng(seed)
     nx.set_edge_attributes(network, {edge: rng.random() + 1 for edge in network.edges}, "weight")
-    variations = Variations(graphcut.as_graph(network))
-    rewired, thinned = variations.rewired(rng), variations.thinned(0.5, rng)
+    perturbations = Perturbations(graphcut.as_graph(network))
+    rewired, thinned = perturbations.rewired(rng), perturbations.thinned(0.5, rng)
     assert dict(rewired.to_networkx().degree) == dict(network.degree)
     assert sorted(rewired.edge_arrays()[2]) == sorted(w for *_, w in network.edges(data="weight"))
     for graph in rewired, thinned:
@@ -32,9 +32,11 @@ def test_variations_keep_degrees_and_components(n, density, seed):
 
 def test_variations_change_as_much_as_they_should():
     grid, rng = nx.grid_2d_graph(40, 40), np.random.default_rng(0)
-    variations = Variations(graphcut.as_graph(grid))
-    assert nx.intersection(grid, variations.rewired(rng).to_networkx()).size() < 0.01 * grid.size()
-    assert variations.thinned(0.1, rng).n_edges / grid.size() == pytest.approx(0.9, abs=0.02)
+    perturbations = Perturbations(graphcut.as_graph(grid))
+    assert (
+        nx.intersection(grid, perturbations.rewired(rng).to_networkx()).size() < 0.01 * grid.size()
+    )
+    assert perturbations.thinned(0.1, rng).n_edges / grid.size() == pytest.approx(0.9, abs=0.02)
 
 
 @pytest.mark.parametrize("seed", range(4))

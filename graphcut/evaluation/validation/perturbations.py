@@ -1,4 +1,4 @@
-"""Random relatives of a graph."""
+"""Random perturbations of a graph: rewired, or with some edges removed."""
 
 from functools import cached_property
 
@@ -14,26 +14,26 @@ _BATCH = 1 << 20
 _MAX_ROUNDS = 12
 
 
-class Variations:
-    """Makes any number of variations of one graph."""
+class Perturbations:
+    """Makes any number of perturbations of one graph."""
 
     def __init__(self, graph: Graph) -> None:
         self._csr, self._names = graph.csr, graph.names
 
     @cached_property
-    def _twins(self) -> Arcs:
+    def _reverse(self) -> Arcs:
         """The position of each arc's reverse."""
         sources, targets = adjacency.edge_sources(self._csr).astype(np.int64), self._csr.indices
-        twins = np.empty_like(sources)
-        twins[np.argsort(sources << 32 | targets)] = np.argsort(
+        reverse = np.empty_like(sources)
+        reverse[np.argsort(sources << 32 | targets)] = np.argsort(
             targets.astype(np.int64) << 32 | sources
         )
-        return twins
+        return reverse
 
     @cached_property
     def _activity(self) -> Activity:
-        # One burn-in serves all variations, each of which goes on from it with its own `rng`.
-        return Activity(self._csr, self._twins, np.random.default_rng(DEFAULT_SEED))
+        # One burn-in serves all perturbations, each of which continues the chain by its own `rng`.
+        return Activity(self._csr, self._reverse, np.random.default_rng(DEFAULT_SEED))
 
     @cached_property
     def _is_connected(self) -> bool:
@@ -45,18 +45,18 @@ class Variations:
         A connected graph stays so, as far as a few more swaps can see to it.
         """
         indptr, indices, weights, loops = self._csr
-        indices, twins, arcs = indices.copy(), self._twins.copy(), len(indices)
+        indices, reverse, arcs = indices.copy(), self._reverse.copy(), len(indices)
         degrees = np.diff(indptr)
         is_hub = degrees > arcs**0.5 / 2
         hubs = is_hub.cumsum(dtype=np.uint32) * is_hub
         linked = np.zeros((np.count_nonzero(is_hub) + 1,) * 2, np.bool_)
-        linked[hubs[indices], hubs[indices[twins]]] = True
+        linked[hubs[indices], hubs[indices[reverse]]] = True
 
         def swap(offered: Arcs) -> int:
             partners = rng.integers(arcs, size=len(offered))
-            return swap_ends(indptr, indices, twins, hubs, linked, offered, partners)
+            return swap_ends(indptr, indices, reverse, hubs, linked, offered, partners)
 
-        # In a dense graph most swaps fail, and it is the missing edges that have to move.
+        # The number of swaps that must succeed. A dense graph needs only enough to move its gaps.
         n = int(np.count_nonzero(degrees))
         wanted = min(arcs, n * (n - 1) - arcs) * (2.5 if arcs < _BATCH // 4 else 0.7)
         for _ in range(_MAX_ROUNDS):
@@ -69,15 +69,15 @@ class Variations:
                 break
             swap(strays)
         if not adjacency.is_unweighted(self._csr):
-            forward, weights = np.flatnonzero(np.arange(arcs) < twins), np.empty(arcs)
-            ends = indices[twins[forward]], indices[forward]
-            weights[forward] = weights[twins[forward]] = self._activity.deal(ends, rng)
+            forward, weights = np.flatnonzero(np.arange(arcs) < reverse), np.empty(arcs)
+            ends = indices[reverse[forward]], indices[forward]
+            weights[forward] = weights[reverse[forward]] = self._activity.deal(ends, rng)
         return Graph(random._replace(weights=weights), self._names)
 
     def thinned(self, share: float, rng: np.random.Generator) -> Graph:
         """Without a random `share` of the edges, bar those whose loss would cut nodes off."""
-        csr, draws = self._csr, rng.random(len(self._twins), np.float32)
-        keep = draws[np.minimum(self._twins, np.arange(len(draws)))] >= share
+        csr, draws = self._csr, rng.random(len(self._reverse), np.float32)
+        keep = draws[np.minimum(self._reverse, np.arange(len(draws)))] >= share
         component = adjacency.components(adjacency.edge_subgraph(csr, keep))[0]
         keep |= component[adjacency.edge_sources(csr)] != component[csr.indices]
         return Graph(adjacency.edge_subgraph(csr, keep), self._names)
