@@ -35,31 +35,33 @@ def add_product(left: Floats, right: Floats, out: Floats, rows: tuple[int, int])
 def solve_grounded(factor: Factor, ground: Floats, loads: Floats) -> None:
     """Overwrite each column of `loads` with roughly (L + diag(its `ground`))⁻¹ times it.
 
-    The factor is that of L alone. `ground` is used up.
+    The factor is that of L alone. `ground` is overwritten.
     """
     width = loads.shape[1]
-    passed, pull = np.empty(width), np.empty(width)
+    passed_load, passed_ground, offset = np.empty(width), np.empty(width), np.empty(width)
     for step in range(len(loads)):
         node, pivot = factor.nodes[step], factor.pivots[step]
         for column in range(width):
             total = pivot + ground[node, column]
-            hold = pivot / total  # how firmly the neighbours hold the node
-            passed[column], pull[column] = hold * loads[node, column], hold * ground[node, column]
+            onward = pivot / total  # the share that goes on to the neighbours
+            passed_load[column] = onward * loads[node, column]
+            passed_ground[column] = onward * ground[node, column]
             loads[node, column] /= total
-            ground[node, column] = hold
+            ground[node, column] = onward
         for slot in range(factor.indptr[step], factor.indptr[step + 1]):
             later, share = factor.indices[slot], factor.shares[slot]
             for column in range(width):
-                loads[later, column] += share * passed[column]
-                ground[later, column] += share * pull[column]
+                loads[later, column] += share * passed_load[column]
+                ground[later, column] += share * passed_ground[column]
+    # Back substitution, in differences from the heaviest neighbour.
     for step in range(len(loads) - 2, -1, -1):
         node, last = factor.nodes[step], np.int64(factor.indptr[step + 1]) - 1
         heaviest = factor.indices[last]
         for column in range(width):
-            pull[column] = 0
+            offset[column] = 0
         for slot in range(np.int64(factor.indptr[step]), last):
             later, share = factor.indices[slot], factor.shares[slot]
             for column in range(width):
-                pull[column] += share * (loads[later, column] - loads[heaviest, column])
+                offset[column] += share * (loads[later, column] - loads[heaviest, column])
         for column in range(width):
-            loads[node, column] += ground[node, column] * (loads[heaviest, column] + pull[column])
+            loads[node, column] += ground[node, column] * (loads[heaviest, column] + offset[column])

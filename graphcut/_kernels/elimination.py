@@ -21,7 +21,7 @@ Node = np.uint32
 
 
 class Multigraph(NamedTuple):
-    """Linked lists of half-edges. Halves 2e and 2e + 1 form edge e, which is gone at weight 0."""
+    """Linked lists of half-edges. Halves 2e and 2e + 1 form edge e, which weight 0 deletes."""
 
     head: Indices
     degree: Indices  # NONE once the node is eliminated
@@ -32,7 +32,7 @@ class Multigraph(NamedTuple):
 
 
 class Star(NamedTuple):
-    """Scratch for the distinct neighbours of the node that is being eliminated."""
+    """Scratch for the node that is being eliminated. A spoke is its edge to one neighbour."""
 
     slot_of: Indices  # by neighbour; NONE between uses
     ends: Indices
@@ -48,7 +48,7 @@ class Factor(NamedTuple):
     pivots: Floats
     indptr: Offsets
     indices: Indices
-    shares: Floats
+    shares: Floats  # each spoke's weight over the pivot
 
 
 @inlined
@@ -76,7 +76,7 @@ def link_edges(matrix: Matrix, root: Floats, graph: Multigraph) -> int:
 
 
 @kernel
-def drop_gone_edges(graph: Multigraph, edges: int) -> int:
+def compact_edges(graph: Multigraph, edges: int) -> int:
     """Link the edges that remain anew, from the front of their arrays. Returns their number."""
     for node in range(len(graph.head)):
         if graph.degree[node] != NONE:
@@ -114,18 +114,15 @@ def take_star(graph: Multigraph, node: Node, star: Star) -> int:
 @inlined
 def sort_star(star: Star, count: int) -> None:
     """Shell sort, lightest spoke first. Nearly all stars are small."""
-    gap = count
+    ends, weights, gap = star.ends, star.weights, count
     while gap > 1:
         gap = gap // 5 | 1
         for listed in range(gap, count):
-            end, weight, slot = star.ends[listed], star.weights[listed], listed
-            while slot >= gap and star.weights[slot - gap] > weight:
-                star.ends[slot], star.weights[slot] = (
-                    star.ends[slot - gap],
-                    star.weights[slot - gap],
-                )
+            end, weight, slot = ends[listed], weights[listed], listed
+            while slot >= gap and weights[slot - gap] > weight:
+                ends[slot], weights[slot] = ends[slot - gap], weights[slot - gap]
                 slot -= gap
-            star.ends[slot], star.weights[slot] = end, weight
+            ends[slot], weights[slot] = end, weight
 
 
 @inlined

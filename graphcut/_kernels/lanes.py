@@ -32,6 +32,11 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return memory[start : start + size].view(dtype).reshape(shape)
 
 
+def random_panel(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.int8]:
+    """Random bytes, which are many times cheaper than random floats."""
+    return np.asarray(rng.bit_generator.random_raw(prod(shape) // 8)).view(np.int8).reshape(shape)
+
+
 class Lanes(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype

@@ -46,10 +46,10 @@ def add_neighbours(total: Any, matrix: Matrix, panel: NDArray[Any], row: Any) ->
     """`total` plus the entries of a row times the neighbours' lines of `panel`."""
     entries, indices = matrix.entries, matrix.indices
     edge, stop = matrix.indptr[row], matrix.indptr[row + ONE]
-    is_far = panel.ndim == 2 and len(panel) > _CACHED_LINES
+    is_large = panel.ndim == 2 and len(panel) > _CACHED_LINES
     # Edges go in pairs, which halves the chain of additions that wait for each other.
     while edge + ONE < stop:
-        if is_far:
+        if is_large:
             prefetch_ahead(indices, edge, panel, panel.shape[-1])
             prefetch_ahead(indices, edge + ONE, panel, panel.shape[-1])
         first = entries[edge] * load(panel, indices[edge])
@@ -94,14 +94,6 @@ def gather_rows(
 
 
 @kernel
-def scatter_rows(lines: Floats, start: int, stop: int, panels: Floats) -> None:
-    """Put rows that lie side by side back into their panels."""
-    for index in range(len(panels)):
-        for row in range(start, stop):
-            store(panels[index], row, load(lines, (row - start) * len(panels) + index))
-
-
-@kernel
 def chebyshev_step(
     matrix: Matrix,
     target: Singles,
@@ -111,17 +103,17 @@ def chebyshev_step(
     rows: tuple[int, int],
 ) -> None:
     """One Jacobi step towards (A − shift)x = target, with momentum, written over `previous`."""
-    shift, pace, momentum = load(coefficients, 0), load(coefficients, 1), load(coefficients, 2)
+    shift, length, momentum = load(coefficients, 0), load(coefficients, 1), load(coefficients, 2)
     least_divisor = coefficients[3, 0]
     for row in range(np.uint64(rows[0]), np.uint64(rows[1])):
         own, diagonal = load(current, row), matrix.diagonal[row]
         total = add_neighbours(load(target, row) + shift * own, matrix, current, row)
         jacobi = np.float32(1) / max(diagonal, least_divisor) * (total - diagonal * own)
-        store(previous, row, own + pace * jacobi + momentum * (own - load(previous, row)))
+        store(previous, row, own + length * jacobi + momentum * (own - load(previous, row)))
 
 
 @kernel
-def narrow(panels: Floats, factors: Floats, singles: Singles) -> None:
+def to_single(panels: Floats, factors: Floats, singles: Singles) -> None:
     """Put one or two double panels, each vector times its factor, into one single panel."""
     for row in range(len(singles)):
         for index in range(len(panels)):
@@ -131,7 +123,7 @@ def narrow(panels: Floats, factors: Floats, singles: Singles) -> None:
 
 
 @kernel
-def widen(singles: Singles, panels: Floats) -> None:
+def to_double(singles: Singles, panels: Floats) -> None:
     """Fill one or two double panels from one single panel."""
     for row in range(len(singles)):
         for index in range(len(panels)):

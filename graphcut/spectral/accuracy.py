@@ -12,8 +12,8 @@ from graphcut.spectral.operator import Operator
 EPSILON = float(np.finfo(np.float64).eps)
 # For an operator of norm 1 to 2, no residual reliably falls below this or means anything there.
 ROUNDING_FLOOR = 8 * EPSILON
-FAINT = 1e-6  # relative to the median
-_FACTOR_SLACK = 4  # for how far an approximate factor may understate rᵀA⁻¹r
+TINY_ROOT = 1e-6  # dividing by a √mass below this share of the median leaves too few digits
+_FACTOR_SLACK = 4  # how many times an approximate factor may understate rᵀA⁻¹r
 
 
 class Accuracy(NamedTuple):
@@ -21,7 +21,7 @@ class Accuracy(NamedTuple):
 
     With `walk`, that must also hold for the random walk's vector M^-½·x and its matrix.
     With `span`, only the space that the vectors span counts, so λ is the largest that is wanted.
-    With `guarded`, even one vector gets a block of spare ones, so that none below it is missed.
+    With `guarded`, even one vector gets guard vectors, so that no lower one is missed.
     Values that all lie below `low_enough` need no accuracy: the true ones are lower still.
     """
 
@@ -38,22 +38,22 @@ class Accuracy(NamedTuple):
         return np.maximum(self.relative * scales, self.absolute)
 
     def allowed(self, values: Floats) -> Floats:
-        """The same, but no less than a residual can show."""
+        """The `bounds`, but none below the rounding error of a residual."""
         return np.maximum(self.bounds(values), ROUNDING_FLOOR)
 
-    def is_below_rounding(self, values: Floats, errors: Floats | float = 0.0) -> bool:
-        """Whether products with A lose the digits that are asked of these values, or have."""
+    def is_lost(self, values: Floats, errors: Floats | float = 0.0) -> bool:
+        """Whether rounding, or these `errors`, take digits that are asked of these values."""
         noise = np.maximum(errors, ROUNDING_FLOOR)
         return bool(self.relative and (self.bounds(values) < noise).any())
 
     def energy_errors(self, values: Floats, energies: Floats) -> Floats:
         """Bounds on the errors, from a factor's estimate of each rᵀA⁻¹r.
 
-        √(λ·rᵀA⁻¹r) bounds the errors of value and vector as ‖r‖ does, but overlooks harmless
-        roughness. In a span, where the vectors may mix, the values' error is rᵀA⁻¹r itself.
+        √(λ·rᵀA⁻¹r) bounds the errors of value and vector as ‖r‖ does, but discounts the harmless
+        parts of r along large eigenvalues. For a span, the values' error is rᵀA⁻¹r itself.
         """
         energies = _FACTOR_SLACK * np.abs(energies)
-        return energies if self.span else np.sqrt(values) * np.sqrt(energies)
+        return energies if self.span else np.sqrt(np.abs(values)) * np.sqrt(energies)
 
 
 # An eigenvalue lies within the residual of each Ritz value, whatever the gaps are.
@@ -89,14 +89,14 @@ def rounding_errors(operator: Operator, vectors: Floats) -> Floats:
     return shifts + ROUNDING_FLOOR
 
 
-def faint_level(root: Floats) -> float:
-    """The root of a degree below which dividing by it leaves too few digits."""
-    return FAINT * float(np.median(root)) if root.min() < FAINT * root.max() else 0.0
+def least_safe_root(root: Floats) -> float:
+    """The smallest √mass that it is safe to divide by, or 0 if all are."""
+    return TINY_ROOT * float(np.median(root)) if root.min() < TINY_ROOT * root.max() else 0.0
 
 
 def walk_ratios(operator: Operator, errors: Floats, vectors: Floats) -> Floats:
-    """‖M^-½·e‖ / ‖M^-½·x‖ for each column of a stack of panels, with faint degrees raised."""
-    root = np.maximum(operator.root, faint_level(operator.root))
+    """‖M^-½·e‖ / ‖M^-½·x‖ for each column of a stack of panels, with tiny masses raised."""
+    root = np.maximum(operator.root_mass, least_safe_root(operator.root_mass))
     weights = (root.min() / root) ** 2
     above, below = (np.einsum("pij,pij,i->pj", x, x, weights) for x in (errors, vectors))
     return np.sqrt(quotients(above.ravel(), below.ravel()))

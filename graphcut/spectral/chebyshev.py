@@ -1,14 +1,13 @@
-"""Corrections from a Chebyshev polynomial in the matrix: for social graphs and small meshes."""
+"""A Chebyshev polynomial in the matrix as preconditioner: for social graphs and small meshes."""
 
 from functools import partial
-from math import ceil, prod
+from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Floats
-from graphcut._kernels.lanes import DOUBLE_LANES, SINGLE_LANES, Singles, aligned_zeros
-from graphcut._kernels.products import Matrix, chebyshev_step, narrow, widen
+from graphcut._kernels.lanes import DOUBLE_LANES, SINGLE_LANES, Singles, aligned_zeros, random_panel
+from graphcut._kernels.products import Matrix, chebyshev_step, to_double, to_single
 from graphcut._runtime.parallel import even_ranges, parallel_map
 from graphcut.graph.adjacency import quotients
 from graphcut.spectral.accuracy import EPSILON
@@ -16,66 +15,69 @@ from graphcut.spectral.subspace import Subspace
 
 # The logs of the largest gain of one filter. Beyond it the lowest vectors would drown the others.
 _START_GAIN, _MAX_GAIN = 10, 16
-_MAX_DEGREE = 300
+_CUTOFF_SLACK = 4  # a block of a quarter of all eigenvectors is damped only from 1 upwards
+_MAX_DEGREE = 300  # so that the estimate of the cutoff is renewed in good time
 _MARGIN = 3  # aim this far below the goal, since one more round costs many degrees
-_LEAST_DIVISOR = 1e-20
+_LEAST_DIVISOR = 1e-20  # its inverse still fits in single precision
+_NOISE_TRACE = np.float32(1e-5)  # keeps the vectors independent where the filter leaves too little
+_WORK_DISCOUNT = np.uint64(3)  # threads meet after every step, so each needs more work than usual
 
 
-def growth(depth: float) -> float:
-    """The log of the gain per degree, at `depth` below a damped interval that ends at 2."""
+def log_gain_per_degree(depth: float) -> float:
+    """How fast a Chebyshev polynomial grows at `depth` below a damped interval that ends at 2."""
     return float(2 * np.arctanh(np.sqrt(depth / 2)))  # arccosh would round a tiny depth to 0
 
 
-def random_bytes(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.int8]:
-    """Noise for panels, many times cheaper than random floats."""
-    return np.asarray(rng.bit_generator.random_raw(prod(shape) // 8)).view(np.int8).reshape(shape)
-
-
-class ChebyshevCorrector:
+class ChebyshevPreconditioner:
     """Turns each residual r = Ax − θx into roughly (A − θ)⁻¹r.
 
-    Subtracting that from x applies a Chebyshev filter to x. But as only the small correction is
-    computed in single precision, the vectors still converge to double precision.
+    Subtracting that from x applies a Chebyshev filter to x, which damps the eigenvalues above the
+    cutoff, where the block ends. Only the small correction is computed in single precision, two
+    panels at a time, so the vectors still converge to double precision.
     """
 
-    def __init__(self, matrix: Matrix) -> None:
-        self._matrix = matrix.in_single_precision()
+    def __init__(self, matrix: Matrix, estimated_cutoff: float) -> None:
+        self._matrix, self._estimated_cutoff = matrix.in_single_precision(), estimated_cutoff
 
-    def start(self, panels: Floats, cutoff: float, rng: np.random.Generator) -> None:
-        """Fill `panels` with random vectors, damped from `cutoff` upwards."""
-        degree = min(ceil(_START_GAIN / growth(cutoff)), _MAX_DEGREE)
+    def fill_with_smooth_noise(self, panels: Floats, rng: np.random.Generator) -> None:
+        """Fill `panels` with random vectors, damped from the estimated cutoff upwards."""
+        # A filter that cuts too low wipes out the last vectors, so a wide block errs upwards.
+        cutoff, width = self._estimated_cutoff, len(panels) * DOUBLE_LANES
+        cutoff += (1 - cutoff) * min(_CUTOFF_SLACK * width / panels.shape[1], 1)
+        degree = min(ceil(_START_GAIN / log_gain_per_degree(cutoff)), _MAX_DEGREE)
         table = _recurrence(np.zeros(SINGLE_LANES), np.full(SINGLE_LANES, cutoff), 0, degree)
 
         def fill(task: tuple[int, np.random.Generator]) -> None:
             first, stream = task
             target, current, previous = self._scratch()
-            current[:] = noise = random_bytes(current.shape, stream)
+            current[:] = noise = random_panel(current.shape, stream)
             smooth = self._iterate(target, current, previous, table)
-            # A trace of noise keeps the vectors independent where the filter leaves too little.
-            smooth += np.float32(1e-5) * noise[::-1]
-            widen(smooth, panels[first : first + 2])
+            smooth += _NOISE_TRACE * noise[::-1]
+            to_double(smooth, panels[first : first + 2])
 
         firsts = range(0, len(panels), 2)
         parallel_map(fill, zip(firsts, rng.spawn(len(firsts)), strict=True))
 
-    def correct(self, space: Subspace, locked: int, norms: Floats, excess: Floats) -> None:
-        """Replace the residuals past the `locked` panels. They are `excess` times too long."""
-        cutoff, values = space.cutoff(), space.values
-        # How far each vector lies below the damped interval sets the pace at which it converges.
-        depths = cutoff * np.maximum(1 - values / max(values[-1], EPSILON), EPSILON)
-        paces = np.arccosh(1 + 2 * depths / (2 - cutoff))
-        needed = (np.log(_MARGIN * excess[excess > 1]) / paces[excess > 1]).max()
-        steepest = growth(values[-1] / max(values[-1], self._matrix.diagonal.min(), EPSILON))
+    def apply(
+        self, space: Subspace, locked: int, cutoff: float, norms: Floats, excess: Floats
+    ) -> None:
+        """Replace the residuals past the `locked` panels, which are `excess` times too long."""
+        values, largest = space.values, max(space.values[-1], EPSILON)
+        # How far each value lies below the damped interval sets the rate at which it converges.
+        depths = cutoff * np.maximum(1 - values / largest, EPSILON)
+        rates = np.arccosh(1 + 2 * depths / (2 - cutoff))
+        needed = (np.log(_MARGIN * excess[excess > 1]) / rates[excess > 1]).max()
+        steepest = log_gain_per_degree(values[-1] / max(largest, self._matrix.diagonal.min()))
         degree = max(2, ceil(min(needed, _MAX_GAIN / max(steepest, EPSILON), _MAX_DEGREE)))
-        floors = np.maximum(depths, 1 / degree**2)
+        floors = np.maximum(depths, 1 / degree**2)  # this degree resolves nothing finer
 
         def solve(first: int) -> None:
             pair = space.corrections[first : first + 2]
             columns = slice(first * DOUBLE_LANES, (first + 2) * DOUBLE_LANES)
             target, current, previous = self._scratch()
-            narrow(pair, quotients(1.0, norms[columns]), target)
+            to_single(pair, quotients(1.0, norms[columns]), target)
             table = _recurrence(values[columns], floors[columns], values[-1], degree)
-            widen(self._iterate(target, current, previous, table), pair)
+            to_double(self._iterate(target, current, previous, table), pair)
 
         parallel_map(solve, range(locked, space.panels, 2))
 
@@ -85,8 +87,7 @@ class ChebyshevCorrector:
     def _iterate(
         self, target: Singles, current: Singles, previous: Singles, table: Singles
     ) -> Singles:
-        # Threads meet after every step, which pays only with more work than usual.
-        ranges = even_ranges(self._matrix.indptr // np.uint64(3))
+        ranges = even_ranges(self._matrix.indptr // _WORK_DISCOUNT)
         for coefficients in table:
             arguments = self._matrix, target, current, previous, coefficients
             parallel_map(partial(chebyshev_step, *arguments), ranges)
@@ -95,7 +96,7 @@ class ChebyshevCorrector:
 
 
 def _recurrence(shifts: Floats, floors: Floats, least_divisor: float, degree: int) -> Singles:
-    """The shift, pace and momentum of each step and lane, to damp from `floors` upwards.
+    """The shift, step length and momentum of each step and lane, to damp from `floors` upwards.
 
     A fourth row bounds the Jacobi step's divisors, so that very light nodes cannot blow up.
     """

@@ -1,4 +1,4 @@
-"""Corrections from an approximate Cholesky factor: for roads, large meshes and wild weights."""
+"""An approximate Cholesky factor as preconditioner: for roads, large meshes and uneven weights."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,50 +12,50 @@ from graphcut._kernels.elimination import (
     Factor,
     Multigraph,
     Star,
-    drop_gone_edges,
+    compact_edges,
     eliminate,
     link_edges,
     solve_factored,
 )
+from graphcut._kernels.lanes import random_panel
 from graphcut._runtime.parallel import parallel_map
-from graphcut.spectral.chebyshev import random_bytes
 from graphcut.spectral.operator import Operator
 
 # Added to the diagonal, so that the factor is regular and cannot blow up rounding noise.
 _SHIFT = 1e-14
-_SHARE_PER_ROUND = 0.25
-_NODES_PER_CALL = 50_000
-_DEGREE_SAMPLE = 1000
+_NOISE_TRACE = 1e-7  # keeps the vectors independent where one eigenvalue lies far below the rest
+_SHARE_PER_ROUND = 0.25  # of the remaining nodes, those of lowest degree, are eliminated together
+_DEGREE_SAMPLE = 1000  # nodes, from which that quantile is estimated
 _FILL = 5  # entries per edge that a factor seldom passes
 
 
-class CholeskyCorrector:
+class CholeskyPreconditioner:
     """Turns each residual r into roughly A⁻¹r, at a cost that does not grow as A's gaps shrink.
 
     Two `samples` of the fill instead of one halve the rounds, but make the factor far dearer.
     """
 
-    def __init__(self, operator: Operator, samples: int, rng: np.random.Generator) -> None:
-        self._root = operator.root
+    def __init__(self, operator: Operator, rng: np.random.Generator, samples: int = 2) -> None:
+        self._root = operator.root_mass
         shifts = _SHIFT * np.maximum(operator.matrix.diagonal, _SHIFT)
-        ground = operator.ground + shifts * operator.root**2
-        self._factor = factorize(operator, ground, samples, rng)
+        ground = operator.ground + shifts * operator.root_mass**2
+        self._factor = factorize(operator, ground, rng, samples)
         if operator.nullity:  # ground the last node, or noise along the null vector explodes
             self._factor.pivots[-1] = np.inf
 
-    def start(self, panels: Floats, rng: np.random.Generator) -> None:
+    def fill_with_smooth_noise(self, panels: Floats, rng: np.random.Generator) -> None:
         """Fill `panels` with random vectors, smoothed by one step of inverse iteration."""
 
         def fill(task: tuple[Floats, np.random.Generator]) -> None:
             panel, stream = task
-            panel[:] = noise = random_bytes(panel.shape, stream)
-            self.correct(panel[None])
-            # A trace of noise keeps the vectors independent where one eigenvalue lies far lowest.
-            panel += np.float32(1e-7 * np.linalg.norm(panel) / panel.size**0.5) * noise[::-1]
+            panel[:] = noise = random_panel(panel.shape, stream)
+            self.apply(panel[None])
+            typical = np.linalg.norm(panel) / panel.size**0.5
+            panel += np.float32(_NOISE_TRACE * typical) * noise[::-1]
 
         parallel_map(fill, zip(panels, rng.spawn(len(panels)), strict=True))
 
-    def correct(self, panels: Floats) -> Floats:
+    def apply(self, panels: Floats) -> Floats:
         """Replace each residual r in `panels`, and return rᵀA⁻¹r for each."""
         energies = np.zeros((len(panels), 1, panels.shape[2]))
         parallel_map(
@@ -64,15 +64,10 @@ class CholeskyCorrector:
         )
         return energies.ravel()
 
-    def solve(self, residual: Floats, out: Floats) -> None:
+    def apply_to_vector(self, residual: Floats, out: Floats) -> None:
         """Write the correction of one residual to `out`."""
         out[:] = residual
         solve_factored(self._factor, self._root, out, np.zeros(1))
-
-
-def factoring_cost(operator: Operator) -> float:
-    """As measured, in products with the matrix. A tree is nearly free to factor."""
-    return min(60 * operator.mean_degree - 100, 250)
 
 
 def _as_multigraph(operator: Operator, ground: Floats) -> tuple[Multigraph, int]:
@@ -85,11 +80,11 @@ def _as_multigraph(operator: Operator, ground: Floats) -> tuple[Multigraph, int]
         degree=np.zeros(operator.size, np.uint32),
         ground=ground,
     )
-    return graph, link_edges(matrix, operator.root, graph)
+    return graph, link_edges(matrix, operator.root_mass, graph)
 
 
-def factorize(operator: Operator, ground: Floats, samples: int, rng: np.random.Generator) -> Factor:
-    """An approximate factor of the graph's L + diag(`ground`), which is used up."""
+def factorize(operator: Operator, ground: Floats, rng: np.random.Generator, samples: int) -> Factor:
+    """An approximate factor of the graph's L + diag(`ground`), which is overwritten."""
     (graph, edges), size = _as_multigraph(operator, ground), operator.size
     slots, ends = np.full(size, NONE, np.uint32), np.empty(size, np.uint32)
     star = Star(slots, ends, np.empty(size), np.empty(size), samples)
@@ -99,7 +94,7 @@ def factorize(operator: Operator, ground: Floats, samples: int, rng: np.random.G
     for batch, max_degree in _lowest_degrees(graph):
         spokes = len(batch) * min(max_degree, size - done)
         if edges + samples * spokes > len(graph.weight):
-            edges = drop_gone_edges(graph, edges)
+            edges = compact_edges(graph, edges)
             room = edges + edges // 4 + samples * spokes
             _grow(room, graph.weight)
             _grow(2 * room, graph.following, graph.target)
@@ -118,9 +113,7 @@ def _lowest_degrees(graph: Multigraph) -> Iterator[tuple[Indices, int]]:
         degrees = graph.degree.take(left)
         sample = np.sort(degrees[:: len(left) // _DEGREE_SAMPLE | 1])
         max_degree = max(2, int(sample[int(_SHARE_PER_ROUND * len(sample))]))
-        chosen = left[degrees <= max_degree]
-        for start in range(0, len(chosen), _NODES_PER_CALL):
-            yield chosen[start : start + _NODES_PER_CALL], max_degree
+        yield left[degrees <= max_degree], max_degree
         left = left[graph.degree[left] != NONE]
 
 

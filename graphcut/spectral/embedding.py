@@ -7,8 +7,8 @@ import numpy as np
 
 from graphcut._kernels.csr import Flags, Floats, Indices, Integers
 
-# A component is small under this share of the largest one's nodes, and under this many.
-_SMALL, _FEW = 0.1, 100
+# A small component has under this share of the largest one's nodes, and also under this many.
+_SMALL_SHARE, _SMALL_NODES = 0.1, 100
 _SPACING = 5  # between the centres of components, in radii of the largest
 
 
@@ -41,4 +41,4 @@ def embed_components(
 
 def is_large(sizes: Integers) -> Flags:
     """Which of the components of these sizes get an eigenmap."""
-    return np.asarray((sizes > 1) & (sizes >= min(_SMALL * sizes.max(), _FEW)))
+    return np.asarray((sizes > 1) & (sizes >= min(_SMALL_SHARE * sizes.max(), _SMALL_NODES)))

@@ -8,9 +8,10 @@ from graphcut._runtime.blas import serial_blas
 from graphcut._runtime.parallel import parallel_map
 from graphcut.spectral.accuracy import ROUNDING_FLOOR, Accuracy
 
-_MAX_STEPS = 24
-_SPARE_VECTORS = 8
+_MAX_STEPS = 24  # beyond them, the matrix is faster as a graph
+_GUARD_VECTORS = 8
 _ROWS_PER_TASK = 256
+_LEAST_RESIDUAL = 100 * ROUNDING_FLOOR  # a row has thousands of terms to round
 
 
 def full_eigenvectors(
@@ -18,18 +19,18 @@ def full_eigenvectors(
 ) -> Floats | None:
     """The first `count` eigenvectors of L_sym as columns, where `roots` are √degree.
 
-    The spectrum of a smooth kernel falls fast, so a block Krylov space finds them in a few steps.
-    Where it does not, the result is `None`, and the matrix is better treated as a graph.
+    The spectrum of a smooth kernel falls fast, so block Lanczos finds them in a few steps, with
+    every copy of a repeated eigenvalue. `None` says that the matrix is better treated as a graph.
     """
-    n, width, null = len(matrix), count + _SPARE_VECTORS, roots[:, None] / np.linalg.norm(roots)
+    n, width, null = len(matrix), count + _GUARD_VECTORS, roots[:, None] / np.linalg.norm(roots)
     if count == 1:
         return null
     with serial_blas:
-        if n <= width * (_MAX_STEPS + 1):
+        if n <= width * (_MAX_STEPS + 1):  # the Krylov space would be the whole space
+            # This moves the null vector's eigenvalue from 1 to −2, below all others.
             scaled = matrix / roots / roots[:, None] - 3 * null * null.T
-            return np.hstack(
-                [null, eigh(scaled, subset_by_index=[n - count + 1, n - 1])[1][:, ::-1]]
-            )
+            rising = eigh(scaled, subset_by_index=[n - count + 1, n - 1])[1]
+            return np.hstack([null, rising[:, ::-1]])
         basis, images = np.empty((2, 1 + width * _MAX_STEPS, n))
         basis[0], projected = null.T, np.zeros((len(basis),) * 2)
         block = rng.standard_normal((width, n)) * roots
@@ -40,10 +41,9 @@ def full_eigenvectors(
             projected[new, used] = images[new] @ basis[used].T
             values, ritz = (at[..., ::-1] for at in np.linalg.eigh(projected[used, used]))
             vectors = ritz[:, :width].T @ basis[used]
-            block = ritz[:, :width].T @ images[used] - values[:width, None] * vectors
-            if (
-                np.linalg.norm(block[: count - 1], axis=1) <= _allowed(values[:count], accuracy)
-            ).all():
+            block = ritz[:, :width].T @ images[used] - values[:width, None] * vectors  # residuals
+            norms = np.linalg.norm(block[: count - 1], axis=1)
+            if (norms <= _allowed(values[:count], accuracy)).all():
                 return np.hstack([null, vectors[: count - 1].T])
     return None
 
@@ -53,7 +53,7 @@ def _allowed(values: Floats, accuracy: Accuracy) -> Floats:
     scales = np.minimum(1 - values[:-1], np.abs(values[:-1]))
     if accuracy.span:  # the error of a span is its residual over the gap that follows it
         scales[:] = max(values[-2] - values[-1], scales[-1] / 10) / 3
-    return np.maximum(accuracy.relative * scales, max(accuracy.absolute, 100 * ROUNDING_FLOOR))
+    return np.maximum(accuracy.relative * scales, max(accuracy.absolute, _LEAST_RESIDUAL))
 
 
 def _orthonormal(block: Floats, basis: Floats) -> Floats:

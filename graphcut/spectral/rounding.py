@@ -16,11 +16,12 @@ from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph.adjacency import quotients, totals
 
 _MAX_ROUNDS = 100
-_SETTLED = 1e-3  # the share of points that may still move when a rounding stops
+_TOLERANCE = 1e-3  # the share of points that may still move when a rounding stops
 _MAX_STARTS = 10
-_PIVOT_CANDIDATES = 100  # for each part
+_ENTRIES_FOR_STARTS = 100_000  # the starts of k-means share this many entries of the embedding
+_PIVOT_CANDIDATES = 100  # rows for each part, among which k-means' first start seeks its pivots
+# Pivoted QR updates only this share of the rows at each step. A sample finds their threshold.
 _POOL_SHARE, _POOL_SAMPLE = 1 / 16, 1000
-_ENTRIES_FOR_STARTS = 100_000  # small embeddings can afford more starts
 
 
 class Clusterer(Protocol):
@@ -41,7 +42,7 @@ def round_embedding(
     """
     points = np.ascontiguousarray(points)
     if not isinstance(rounding, str):
-        return _call_users(points, k, rounding, rng)
+        return _call_custom(points, k, rounding, rng)
     method = partial(kmeans, starts=starts) if rounding == "kmeans" else ROUNDINGS[rounding]
     with serial_blas:
         return _fill_empty_parts(points, method(points, k, rng), k)
@@ -69,10 +70,10 @@ def kmeans(points: Floats, k: int, rng: np.random.Generator, starts: int = _MAX_
     def run(start: tuple[int, np.random.Generator]) -> tuple[Indices, float]:
         number, stream = start
         if number or points.shape[1] != k:
-            return _lloyd(points, _spread_seeds(points, k, stream), k)
+            return _lloyd(points, _kmeans_plus_plus(points, k, stream), k)
         # Long rows make good pivots, so a sample that favours them serves as well as all rows.
-        odds = np.cumsum(_squares(points))
-        sample = np.searchsorted(odds, np.linspace(0, odds[-1], _PIVOT_CANDIDATES * k))
+        cumulative = np.cumsum(_squares(points))
+        sample = np.searchsorted(cumulative, np.linspace(0, cumulative[-1], _PIVOT_CANDIDATES * k))
         return _lloyd(points, _align(points, points[np.unique(sample)]), k)
 
     return max(parallel_map(run, enumerate(rng.spawn(n_starts))), key=lambda found: found[1])[0]
@@ -89,7 +90,7 @@ def discretize(points: Floats, k: int, rng: np.random.Generator) -> Indices:
     for _ in range(_MAX_ROUNDS):
         rotation = _nearest_rotation(_part_sums(directions, labels, k))
         before, labels = labels, _largest_axes(directions @ rotation)
-        if np.mean(before != labels) <= _SETTLED:
+        if np.mean(before != labels) <= _TOLERANCE:
             break
     return labels
 
@@ -103,22 +104,23 @@ ROUNDINGS: dict[str, Callable[..., Indices]] = {
 
 def _align(points: Floats, candidates: Floats) -> Indices:
     """Each point's largest axis, once the axes point at the QR pivots among the `candidates`."""
-    turned = points @ _nearest_rotation(_pivots(candidates))
-    return _largest_axes(np.abs(turned, out=turned))
+    rotated = points @ _nearest_rotation(_pivots(candidates))
+    return _largest_axes(np.abs(rotated, out=rotated))
 
 
 def _pivots(rows: Floats) -> Floats:
     """One row per column, each the farthest from the span of those before it.
 
-    Distances only fall, so only a pool of far rows is kept up to date, for as long as it leads.
+    Distances only fall. So only a pool of the farthest rows is updated, until its best falls below
+    the threshold that the other rows were under.
     """
     k = rows.shape[1]
     remaining, axes, pivots, done = _squares(rows), np.zeros((k, k)), np.empty((k, k)), 0
     while (first := done) < k:
         sample = np.sort(remaining[:: len(rows) // _POOL_SAMPLE + 1])
-        floor = sample[-1 - int(len(sample) * _POOL_SHARE)]
-        pool, left = rows[remaining >= floor], remaining[remaining >= floor]
-        while done < k and left.max() >= floor:
+        threshold = sample[-1 - int(len(sample) * _POOL_SHARE)]
+        pool, left = rows[remaining >= threshold], remaining[remaining >= threshold]
+        while done < k and left.max() >= threshold:
             pivots[done] = pivot = pool[np.argmax(left)]
             axis = pivot - axes[:done].T @ (axes[:done] @ pivot)
             axes[done] = axis / (np.linalg.norm(axis) or 1)
@@ -129,25 +131,25 @@ def _pivots(rows: Floats) -> Floats:
 
 
 def _lloyd(points: Floats, labels: Indices, k: int) -> tuple[Indices, float]:
-    """Settled labels, and the sum of squares that their centres explain."""
+    """The labels at convergence, and the sum of squares that their centres explain."""
     sums, sizes = _part_sums(points, labels, k), np.bincount(labels, minlength=k).astype(np.float64)
     state, centres = Assignment(labels, np.zeros(len(points))), np.zeros_like(sums)
     for _ in range(_MAX_ROUNDS):
         before, centres = centres, sums * quotients(1.0, sizes)[:, None]
         moves = np.sqrt(_squares(centres - before))
         moved = assign_points(points, centres.T.copy(), moves + moves.max(), state, sums, sizes)
-        if moved <= _SETTLED * len(points):
+        if moved <= _TOLERANCE * len(points):
             break
     return labels, float(quotients(_squares(sums), sizes).sum())
 
 
-def _spread_seeds(points: Floats, k: int, rng: np.random.Generator) -> Indices:
+def _kmeans_plus_plus(points: Floats, k: int, rng: np.random.Generator) -> Indices:
     """Each point's nearest seed, by greedy k-means++ (Arthur and Vassilvitskii 2007)."""
     squares, labels = _squares(points), np.zeros(len(points), np.uint32)
     nearest = _squares(points - points[rng.integers(len(points))])
     for part in range(1, k):
-        odds = np.cumsum(nearest)
-        trials = np.searchsorted(odds, odds[-1] * rng.random(2 + int(np.log(k))))
+        cumulative = np.cumsum(nearest)
+        trials = np.searchsorted(cumulative, cumulative[-1] * rng.random(2 + int(np.log(k))))
         distances = squares + squares[trials, None] - 2 * points[trials] @ points.T
         distances = np.clip(distances, 0, nearest)
         best = distances[np.argmin(distances.sum(axis=1))]
@@ -171,7 +173,7 @@ def _fill_empty_parts(points: Floats, labels: Indices, k: int) -> Indices:
     return labels
 
 
-def _call_users(points: Floats, k: int, rounding: Any, rng: np.random.Generator) -> Indices:
+def _call_custom(points: Floats, k: int, rounding: Any, rng: np.random.Generator) -> Indices:
     if hasattr(rounding, "fit_predict"):
         clusterer = deepcopy(rounding)
         if getattr(clusterer, "n_clusters", None) is not None:

@@ -1,4 +1,6 @@
-"""The eigensolver's entry, which deals with components, tiny graphs and signs."""
+"""The eigensolver's entry, which deals with components and signs."""
+
+from itertools import repeat
 
 import numpy as np
 
@@ -7,23 +9,14 @@ from graphcut._runtime.blas import serial_blas
 from graphcut._runtime.progress import announce
 from graphcut.errors import GraphcutError
 from graphcut.graph import adjacency
-from graphcut.spectral.accuracy import (
-    ROUNDING_FLOOR,
-    THREE_DIGITS,
-    Accuracy,
-    Eigenpairs,
-    rounding_errors,
-    walk_ratios,
-)
-from graphcut.spectral.descent import descend
-from graphcut.spectral.graded import solve_graded
-from graphcut.spectral.iteration import block_width, iterate
-from graphcut.spectral.operator import Operator, build_operators
+from graphcut.spectral.accuracy import THREE_DIGITS, Accuracy, Eigenpairs
+from graphcut.spectral.operator import build_operators
+from graphcut.spectral.strategy import solve
 from graphcut.spectral.walk import walk_eigenpairs
 
 MAX_VECTOR_ENTRIES = 200_000_000
-_DENSE_SIZE = 128
-_ENTRIES_PER_PASS = 50_000
+_ENTRIES_PER_PASS = 50_000  # so that temporary arrays stay in the cache
+_TIE = 0.99  # entries within this share of the largest count as equal to it
 
 
 def node_masses(graph: CSR, normalized: bool, tau: float = 0.0) -> Floats:
@@ -60,9 +53,9 @@ def smallest_eigenpairs(
             pairs = walk_eigenpairs(graph, mass, pairs)
     step = _ENTRIES_PER_PASS // graph.n_nodes + 1
     for vectors in (pairs.vectors[row : row + step] for row in range(0, count, step)):
-        # The largest entry is positive. Where symmetry makes several all but equal, the first is.
+        # The largest entry is made positive. Where symmetry makes several equal, the first is.
         sizes = np.abs(vectors)
-        largest = (sizes >= 0.99 * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
+        largest = (sizes >= _TIE * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
         vectors *= np.sign(vectors[np.arange(len(vectors)), largest])[:, None]
     return pairs
 
@@ -78,11 +71,14 @@ def _solve_components(
     """The null space is known. The rest is the smallest of what the components have."""
     search = adjacency.breadth_first(graph)
     zeros = 0 if np.any(tau) else min(count, search.n_components)
-    found = []
+    found: list[tuple[float, Floats, float, float, Indices]] = []
     for operator in build_operators(graph, search, mass, tau) if count > zeros else ():
         wanted = min(count - zeros, operator.size - operator.nullity)
-        pairs = _solve(operator, wanted, accuracy, rng)
-        found += [(*pair, operator.nodes) for pair in zip(*pairs, strict=True)]
+        # Tiny weights must not make an absolute tolerance hold for any vector at all.
+        scaled = accuracy._replace(absolute=accuracy.absolute / max(operator.scale, 1))
+        values, vectors, residuals, errors = solve(operator, wanted, scaled, rng)
+        values, residuals, errors = operator.scale * np.array([values, residuals, errors])
+        found += zip(values, vectors, residuals, errors, repeat(operator.nodes))
     found.sort(key=lambda pair: pair[0])
 
     values, residuals, errors = np.zeros((3, count))
@@ -109,53 +105,3 @@ def _null_vectors(component: Indices, mass: Floats, count: int) -> Floats:
         levels[row, order[row - 1]] = -np.sqrt(lighter / both) / np.sqrt(own)
         levels[row, order[row:]] = np.sqrt(own / both) / np.sqrt(lighter)
     return np.sqrt(mass) * levels.take(component, axis=1)
-
-
-def _solve(
-    operator: Operator, count: int, accuracy: Accuracy, rng: np.random.Generator
-) -> Eigenpairs:
-    """The smallest pairs of one operator, without its null vector, in the graph's own unit."""
-    # Tiny weights must not make an absolute tolerance hold for any vector at all.
-    accuracy = accuracy._replace(absolute=accuracy.absolute / max(operator.unit, 1))
-    pairs = _solve_plainly(operator, count, accuracy, rng)
-    values, vectors, residuals, errors = pairs or solve_graded(operator, count, accuracy, rng)
-    unit = operator.unit
-    return Eigenpairs(values * unit, vectors, residuals * unit, errors * unit)
-
-
-def _solve_plainly(
-    operator: Operator, count: int, accuracy: Accuracy, rng: np.random.Generator
-) -> Eigenpairs | None:
-    """By products with the matrix. `None` where the eigenvalues lie below their rounding error."""
-    pairs: Eigenpairs | None
-    if operator.size <= max(_DENSE_SIZE, 5 * block_width(count + operator.nullity)):
-        pairs = _solve_dense(operator, count, accuracy.walk)
-    elif operator.nullity and accuracy.relative and operator.matrix.diagonal.min() < ROUNDING_FLOOR:
-        return None
-    else:
-        is_alone = count == operator.nullity == 1 and not accuracy.guarded
-        pairs = descend(operator, accuracy, rng) if is_alone else None
-        pairs = pairs or iterate(operator, count, accuracy, rng)
-    if pairs is None:
-        return None
-    rounding = rounding_errors(operator, pairs.vectors)
-    noise = np.maximum(pairs.errors, rounding)
-    if operator.nullity and accuracy.is_below_rounding(pairs.values, noise):
-        return None
-    return pairs._replace(errors=pairs.errors + rounding)
-
-
-def _solve_dense(operator: Operator, count: int, walk: bool) -> Eigenpairs:
-    matrix = operator.matrix
-    dense = np.diag(matrix.diagonal)
-    dense[operator.entry_rows(), matrix.indices] = -matrix.entries
-    # Moving the null vector far off keeps it from mixing with eigenvalues close to 0.
-    null = operator.nullity * operator.root / np.linalg.norm(operator.root)
-    values, vectors = np.linalg.eigh(dense - np.outer(null, null))
-    wanted = slice(operator.nullity, operator.nullity + count)
-    values, vectors = values[wanted], vectors[:, wanted]
-    residuals = dense @ vectors - vectors * values
-    norms = np.linalg.norm(residuals, axis=0)
-    if walk:
-        norms = np.maximum(norms, walk_ratios(operator, residuals[None], vectors[None]))
-    return Eigenpairs(values, vectors.T, norms, norms)

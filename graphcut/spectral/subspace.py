@@ -10,19 +10,19 @@ import numpy as np
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.lanes import DOUBLE_LANES as LANES
 from graphcut._kernels.lanes import aligned_zeros
-from graphcut._kernels.products import gather_rows, residual_rows, scatter_rows
+from graphcut._kernels.products import gather_rows, residual_rows
 from graphcut._runtime.parallel import parallel_map
 from graphcut.spectral.accuracy import EPSILON
 from graphcut.spectral.operator import Operator
 
 _CHUNK_ENTRIES = 16_384  # of the Ritz vectors, so that a chunk of the basis stays in a core's cache
-_CHUNKS_PER_SHARE = 8
-_MAX_SHARES = 32
+_CHUNKS_PER_TASK = 8  # with fewer, a thread costs more than it saves
+_MAX_TASKS = 32  # each keeps its own sums in memory
 _DEPENDENT = 1e-10  # a unit correction with less new squared length than this is dropped
 
 
 class Subspace:
-    """One array of panels: the corrections, the Ritz vectors, and the previous steps.
+    """One array of panels: the corrections, the Ritz vectors, and the previous directions.
 
     The first panels stop getting corrections once they have converged, so those in use always
     lie side by side. Products with the matrix are used chunk by chunk and never stored.
@@ -34,20 +34,19 @@ class Subspace:
         self._basis = aligned_zeros((3 * panels, size, LANES), np.float64)
         self.corrections, self.vectors = self._basis[:panels], self._basis[panels : 2 * panels]
         self.values = np.zeros(self.width)
-        # The matrix projected on the vectors and steps, and the rounding error it has gathered.
-        self._projected = np.zeros((self.width, self.width))
-        self.drift = np.inf
-        # Chunks and shares depend on the problem alone, so no sum depends on the thread count.
+        self._projected = np.zeros((self.width, self.width))  # on the vectors and directions
+        self.drift = np.inf  # the rounding error in that, and in their orthogonality
+        # Chunks and tasks depend on the problem alone, so no sum depends on the thread count.
         rows = max(_CHUNK_ENTRIES // self.width, 4 * self.width)
         chunks = list(pairwise([*range(0, size, rows), size]))
-        per_share = max(_CHUNKS_PER_SHARE, len(chunks) // _MAX_SHARES)
-        self._shares = [chunks[i : i + per_share] for i in range(0, len(chunks), per_share)]
+        per_task = max(_CHUNKS_PER_TASK, len(chunks) // _MAX_TASKS)
+        self._tasks = [chunks[i : i + per_task] for i in range(0, len(chunks), per_task)]
 
     def as_rows(self) -> Floats:
-        """The Ritz vectors, one in each row. They take the corrections' memory."""
+        """The Ritz vectors, one in each row. They overwrite the corrections."""
         rows = self.corrections.reshape(self.panels, LANES, -1)
-        for share in self._shares:
-            nodes = slice(share[0][0], share[-1][1])
+        for task in self._tasks:  # piece by piece, the transposition stays in the cache
+            nodes = slice(task[0][0], task[-1][1])
             rows[:, :, nodes] = self.vectors[:, nodes].transpose(0, 2, 1)
         return np.reshape(rows, (self.width, -1))
 
@@ -60,26 +59,28 @@ class Subspace:
         """Put each Ax − θx in the place of its correction, and return their norms."""
         vectors, residuals, values = self.vectors, self.corrections, self.values.reshape(-1, LANES)
 
-        def squares(share: list[tuple[int, int]]) -> Floats:
+        def squares(task: list[tuple[int, int]]) -> Floats:
             sums = np.zeros(values.shape)
-            residual_rows(self._matrix, vectors, values, share[0][0], share[-1][1], residuals, sums)
+            residual_rows(self._matrix, vectors, values, task[0][0], task[-1][1], residuals, sums)
             return sums
 
-        norms: Floats = np.sqrt(np.ravel(sum(parallel_map(squares, self._shares))))
+        norms: Floats = np.sqrt(np.ravel(sum(parallel_map(squares, self._tasks))))
         residuals[0, :, : self._nullity] = 0
         return norms
 
-    def improve(self, locked: int, keep_steps: bool, old_error: float, new_error: float) -> None:
+    def rayleigh_ritz(
+        self, locked: int, keep_directions: bool, max_drift: float, max_error: float
+    ) -> None:
         """Move to the best vectors in the span of all but the `locked` panels of corrections.
 
-        Extra passes keep the inherited rounding error and this step's own within the two bounds.
+        Extra passes keep the inherited `drift` and this step's rounding error within the bounds.
         """
         active = self.width - locked * LANES
         used = self._basis[locked : self.panels + ceil(len(self._projected) / LANES)]
-        was_stale = self.drift > old_error
+        was_stale = self.drift > max_drift
         gram, projected = self._project(used, active, afresh=was_stale)
         old, new, squares = _separate(gram, active)
-        if squares.min(initial=1) < EPSILON / new_error:
+        if squares.min(initial=1) < EPSILON / max_error:
             # The corrections lie almost in the old span, and products of them have lost digits.
             self._combine(used, new, self.corrections[locked:])
             gram, projected = self._project(used, active, afresh=was_stale)
@@ -91,19 +92,19 @@ class Subspace:
             small[0], small[:, 0], small[0, 0] = 0, 0, -1
         values, ritz = np.linalg.eigh(small)
         kept, outside = ritz[:, : self.width], ritz[:, self.width :]
-        if keep_steps:  # the part of the old vectors that lies outside the new ones
-            steps = outside @ np.linalg.qr(outside[locked * LANES : self.width].T).Q
-            kept = np.hstack([kept, steps])
+        if keep_directions:  # the part of the old vectors that lies outside the new ones
+            directions = outside @ np.linalg.qr(outside[locked * LANES : self.width].T).Q
+            kept = np.hstack([kept, directions])
         rotation = orthonormal @ kept
         self._combine(used, rotation, self._basis[self.panels :][: ceil(kept.shape[1] / LANES)])
         self.values = np.maximum(values[: self.width], 0)
         self._projected = rotation.T @ projected @ rotation
         self.drift += EPSILON * float((gram.diagonal() @ rotation**2).max())
 
-    def reset(self) -> None:
+    def orthonormalise(self) -> None:
         """Make the vectors orthonormal Ritz vectors, trusting no earlier products."""
         self._projected = np.zeros((self.width, self.width))
-        self.improve(self.panels, keep_steps=False, old_error=-1, new_error=1)
+        self.rayleigh_ritz(self.panels, keep_directions=False, max_drift=-1, max_error=1)
 
     def _combine(self, panels: Floats, coefficients: Floats, out: Floats) -> None:
         """Write `panels` times `coefficients` to the panels `out`, which may be among them."""
@@ -111,7 +112,7 @@ class Subspace:
         padded[: len(coefficients), : coefficients.shape[1]] = coefficients
 
         def write(chunk: Floats, rows: tuple[int, int]) -> int:
-            scatter_rows((chunk @ padded).reshape(-1, LANES), *rows, out)
+            out[:, slice(*rows)] = (chunk @ padded).reshape(len(chunk), -1, LANES).swapaxes(0, 1)
             return 0
 
         self._sum_over_chunks(panels, 0, write)
@@ -138,14 +139,14 @@ class Subspace:
         """Sum `term` over chunks of rows of [A·panels[:products], panels]."""
         step = products + len(panels)
 
-        def sum_share(share: list[tuple[int, int]]) -> Any:
-            total, lines = 0, np.empty(((share[0][1] - share[0][0]) * step, LANES))
-            for start, stop in share:
+        def sum_task(task: list[tuple[int, int]]) -> Any:
+            total, lines = 0, np.empty(((task[0][1] - task[0][0]) * step, LANES))
+            for start, stop in task:
                 gather_rows(self._matrix, panels, products, start, stop, lines)
                 total += term(lines.reshape(-1, step * LANES)[: stop - start], (start, stop))
             return total
 
-        return sum(parallel_map(sum_share, self._shares))
+        return sum(parallel_map(sum_task, self._tasks))
 
 
 def _separate(gram: Floats, active: int) -> tuple[Floats, Floats, Floats]:

@@ -1,4 +1,6 @@
+import importlib
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import numpy as np
 import pytest
 
 import graphcut
+from graphcut import _kernels
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.jit import record
 
@@ -39,7 +42,9 @@ with listening(heard.append):
 """
 # Holds the process between choosing the file for its code and writing it.
 PAUSE_BEFORE_WRITING = """
+import importlib
 import os
+import pkgutil
 replace = os.replace
 
 def paused(*paths):
@@ -175,3 +180,12 @@ def test_an_array_of_another_kind_is_refused_even_after_a_good_one(fields, name)
     for _ in range(2):
         with pytest.raises(TypeError, match=name):
             last_of_first_field(fields)
+
+
+def test_no_two_tuples_of_the_kernels_share_their_name_and_fields():
+    """Numba's dispatch goes by those alone, and would run one's methods for the other."""
+    found = pkgutil.walk_packages(_kernels.__path__, "graphcut._kernels.")
+    members = [vars(importlib.import_module(module.name)).values() for module in found]
+    classes = {member for values in members for member in values if isinstance(member, type)}
+    keys = [(cls.__name__, cls._fields) for cls in classes if hasattr(cls, "_fields")]
+    assert len(keys) == len(set(keys)) > 1

@@ -4,12 +4,14 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from scipy.linalg import hessenberg
 from threadpoolctl import threadpool_limits
 
 import graphcut
 from graphcut import GraphcutError
-from graphcut.spectral import descent, iteration, solver
-from graphcut.spectral.cholesky import CholeskyCorrector
+from graphcut._kernels.single_vector import lowest_of_tridiagonal
+from graphcut.spectral import costs, solver, strategy
+from graphcut.spectral.cholesky import CholeskyPreconditioner
 
 KINDS = ["unnormalized", "symmetric", "random_walk"]
 
@@ -45,7 +47,7 @@ FAMILIES = {
     "wild grid": lambda: weighted(nx.grid_2d_graph(16, 20), 6),
     "wild scale-free": lambda: weighted(nx.barabasi_albert_graph(300, 3, seed=3), 6),
     "twins": lambda: nx.disjoint_union_all([nx.cycle_graph(150)] * 2 + [nx.empty_graph(2)]),
-    "dust": lambda: nx.disjoint_union_all([nx.path_graph(1 + size % 4) for size in range(90)]),
+    "fragments": lambda: nx.disjoint_union_all([nx.path_graph(1 + n % 4) for n in range(90)]),
     "tiny": lambda: nx.karate_club_graph(),
 }
 
@@ -82,25 +84,43 @@ def test_agrees_with_a_dense_solver(family, kind, k, tol):
 
 @pytest.mark.parametrize("kind", KINDS[:2])
 def test_elimination_serves_every_family(family, kind, monkeypatch):
-    monkeypatch.setattr(iteration, "_factoring_pays", lambda *_: True)
+    monkeypatch.setattr(costs, "factor_pays_from_the_start", lambda *_: True)
     assert_agrees_with_dense(family, 10, kind, 1e-9)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("cost", [0, np.inf])
-def test_one_vector_serves_every_family_with_or_without_a_factor(family, kind, cost, monkeypatch):
-    monkeypatch.setattr(descent, "factoring_cost", lambda _: cost)
+@pytest.mark.parametrize("pays", [True, False])
+def test_one_vector_serves_every_family_with_or_without_a_factor(family, kind, pays, monkeypatch):
+    monkeypatch.setattr(costs, "factor_pays_for_one_vector", lambda _: pays)
     assert_agrees_with_dense(family, 2, kind, 1e-10)
 
 
 @pytest.mark.parametrize("side", [14, 40])
 @pytest.mark.parametrize("stretch", [1.003, 1.02])
 def test_one_vector_tells_close_eigenvalues_apart(side, stretch, monkeypatch):
-    monkeypatch.delattr(solver, "iterate")
+    monkeypatch.delattr(strategy, "Lobpcg")
     path = sp.diags_array([np.ones(side - 1)] * 2, offsets=[-1, 1])
     graph = graphcut.as_graph(sp.kronsum(path, stretch * path))
     found = [graphcut.algebraic_connectivity(graph, seed=seed) for seed in range(20)]
     assert found == pytest.approx([4 * np.sin(np.pi / (2 * side)) ** 2] * 20, rel=1e-3)
+
+
+def test_a_block_takes_over_from_a_vector_that_runs_out_of_steps(monkeypatch):
+    monkeypatch.setattr(strategy, "_FACTORED_STEPS", 1)
+    assert_agrees_with_dense(nx.grid_2d_graph(10, 60), 2, "symmetric", 1e-10)
+
+
+@pytest.mark.parametrize("size", [1, 2, 40])
+def test_the_lowest_pair_of_a_lanczos_matrix(size):
+    rng = np.random.default_rng(size)
+    spectrum = np.diag(np.append(0.01, rng.uniform(0.1, 2, 99)))
+    axes = np.linalg.qr(rng.standard_normal((100, 100))).Q
+    matrix = hessenberg(axes @ spectrum @ axes.T)
+    couplings, vector = np.append(0, matrix.diagonal(1)), np.empty(size)
+    value = lowest_of_tridiagonal(matrix.diagonal()[:size].copy(), couplings, vector)
+    values, vectors = np.linalg.eigh(matrix[:size, :size])
+    assert value == pytest.approx(values[0])
+    assert abs(vector @ vectors[:, 0]) == pytest.approx(np.linalg.norm(vector))
 
 
 def test_the_whole_spectrum():
@@ -255,8 +275,8 @@ def test_the_largest_entry_of_each_vector_is_positive(kind):
 
 
 def test_a_stall_is_an_error(monkeypatch):
-    monkeypatch.setattr(CholeskyCorrector, "correct", lambda _, panels: np.ones(8))
-    monkeypatch.setattr(iteration, "_factoring_pays", lambda *_: True)
+    monkeypatch.setattr(CholeskyPreconditioner, "apply", lambda _, panels: np.ones(8))
+    monkeypatch.setattr(costs, "factor_pays_from_the_start", lambda *_: True)
     with pytest.raises(GraphcutError, match="stalled"):
         graphcut.spectrum(nx.path_graph(5000), 3)
 

@@ -103,6 +103,7 @@ def test_the_whole_spectrum_of_small_graphs():
         assert np.isfinite(vectors).all()
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("method", ["spectral", "fiedler"])
 @pytest.mark.parametrize("objective", ["ncut", "ratio_cut"])
 @pytest.mark.parametrize("family", FAMILIES)

@@ -11,6 +11,8 @@ from graphcut._kernels.products import Matrix, add_neighbours
 
 Vector = NDArray[Any]  # of single or double precision
 
+_BISECTIONS = 52  # one for each bit of a double
+
 
 @kernel
 def multiply(matrix: Matrix, vector: Vector, out: Vector, rows: tuple[int, int]) -> None:
@@ -20,22 +22,11 @@ def multiply(matrix: Matrix, vector: Vector, out: Vector, rows: tuple[int, int])
 
 
 @kernel
-def aim(
-    direction: Floats, step: Floats, x: Floats, null: Floats, shares: tuple[float, float, float]
-) -> None:
-    """Keep a share of the old `direction`, and add `step` less its shares of `x` and `null`."""
-    keep, along_x, along_null = shares
-    for row in range(len(x)):
-        normal = step[row] - along_x * x[row] - along_null * null[row]
-        direction[row] = keep * direction[row] + normal
-
-
-@kernel
-def remove(vector: Vector, terms: tuple[Vector, ...], shares: tuple[Any, ...]) -> None:
-    """Take a share of each of three `terms` from `vector`."""
-    (first, second, third), (one, two, three) = terms, shares
-    for row in range(len(vector)):
-        vector[row] -= one * first[row] + two * second[row] + three * third[row]
+def combine(out: Vector, keep: Any, terms: tuple[Vector, ...], factors: tuple[Any, ...]) -> None:
+    """Scale `out` by `keep`, and add a multiple of each of three `terms`, in one pass."""
+    (first, second, third), (one, two, three) = terms, factors
+    for row in range(len(out)):
+        out[row] = keep * out[row] + (one * first[row] + two * second[row] + three * third[row])
 
 
 @kernel
@@ -43,33 +34,27 @@ def lowest_of_tridiagonal(diagonal: Floats, couplings: Floats, vector: Floats) -
     """The lowest eigenvalue, which must lie in [−1, 2], and its `vector`, of any length.
 
     `couplings[i]` joins rows i − 1 and i. Bisection finds the largest shift that keeps the pivots
-    positive, and inverse iteration does the rest.
+    positive. Eliminating from the last row upwards leaves a recurrence for the vector.
     """
     size, low, high = len(diagonal), -1.0, 2.0
-    pivots = np.ones(size + 1)
-    for attempt in range(41):
-        shift = (low + high) / 2 if attempt < 40 else low
-        for row in range(size):
-            pivots[row + 1] = pivot = diagonal[row] - shift - couplings[row] ** 2 / pivots[row]
-            if pivot <= 0:
+    pivots = np.full(size + 1, np.inf)
+    for bisection in range(_BISECTIONS + 1):
+        shift = (low + high) / 2 if bisection < _BISECTIONS else low
+        for row in range(size - 1, -1, -1):
+            pivots[row] = diagonal[row] - shift - couplings[row + 1] ** 2 / pivots[row + 1]
+            if pivots[row] <= 0:
                 high = shift
                 break
         else:
             low = shift
-    for row in range(size):
-        vector[row] = row == 0
-    for _ in range(3):
-        for row in range(1, size):
-            vector[row] -= couplings[row] / pivots[row] * vector[row - 1]
-        after = 0.0
-        for row in range(size - 1, -1, -1):
-            vector[row] = (vector[row] - after) / pivots[row + 1]
-            after = couplings[row] * vector[row]
+    vector[0] = 1
+    for row in range(1, size):
+        vector[row] = -couplings[row] / pivots[row] * vector[row - 1]
     return low
 
 
 @kernel
-def turn(
+def rotate_towards(
     x: Floats,
     residual: Floats,
     direction: Floats,
