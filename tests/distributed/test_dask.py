@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import networkx as nx
 import numpy as np
@@ -34,11 +35,18 @@ from graphcut.distributed.reading import read_shards
 from tests.tables import outcome, random_table
 
 
+@contextmanager
+def cluster_of(workers):
+    """Worker processes, and a budget that the planted graph is well above."""
+    settings = {"graphcut.edge-budget": 4000, "distributed.comm.timeouts.connect": "3s"}
+    with dask.config.set(settings), local_cluster(workers) as cluster, Client(cluster):
+        yield cluster
+
+
 @pytest.fixture(scope="module")
 def cluster():
-    """Two worker processes, and a budget that the planted graph is well above."""
-    settings = {"graphcut.edge-budget": 4000, "distributed.comm.timeouts.connect": "3s"}
-    with dask.config.set(settings), local_cluster(2) as cluster, Client(cluster):
+    """A test that harms its cluster starts another."""
+    with cluster_of(2) as cluster:
         yield cluster
 
 
@@ -274,35 +282,36 @@ def test_input_too_large_for_memory_points_to_dask(tmp_path, monkeypatch, conten
         graphcut.read_graph(folder_of(tmp_path, content, content))
 
 
-def test_a_killed_worker_costs_time_but_not_the_result(cluster, sharded, found):
-    victims = [cluster.workers[0].pid]
-
+def test_a_killed_worker_costs_time_but_not_the_result(planted, found):
     def kill_once(activity):
         if victims and "sweep 3" in activity:
             os.kill(victims.pop(), signal.SIGKILL)
 
-    with listening(kill_once):
-        assert graphcut.communities(sharded).to_dict() == found.to_dict()
+    with cluster_of(2) as cluster:
+        victims = [cluster.workers[0].pid]
+        sharded = graphcut.as_graph(dd.from_pandas(planted, npartitions=3))
+        with listening(kill_once):
+            assert graphcut.communities(sharded).to_dict() == found.to_dict()
     assert not victims
 
 
-def test_one_worker_and_other_shards_give_the_same_result(cluster, planted, found):
-    cluster.scale(1)
-    cluster.sync(cluster._correct_state)
-    frame = dd.from_pandas(planted[::-1].reset_index(drop=True), npartitions=5)
-    assert graphcut.communities(frame).to_dict() == found.to_dict()
+def test_one_worker_and_other_shards_give_the_same_result(planted, found):
+    with cluster_of(1):
+        frame = dd.from_pandas(planted[::-1].reset_index(drop=True), npartitions=5)
+        assert graphcut.communities(frame).to_dict() == found.to_dict()
 
 
-def test_a_lost_scheduler_is_a_clear_error(cluster, sharded, found):
-    """It ends the shared cluster, and so stands after every test that needs that."""
-
+def test_a_lost_scheduler_is_a_clear_error(planted):
     def stop_scheduler(activity):
         if "sweep 2" in activity:
             cluster.sync(cluster.scheduler.close)
 
-    with listening(stop_scheduler), pytest.raises(graphcut.GraphcutError, match="scheduler"):
-        graphcut.communities(sharded)
-    assert found.modularity > 0.7
+    with cluster_of(1) as cluster:
+        sharded = graphcut.as_graph(dd.from_pandas(planted, npartitions=3))
+        earlier = graphcut.score(sharded, np.arange(2400) % 2)
+        with listening(stop_scheduler), pytest.raises(graphcut.GraphcutError, match="scheduler"):
+            graphcut.communities(sharded)
+    assert earlier.cut > 0
 
 
 def test_dask_local_starts_a_cluster_of_its_own(tmp_path):
