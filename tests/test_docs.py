@@ -1,6 +1,7 @@
 """The manual agrees with the code. Its Python examples run as doctests, and the rest here."""
 
 import doctest
+import importlib
 import re
 import shlex
 import shutil
@@ -101,10 +102,17 @@ def test_the_readme_and_the_site_lead_to_every_page():
 
 
 def test_a_method_is_added_as_the_architecture_says(monkeypatch):
-    source, row = blocks(PAGES["architecture.md"], "python")
+    source, row = blocks(PAGES["architecture.md"].split("## Adding a method")[1], "python")
     module = ModuleType("graphcut.methods.stripes")
     exec(source, vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setattr(registry, "METHODS", (*registry.METHODS, eval(row, vars(registry))))
     result = graphcut.partition(nx.path_graph(4), 2, method="stripes")
     assert result.communities() == [{0, 2}, {1, 3}]
+
+
+def test_an_objective_is_added_as_the_architecture_says(monkeypatch, tmp_path):
+    section = PAGES["architecture.md"].split("## Adding an objective")[1].split("\n## ")[0]
+    (tmp_path / "map_example.py").write_text("\n".join(blocks(section, "python")), encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert importlib.import_module("map_example").found.sizes().tolist() == [5] * 40

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from graphcut._kernels.jit import fix_field_types, inlined
+from graphcut._kernels.jit import fix_field_types, inlined, record
 
 # Unsigned indices spare every array access a check for negative positions.
 Indices = NDArray[np.uint32]
@@ -60,6 +60,14 @@ fix_field_types(
         types.Array(types.float64, 1, "C", readonly=True),
     ],
 )
+
+
+@record
+class Links(NamedTuple):
+    """Scratch for one node: its weight to each part, otherwise 0, and the parts that it meets."""
+
+    weight: Floats
+    parts: Indices
 
 
 @inlined

@@ -1,22 +1,25 @@
 """What two sweeps of one graph tell each other between their turns."""
 
-from graphcut._kernels.csr import Floats, Indices
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.jit import kernel
-from graphcut._kernels.rules import Rule
+from graphcut._kernels.moves import move_to
+from graphcut._kernels.rules import GainRule, Sums
 
 
 @kernel
-def copy_moves(nodes: Indices, theirs: Indices, labels: Indices, rule: Rule) -> None:
+def copy_moves(
+    graph: CSR, nodes: Indices, theirs: Indices, ours: Indices, rule: GainRule, sums: Sums
+) -> None:
     """Move `nodes` to where the other sweep has put them."""
     for node in nodes:
-        if labels[node] != theirs[node]:
-            rule.move(node, labels[node], theirs[node], 0.0, 0.0)
-            labels[node] = theirs[node]
+        if ours[node] != theirs[node]:
+            rule.update(sums, move_to(graph, ours, node, theirs[node]))
+            ours[node] = theirs[node]
 
 
 @kernel
-def collect_slack(nodes: Indices, theirs: Floats, slack: Floats) -> None:
-    """Take over what the other sweep knows of the slack of `nodes`."""
+def take_margins(nodes: Indices, theirs: Floats, ours: Floats) -> None:
+    """Take over what the other sweep has added to the margins of `nodes`."""
     for node in nodes:
-        slack[node] += theirs[node]
+        ours[node] += theirs[node]
         theirs[node] = 0

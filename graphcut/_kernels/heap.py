@@ -31,12 +31,12 @@ class Heap(NamedTuple):
         if not hole:
             self.nodes[0] += np.uint32(1)
             hole = np.uint64(self.nodes[0])
-        self.settle(hole, node, key)
+        self.sift(hole, node, key)
 
     def pop(self) -> int:
         first, last = self.nodes[1], self.nodes[0]
         self.nodes[0] -= np.uint32(1)
-        self.settle(np.uint64(1), self.nodes[last], self.keys[last])
+        self.sift(np.uint64(1), self.nodes[last], self.keys[last])
         self.slot[first] = 0
         return first  # type: ignore[no-any-return]
 
@@ -45,7 +45,7 @@ class Heap(NamedTuple):
             self.slot[self.nodes[slot]] = 0
         self.nodes[0] = 0
 
-    def settle(self, hole: np.uint64, node: int, key: float) -> None:
+    def sift(self, hole: np.uint64, node: int, key: float) -> None:
         """Slide the hole up or down to where `key` belongs, and fill it."""
         one, size = np.uint64(1), np.uint64(self.nodes[0])
         rising = hole > one and key <= self.keys[hole >> one]

@@ -59,9 +59,14 @@ def record(cls: Record) -> Record:
 
     The annotations fix its type, so a kernel compiles once for it. An array that is not contiguous
     or has another dtype is a `TypeError`. Methods that share a name across records must share
-    their signature.
+    their parameters.
     """
     fix_field_types(cls, [_field_type(annotation) for annotation in cls.__annotations__.values()])
+    return inline_methods(cls)
+
+
+def inline_methods(cls: Record) -> Record:
+    """As `record`, for a NamedTuple whose fields' types vary. A kernel compiles once for each."""
     for name, member in vars(cls).items():
         if callable(member) and not name.startswith("_"):
             _expose_method(name, inspect.signature(member))
@@ -107,4 +112,6 @@ def _expose_method(name: str, signature: inspect.Signature) -> None:
         return getattr(self.instance_class, name, None)
 
     look_up.__signature__ = signature  # type: ignore[attr-defined]
-    overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINE_OPTIONS)(look_up)
+    overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINE_OPTIONS, strict=False)(
+        look_up
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Floats, Indices, gather_links
+from graphcut._kernels.csr import CSR, Floats, Indices, Links, gather_links
 from graphcut._kernels.jit import kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
@@ -16,34 +16,33 @@ def join_nodes(
     order: Indices,
     mass: Floats,
     cap: float,
-    zones: Indices,
+    constraint: Indices,
     clusters: Indices,
     cluster_mass: Floats,
-    link: Floats,
-    linked: Indices,
+    links: Links,
     waiting: Indices,
 ) -> None:
     """Let each node that is still single join the neighbouring cluster of most weight per mass.
 
-    A cluster bears its first node's number, weighs at most `cap` and lies within one zone. A node
-    whose neighbours are all full, as round a hub, joins others that wanted the same cluster:
-    `waiting` holds the latest of those, or the number of nodes where there is none.
+    A cluster bears its first node's number, weighs at most `cap` and agrees in the `constraint`.
+    A node whose neighbours are all full, as round a hub, joins others that wanted the same cluster
+    (two-hop clustering): `waiting` holds the latest of those, or else the number of nodes.
     """
-    none = np.uint32(len(mass))
+    none, (link, linked) = np.uint32(len(mass)), links
     last = np.uint64(len(order) - 1)
     for position in range(np.uint64(len(order))):
         prefetch_row(graph, order[min(position + LOOKAHEAD, last)])
         node = order[position]
         if cluster_mass[node] > mass[node]:
             continue
-        room, zone = cap - mass[node], zones[node]
+        room, side = cap - mass[node], constraint[node]
         best, best_rating, best_link = none, 0.0, 0.0
         wanted, wanted_link = none, 0.0
         for slot in range(np.uint64(gather_links(graph, node, clusters, link, linked, 0))):
             cluster = linked[slot]
             weight = link[cluster]
             link[cluster] = 0
-            fits = (cluster_mass[cluster] <= room) & (zones[cluster] == zone)
+            fits = (cluster_mass[cluster] <= room) & (constraint[cluster] == side)
             rating = fits * weight / cluster_mass[cluster]
             if rating > best_rating:
                 best, best_rating, best_link = cluster, rating, weight
@@ -51,7 +50,7 @@ def join_nodes(
                 wanted, wanted_link = cluster, weight
         if best == none or best_link < _FAINT * wanted_link:
             best = waiting[wanted]
-            if best == none or cluster_mass[best] > room or zones[best] != zone:
+            if best == none or cluster_mass[best] > room or constraint[best] != side:
                 waiting[wanted] = node
                 continue
         clusters[node] = best

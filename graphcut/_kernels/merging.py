@@ -3,19 +3,27 @@
 import numpy as np
 
 from graphcut._kernels.chance import advance, uniform
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices, gather_links
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links, gather_links
 from graphcut._kernels.heap import Heap
-from graphcut._kernels.jit import kernel
-from graphcut._kernels.rules import Ratio
+from graphcut._kernels.jit import inlined, kernel
 
 # Stands in for infinity where the order among such cases still matters.
 _HUGE = 1e100
+# A part that grew by less than this share waits longer for its next turn; a hub would otherwise
+# get one for each of its leaves.
+_SLIGHT_GROWTH = 1 / 16
+
+
+@inlined
+def _ratio(cut: float, mass: float) -> float:
+    return cut / mass if mass > 0 else 0.0
 
 
 @kernel
 def merge_parts(
     graph: CSR,
-    rule: Ratio,
+    cut: Floats,
+    mass: Floats,
     pinned: Flags,
     load: Floats,
     lower: float,
@@ -27,8 +35,7 @@ def merge_parts(
     ring: Indices,
     checked: Flags,
     heap: Heap,
-    link: Floats,
-    linked: Indices,
+    links: Links,
 ) -> None:
     """Start with every node a part, and merge until `k` remain. A part bears a member's number.
 
@@ -36,9 +43,9 @@ def merge_parts(
     never merge. A part waits in the heap under a hopeful guess at its gain, which is `checked` when
     its turn comes. `ring` links each part's members in a circle.
     """
-    state = np.uint64(seed)
+    state, (link, linked) = np.uint64(seed), links
     for node in labels:
-        heap.put(node, -2 * rule.ratio(node) if load[node] >= lower else -_HUGE)
+        heap.put(node, -2 * _ratio(cut[node], mass[node]) if load[node] >= lower else -_HUGE)
     while heap.size() > k:
         part = member = heap.pop()
         count = 0
@@ -49,15 +56,14 @@ def merge_parts(
                 break
         # The next in line is a partner too, so that a part without neighbours finds one.
         linked[count] = partner = heap.nodes[1]
-        least, shared = np.inf, 0.0
+        least, shared, own = np.inf, 0.0, _ratio(cut[part], mass[part])
         for slot in range(np.uint64(count + 1)):
             other = linked[slot]
             state = advance(state)
-            cut = rule.cut[part] + rule.cut[other] - 2 * link[other]
-            mass, both = rule.mass[part] + rule.mass[other], load[part] + load[other]
-            change = (cut / mass if mass else 0.0) - rule.ratio(part) - rule.ratio(other)
+            merged = _ratio(cut[part] + cut[other] - 2 * link[other], mass[part] + mass[other])
+            change, both = merged - own - _ratio(cut[other], mass[other]), load[part] + load[other]
             if not link[other]:
-                change = max(change, -rule.ratio(part)) / 2
+                change = max(change, -own) / 2
             change = change * (1 - noise * uniform(state)) if both <= upper else _HUGE * both
             if other != part and change < least and not (pinned[part] and pinned[other]):
                 partner, least, shared = other, change, link[other]
@@ -71,14 +77,14 @@ def merge_parts(
             labels[member] = partner
             member = ring[member]
         ring[part], ring[partner] = ring[partner], ring[part]
-        rule.cut[partner] += rule.cut[part] - 2 * shared
-        # A part that barely grew is not worth another look soon; a hub would get one per leaf.
-        smaller = min(rule.mass[part], rule.mass[partner])
-        rule.mass[partner] += rule.mass[part]
-        hope = 2 if 16 * smaller > rule.mass[partner] else 1
+        cut[partner] += cut[part] - 2 * shared
+        smaller = min(mass[part], mass[partner])
+        mass[partner] += mass[part]
+        hope = 2 if smaller > _SLIGHT_GROWTH * mass[partner] else 1
         load[partner] += load[part]
         pinned[partner] |= pinned[part]
         checked[partner] = False
         short = load[partner] < lower
-        guess = -_HUGE / (1 + load[partner]) if short else -hope * rule.ratio(partner)
-        heap.put(partner, guess)
+        guess = -hope * _ratio(cut[partner], mass[partner])
+        heap.put(partner, -_HUGE / (1 + load[partner]) if short else guess)
+    heap.clear()

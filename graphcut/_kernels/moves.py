@@ -1,39 +1,40 @@
-"""Move nodes to known targets, and take stock afterwards."""
+"""Move nodes to known targets, and find the boundary afterwards."""
 
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._kernels.jit import inlined, kernel
-from graphcut._kernels.parts import Parts
-from graphcut._kernels.rules import Rule
+from graphcut._kernels.parts import BoundedParts
+from graphcut._kernels.rules import GainRule, Move, Sums
 
 
 @inlined
-def links(graph: CSR, labels: Indices, node: int, other: int) -> tuple[float, float]:
-    """The weight from `node` to its own part and to `other`."""
-    own = labels[node]
-    stay = go = 0.0
+def move_to(graph: CSR, labels: Indices, node: int, target: int) -> Move:
+    source = labels[node]
+    to_source = to_target = 0.0
     for edge in range(graph.indptr[node], graph.indptr[node + 1]):
         label = labels[graph.indices[edge]]
-        stay += graph.weights[edge] * (label == own)
-        go += graph.weights[edge] * (label == other)
-    return stay, go
+        to_source += graph.weights[edge] * (label == source)
+        to_target += graph.weights[edge] * (label == target)
+    return Move(node, source, target, to_source, to_target)
 
 
 @inlined
-def shift(graph: CSR, parts: Parts, rule: Rule, node: int, target: int) -> float:
-    """Move `node` to `target`, and return the change of the objective."""
-    source = parts.labels[node]
-    stay, go = links(graph, parts.labels, node, target)
+def make_move(
+    graph: CSR, parts: BoundedParts, rule: GainRule, sums: Sums, node: int, target: int
+) -> float:
+    """Move `node` to `target`, and return the gain."""
+    move = move_to(graph, parts.labels, node, target)
     parts.assign(node, target)
-    return rule.move(node, source, target, stay, go)
+    return rule.update(sums, move)
 
 
 @kernel
-def adopt_gains(
+def adopt_better_patches(
     graph: CSR,
-    parts: Parts,
-    rule: Rule,
+    parts: BoundedParts,
+    rule: GainRule,
+    sums: Sums,
     other: Indices,
     patch: Indices,
     former: Indices,
@@ -41,6 +42,7 @@ def adopt_gains(
     """Take over the labels of `other` on each connected patch of differences where that pays.
 
     Patches share no edge, so this combines the best of both partitions. It uses up `other`.
+    `patch` and `former` are scratch.
     """
     labels = parts.labels
     for first in range(np.uint64(len(labels))):
@@ -48,7 +50,7 @@ def adopt_gains(
             continue
         patch[0], former[0], other[first] = first, other[first], labels[first]
         head, tail = 0, 1
-        change = strain = 0.0
+        gain = rise = 0.0
         emptied = False
         while head < tail:
             node, target = patch[head], former[head]
@@ -60,29 +62,28 @@ def adopt_gains(
                     patch[tail], former[tail] = neighbour, other[neighbour]
                     other[neighbour] = labels[neighbour]
                     tail += 1
-            load = parts.node_load[node]
-            strain += parts.strain(source, -load) + parts.strain(target, load)
+            rise += parts.overload_rise(source, node, -1) + parts.overload_rise(target, node, 1)
             emptied |= not parts.may_leave(node)
-            change += shift(graph, parts, rule, node, target)
+            gain += make_move(graph, parts, rule, sums, node, target)
             other[node] = target
-        if emptied or strain > 0 or change >= 0:
+        if emptied or rise > 0 or gain <= 0:
             for position in range(np.uint64(tail)):
                 node = patch[position]
-                shift(graph, parts, rule, node, former[position])
+                make_move(graph, parts, rule, sums, node, former[position])
                 other[node] = former[position]
 
 
 @kernel
-def survey(
-    graph: CSR, labels: Indices, known: Indices, near: Flags, cut: Floats, boundary: Indices
+def find_boundary(
+    graph: CSR, labels: Indices, earlier: Indices, near: Flags, cut: Floats, boundary: Indices
 ) -> int:
     """Sum the weight that leaves each part, list the boundary, and return its length.
 
-    `near` flags at least the boundary of the `known` labels. Both are brought up to date.
+    `near` flags at least the boundary of the `earlier` labels. Both are brought up to date.
     """
     for node in range(np.uint64(len(labels))):
-        if labels[node] != known[node]:
-            known[node], near[node] = labels[node], True
+        if labels[node] != earlier[node]:
+            earlier[node], near[node] = labels[node], True
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):
                 near[graph.indices[edge]] = True
     count = 0
@@ -92,6 +93,6 @@ def survey(
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):
                 leaving += graph.weights[edge] * (labels[graph.indices[edge]] != own)
             cut[own] += leaving
-            near[node], boundary[count] = leaving > 0, node
-            count += leaving > 0
+            near[node], boundary[count] = leaving != 0, node
+            count += leaving != 0
     return count

@@ -1,4 +1,4 @@
-"""A partition while it is being changed, with the bounds that it must keep."""
+"""A partition as the kernels change it, with the bounds that it must keep."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from graphcut._kernels.jit import record
 
 
 @record
-class Parts(NamedTuple):
+class BoundedParts(NamedTuple):
     """A part's load, the sum of its nodes' loads, belongs between `lower` and `upper`."""
 
     labels: Indices
@@ -27,16 +27,10 @@ class Parts(NamedTuple):
         load = self.load[part] + added
         return float(max(load - self.upper[part], 0.0) + min(load - self.lower[part], 0.0))
 
-    def strain(self, part: int, added: float) -> float:
-        """The rise in the squared overload of `part` that `added` load would cause."""
-        now, then = self.overload(part, 0.0), self.overload(part, added)
+    def overload_rise(self, part: int, node: int, sign: int) -> float:
+        """The rise in the squared overload of `part` if `node` enters (+1) or leaves it (−1)."""
+        now, then = self.overload(part, 0.0), self.overload(part, sign * self.node_load[node])
         return (then - now) * (then + now)
-
-    def leaving_strain(self, node: int) -> float:
-        return self.strain(self.labels[node], -self.node_load[node])
-
-    def entering_strain(self, node: int, part: int) -> float:
-        return self.strain(part, self.node_load[node])
 
     def assign(self, node: int, target: int) -> None:
         source = self.labels[node]
@@ -56,14 +50,11 @@ class OpenParts(NamedTuple):
     def may_leave(self, node: int) -> bool:
         return True
 
-    def leaving_strain(self, node: int) -> float:
-        return 0.0
-
-    def entering_strain(self, node: int, part: int) -> float:
+    def overload_rise(self, part: int, node: int, sign: int) -> float:
         return 0.0
 
     def assign(self, node: int, target: int) -> None:
         self.labels[node] = target
 
 
-AnyParts = Parts | OpenParts
+AnyParts = BoundedParts | OpenParts

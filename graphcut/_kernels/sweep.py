@@ -1,165 +1,168 @@
-"""The local-moving sweep: each restless node goes to the neighbouring part that suits it best."""
+"""Local moving: each active node goes to the neighbouring part where it gains most."""
 
 import numpy as np
 
+from graphcut._kernels.active import ActiveSet
 from graphcut._kernels.chance import advance, exponential
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices, gather_links
-from graphcut._kernels.frontiers import AnyFrontier
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links, gather_links
 from graphcut._kernels.jit import inlined, kernel
 from graphcut._kernels.parts import AnyParts
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_neighbours, prefetch_parts, prefetch_row
-from graphcut._kernels.rules import Rule
+from graphcut._kernels.rules import GainRule, Move, Sums
 
 # A gain below this share of the links at stake may be rounding error.
 _ROUNDING = 1e-10
-# Lets a node whose slack is exactly 0 rest until it is disturbed.
-_INERTIA = 1e-300
-# How a neighbour's slack follows a move between other parts, into its part, and out of it.
+# Added to a margin, so that a node whose best move gains exactly 0 rests until a neighbour moves.
+_TIE_BREAK = 1e-300
+# A node's margin changes by weight × `_PULL` − |weight| × `_DOUBT` when a neighbour moves. The
+# three cases are a move between other parts, into the node's part, and out of it.
 _PULL, _DOUBT = np.array([0, 1.5, -1.5]), np.array([1, 0.5, 0.5])
 # With more parts than this, their sums no longer fit in the processor's cache.
-_VAST = 1 << 18
+_PARTS_IN_CACHE = 1 << 18
 
 
 @inlined
 def best_move(
     graph: CSR,
     parts: AnyParts,
-    rule: Rule,
-    frontier: AnyFrontier,
+    rule: GainRule,
+    sums: Sums,
+    links: Links,
     node: int,
-    stiffness: float,
-    zones: Indices | None = None,
-) -> tuple[int, float, float, float, float]:
-    """The best other part; the loss there; the links to the own part and to it; the slack.
+    extra_target: int,
+    penalty: float,
+    constraint: Indices | None = None,
+) -> tuple[Move, float, float]:
+    """The best move to another part, its gain less the balance penalty, and the node's margin.
 
-    With `zones`, a part bears the number of a member, and only those in the node's zone count.
+    With a `constraint`, each part bears the number of a member, and must agree with the node in it.
     """
-    own, link = parts.labels[node], frontier.link
-    count = gather_links(graph, node, parts.labels, link, frontier.linked, 0)
-    stay = link[own]
-    link[own] = 0
-    leaving = stiffness * parts.leaving_strain(node) if stiffness else 0.0
-    target, least, go, slack = frontier.refuge(node, own), np.inf, 0.0, np.inf
-    if target != own:
-        go = link[target]
-        slack = rule.loss(node, own, target, stay, go)
-        least = slack + leaving + stiffness * parts.entering_strain(node, target)
+    source = parts.labels[node]
+    count = gather_links(graph, node, parts.labels, links.weight, links.parts, 0)
+    to_source = links.weight[source]
+    links.weight[source] = 0
+    leaving = penalty * parts.overload_rise(source, node, -1) if penalty else 0.0
+    target, to_target, best, best_unpenalised = extra_target, 0.0, -np.inf, -np.inf
+    if target != source:
+        to_target = links.weight[target]
+        best_unpenalised = rule.gain(sums, Move(node, source, target, to_source, to_target))
+        best = best_unpenalised - leaving - penalty * parts.overload_rise(target, node, 1)
     for slot in range(np.uint64(count)):
-        part = frontier.linked[slot]
-        weight = link[part]
-        link[part] = 0
-        loss = rule.loss(node, own, part, stay, weight) if weight != 0 else np.inf
-        if zones is not None:
-            loss = loss if zones[part] == zones[node] else np.inf
-        slack = loss if loss < slack else slack
-        if stiffness:
-            loss += leaving + stiffness * parts.entering_strain(node, part)
-        if loss < least:
-            target, least, go = part, loss, weight
-    return target, least, stay, go, slack
+        part = links.parts[slot]
+        weight = links.weight[part]
+        links.weight[part] = 0
+        gain = rule.gain(sums, Move(node, source, part, to_source, weight)) if weight else -np.inf
+        if constraint is not None:
+            gain = gain if constraint[part] == constraint[node] else -np.inf
+        best_unpenalised = gain if gain > best_unpenalised else best_unpenalised
+        if penalty:
+            gain -= leaving + penalty * parts.overload_rise(part, node, 1)
+        if gain > best:
+            target, to_target, best = part, weight, gain
+    return Move(node, source, target, to_source, to_target), best, -best_unpenalised
 
 
 @inlined
-def _wake_neighbours(
-    graph: CSR, labels: Indices, frontier: AnyFrontier, node: int, source: int, count: int
-) -> int:
-    """Tell the neighbours that `node` has left `source`, and list those that it made restless."""
-    target = labels[node]
-    for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+def _activate_around(graph: CSR, labels: Indices, active: ActiveSet, move: Move, work: int) -> int:
+    """Update the margins of a moved node's neighbours, and activate those that it did not join."""
+    for edge in range(graph.indptr[move.node], graph.indptr[move.node + 1]):
         neighbour, weight = graph.indices[edge], graph.weights[edge]
-        deserted, joined = labels[neighbour] == source, labels[neighbour] == target
-        case = np.uint64(joined + 2 * deserted)
-        frontier.slack[neighbour] += weight * _PULL[case] - abs(weight) * _DOUBT[case]
-        count = frontier.enlist(neighbour, (not joined) | (weight < 0), count)
-    return count
-
-
-@inlined
-def _anticipate(
-    graph: CSR, labels: Indices, mass: Floats, frontier: AnyFrontier, position: int
-) -> None:
-    """Fetch what the next two visits will read, if they look likely to happen."""
-    after = np.uint64(position + 1)
-    following, later = frontier.nodes[after], frontier.nodes[after + np.uint64(1)]
-    if frontier.slack[later] <= 0:
-        prefetch_neighbours(graph, later, labels, frontier.slack)
-    if frontier.slack[following] <= 0:
-        prefetch_parts(graph, following, labels, frontier.link, mass)
+        left, joined = labels[neighbour] == move.source, labels[neighbour] == move.target
+        case = np.uint64(joined + 2 * left)
+        active.margin[neighbour] += weight * _PULL[case] - abs(weight) * _DOUBT[case]
+        work = active.add(neighbour, (not joined) | (weight < 0), work)
+    return work
 
 
 @kernel
 def sweep(
     graph: CSR,
     parts: AnyParts,
-    rule: Rule,
-    frontier: AnyFrontier,
-    count: int,
-    heat: Floats,
+    rule: GainRule,
+    sums: Sums,
+    links: Links,
+    active: ActiveSet,
+    work: int,
     temperatures: Floats,
-    stiffnesses: Floats,
+    penalties: Floats,
+    loss_scale: Floats,
     seed: int,
 ) -> int:
-    """Pass over `frontier.nodes[:count]` once per temperature. Returns the work that is left.
+    """Pass over the active nodes once for each temperature. Returns the `work` that is left.
 
-    A node accepts a loss of about `temperature × heat[node]`. Squared overload costs `stiffness`.
-    At temperature 0 a node drops out until a neighbour moves, so the count falls to 0.
+    A node accepts a loss of about `temperature × loss_scale[node]`. Squared overload costs the
+    pass's penalty. At temperature 0 a node rests until a neighbour moves, so the work runs out.
     """
-    state, kept = np.uint64(seed), 0
+    state, labels = np.uint64(seed), parts.labels
     for step in range(len(temperatures)):
-        temperature, stiffness = temperatures[step], stiffnesses[step]
-        kept = 0
-        for position in range(np.uint64(count)):
-            node = frontier.nodes[position]
-            slack, allowed = frontier.slack[node], 0.0
+        temperature, penalty = temperatures[step], penalties[step]
+        count, work = np.uint64(active.start_pass(work)), 0
+        for position in range(count):
+            node = active.nodes[position]
+            margin, accepted_loss = active.margin[node], 0.0
             if temperature:
                 state = advance(state)
-                allowed = temperature * heat[node] * exponential(state)
-            urge = -stiffness * parts.leaving_strain(node) if stiffness else 0.0
-            if slack <= allowed + urge and parts.may_leave(node):
-                if position + LOOKAHEAD < np.uint64(count):
-                    prefetch_row(graph, frontier.nodes[position + LOOKAHEAD])
-                    if len(frontier.link) > _VAST:
-                        _anticipate(graph, parts.labels, rule.mass, frontier, position)
-                target, loss, stay, go, slack = best_move(
-                    graph, parts, rule, frontier, node, stiffness
+                accepted_loss = temperature * loss_scale[node] * exponential(state)
+            relief = -penalty * parts.overload_rise(labels[node], node, -1) if penalty else 0.0
+            if margin <= accepted_loss + relief and parts.may_leave(node):
+                if position + LOOKAHEAD < count:
+                    prefetch_row(graph, active.nodes[position + LOOKAHEAD])
+                    if len(sums[0]) > _PARTS_IN_CACHE:
+                        _prefetch_visits(graph, labels, sums, links, active, position)
+                extra = active.extra_target(node, labels[node])
+                move, gain, margin = best_move(
+                    graph, parts, rule, sums, links, node, extra, penalty
                 )
-                if loss < allowed - _ROUNDING * (abs(stay) + abs(go)):
-                    source = parts.labels[node]
-                    slack = min(0.0, -slack) if temperature else 0.0
-                    parts.assign(node, target)
-                    rule.move(node, source, target, stay, go)
-                    kept = _wake_neighbours(graph, parts.labels, frontier, node, source, kept)
-                frontier.slack[node] = (slack if slack < np.inf else stay) + _INERTIA
-            kept = frontier.retain(node, (temperature > 0) & (slack < np.inf), kept)
-        count = frontier.turn(kept)
-    return kept
+                if gain + accepted_loss > _ROUNDING * (abs(move.to_source) + abs(move.to_target)):
+                    margin = min(0.0, -margin) if temperature else 0.0
+                    parts.assign(node, move.target)
+                    rule.update(sums, move)
+                    work = _activate_around(graph, labels, active, move, work)
+                active.margin[node] = (margin if margin < np.inf else move.to_source) + _TIE_BREAK
+            work = active.keep(node, (temperature > 0) & (margin < np.inf), work)
+    return work
+
+
+@inlined
+def _prefetch_visits(
+    graph: CSR, labels: Indices, sums: Sums, links: Links, active: ActiveSet, position: int
+) -> None:
+    """Start loading what the next two visits will read, if they look likely to happen."""
+    after = np.uint64(position + 1)
+    following, later = active.nodes[after], active.nodes[after + np.uint64(1)]
+    if active.margin[later] <= 0:
+        prefetch_neighbours(graph, later, labels, active.margin)
+    if active.margin[following] <= 0:
+        prefetch_parts(graph, following, labels, links.weight, sums[0])
 
 
 @kernel
-def join_singles(
+def merge_singletons(
     graph: CSR,
     parts: AnyParts,
-    rule: Rule,
-    frontier: AnyFrontier,
-    zones: Indices,
+    rule: GainRule,
+    sums: Sums,
+    links: Links,
+    order: Indices,
+    constraint: Indices,
     joined: Flags,
-    stiffness: float,
-    allowed: float,
+    penalty: float,
+    least_gain: float,
 ) -> None:
-    """Let each of `frontier.nodes` join its best part in its zone, unless another has joined it.
+    """Let each node in `order` that none has `joined` take its best move within the `constraint`.
 
     Every node starts as a part of its own number, so the parts grow connected.
     """
-    count = np.uint64(len(frontier.nodes))
+    count = np.uint64(len(order))
     for position in range(count):
         if position + LOOKAHEAD < count:
-            prefetch_row(graph, frontier.nodes[position + LOOKAHEAD])
-        node = frontier.nodes[position]
+            prefetch_row(graph, order[position + LOOKAHEAD])
+        node = order[position]
         if not joined[node]:
-            target, loss, stay, go, _ = best_move(
-                graph, parts, rule, frontier, node, stiffness, zones
+            move, gain, _ = best_move(
+                graph, parts, rule, sums, links, node, node, penalty, constraint
             )
-            if loss < allowed:
-                parts.assign(node, target)
-                rule.move(node, node, target, stay, go)
-                joined[target] = True
+            if gain > least_gain:
+                parts.assign(node, move.target)
+                rule.update(sums, move)
+                joined[move.target] = True

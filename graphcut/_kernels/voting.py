@@ -12,21 +12,21 @@ def vote(
     graph: CSR,
     order: Indices,
     labels: Indices,
-    restless: Flags,
+    active: Flags,
     link: Floats,
     linked: Indices,
-    loyal: bool,
+    keeps_ties: bool,
     seed: int,
 ) -> None:
-    """Let each restless node take a label that weighs most among its neighbours and its loop.
+    """Let each active node take a label that weighs most among its neighbours and its loop.
 
-    A `loyal` node keeps its label in a tie. Other ties go by lot, or at seed 0 to the highest.
+    Unless a node `keeps_ties`, they go by lot, or at seed 0 to the highest label.
     """
     state = np.uint64(seed)
     for node in order:
-        if not restless[node]:
+        if not active[node]:
             continue
-        restless[node] = False
+        active[node] = False
         own = labels[node]
         link[own], linked[0] = graph.loops[node], own
         count = gather_links(graph, node, labels, link, linked, 1 if link[own] else 0)
@@ -38,11 +38,11 @@ def vote(
             if (link[label] > most) | ((link[label] == most) & (lot > luck)):
                 best, most, luck = label, link[label], lot
             link[label] = 0
-        if best != own and not (loyal and stay == most):
+        if best != own and not (keeps_ties and stay == most):
             labels[node] = best
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):
                 neighbour = graph.indices[edge]
-                restless[neighbour] |= labels[neighbour] != best
+                active[neighbour] |= labels[neighbour] != best
 
 
 @kernel

@@ -15,8 +15,8 @@ from graphcut.graph import Graph
 from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.labels.parts import UNLABELLED, Assignment, PartsLike, match_labels
 from graphcut.multilevel.community.continuity import inherit_numbers
-from graphcut.multilevel.community.levels import finer_levels
-from graphcut.multilevel.community.network import Network, Split
+from graphcut.multilevel.community.nesting import finer_levels
+from graphcut.multilevel.community.problem import community_level
 from graphcut.results.partition import Partition
 
 
@@ -129,12 +129,12 @@ def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) 
     if isinstance(options.get("truth"), Iterator):  # each level reads it
         options["truth"] = list(options["truth"])
     final = communities(graph, k, **options)
-    network = Network.of(final.graph, "cpm" if final.objective == "cpm" else "modularity")
+    finest = community_level(final.graph, "cpm" if final.objective == "cpm" else "modularity")
     if (resolution := options.get("resolution")) is not None:
-        network = network.sharpened(resolution)
-    split = Split(final.labels.astype(np.uint32), final.k)
+        finest = finest.scaled(resolution)
+    labels, rng = final.labels.astype(np.uint32), np.random.default_rng(final.seed)
     with limit_threads(options.get("threads")):
-        levels = list(finer_levels(network, split, np.random.default_rng(final.seed)))
+        levels = finer_levels(finest, labels, rng)
     provenance: dict[str, Any] = {"objective": final.objective, "seed": final.seed}
     finer = (
         Partition.from_labels(final.graph, labels, method=final.method, **provenance)

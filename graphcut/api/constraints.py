@@ -15,7 +15,7 @@ from graphcut.graph import Graph
 from graphcut.io.read import load_labels
 from graphcut.labels.parts import match_labels
 from graphcut.labels.series import series_by_node
-from graphcut.multilevel.coarsen import FREE
+from graphcut.multilevel.level import FREE
 
 NodeWeight: TypeAlias = str | PathLike[str] | Mapping[Any, float] | ArrayLike
 

@@ -22,8 +22,8 @@ from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.labels.parts import PartsLike, as_labels
-from graphcut.multilevel.coarsen import FREE
-from graphcut.multilevel.floor import small_components
+from graphcut.multilevel.cuts.floor import small_components
+from graphcut.multilevel.level import FREE
 from graphcut.multilevel.small_components import FEW_NODES, Components
 from graphcut.results.partition import Partition
 

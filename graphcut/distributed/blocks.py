@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.connectivity import unite_rows
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets, unit_weights
+from graphcut._runtime.progress import announce
 from graphcut.distributed.rows import Block, Piece, compact, narrowed, offsets
 from graphcut.distributed.tasks import Call, Remote, fetch, fold, keep, shared, shuffle, task
 from graphcut.errors import require_integer
 from graphcut.graph import adjacency
+from graphcut.graph.storage import EdgeStore, InMemory
 
 _MIN_BLOCKS = 16
 _EVEN = 8  # a multiple of this many blocks divides evenly among waves and workers
@@ -46,7 +48,7 @@ def row_bounds(row_lengths: NDArray[Any]) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """The handles of a graph's blocks, and the row offsets that it would have in one piece."""
+    """An `EdgeStore`: the handles of the blocks, and the row offsets of the graph in one piece."""
 
     handles: list[Remote]
     indptr: Offsets
@@ -77,9 +79,16 @@ class Blocks:
     def row_lengths(self) -> NDArray[np.int64]:
         return np.diff(self.indptr).view(np.int64)
 
-    @property
-    def fits(self) -> bool:
-        return self.n_arcs <= budget()
+    @cached_property
+    def node_cut(self) -> Floats:
+        return self.tally(np.zeros(self.n_nodes, np.uint32))[0]
+
+    def leaving(self, labels: Indices) -> Floats:
+        return self.tally(labels)[1]
+
+    def where_it_fits(self) -> EdgeStore:
+        """These edges, in the client's memory if the budget allows."""
+        return InMemory(self.gather()) if self.n_arcs <= budget() else self
 
     def map(self, function: Callable[..., Any], *arguments: Any) -> list[Remote]:
         """`function(block, *arguments)` for each block."""
@@ -87,7 +96,6 @@ class Blocks:
         return [task(function, block, *sent) for block in self.handles]
 
     def gather(self) -> CSR:
-        """The graph in the client's memory, for one that `fits`."""
         blocks: list[Block] = fetch(self.handles)
         indices, weights = np.concatenate([b.indices for b in blocks]), unit_weights(self.n_arcs)
         if any(len(block.weights) for block in blocks):
@@ -99,9 +107,9 @@ class Blocks:
         degrees, leaving = zip(*fetch(self.map(_tally, narrowed(labels), sign)), strict=True)
         return np.concatenate(degrees, dtype=float), np.concatenate(leaving, dtype=float)
 
-    def components(self, parts: Indices) -> tuple[Indices, int]:
+    def components(self, labels: Indices) -> tuple[Indices, int]:
         """As `adjacency.components`."""
-        sent, forests = shared(narrowed(parts)), []
+        sent, forests = shared(narrowed(labels)), []
         for first in range(0, len(self.handles), _EVEN):  # a merger costs more than a block does
             forest = None
             for block in self.handles[first : first + _EVEN]:
@@ -109,14 +117,15 @@ class Blocks:
             forests.append(forest)
         return adjacency.renumbered(fold(_merge_forests, forests), self.n_nodes)
 
-    def contract(self, clusters: Indices, count: int) -> "Blocks":
+    def contract(self, clusters: Indices, count: int) -> EdgeStore:
         """As `adjacency.contract`, but without loops, on which no move depends."""
+        announce(f"contracting to {count:,} nodes")
         bounds = row_bounds(
             adjacency.totals(clusters, self.row_lengths.astype(float), count).astype(int)
         )
         terms = shared(narrowed(clusters)), shared(bounds)
         senders: list[Call] = [(_contract, block, *terms) for block in self.handles]
-        return Blocks.receive(_coarse_block, senders, bounds)
+        return Blocks.receive(_coarse_block, senders, bounds).where_it_fits()
 
     def gather_contracted(self, clusters: Indices, count: int) -> CSR:
         """As `contract` and `gather` without a shuffle, where the blocks' shares fit the budget."""

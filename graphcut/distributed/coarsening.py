@@ -1,94 +1,84 @@
 """The clusters that become the nodes of a cut's next level on the blocks."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
-from graphcut._kernels.csr import Indices
-from graphcut._kernels.joining import join_nodes
+from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._runtime.progress import announce
-from graphcut.distributed.communities import NO_EDGES, settle
-from graphcut.distributed.levels import BlockLevel
-from graphcut.distributed.sweeping import Turn, sweep_blocks
-from graphcut.distributed.tasks import shared
-from graphcut.graph import adjacency
+from graphcut.distributed.refining import excerpt, first_that_fit
+from graphcut.distributed.rows import Block
+from graphcut.distributed.sweeping import blocks_of, move_nodes
+from graphcut.distributed.tasks import fetch
 from graphcut.graph.adjacency import quotients
-from graphcut.multilevel.coarsen import WORTHWHILE, lift, overlay
-from graphcut.multilevel.community.network import Network, Split
-from graphcut.multilevel.detached import EARLY, LATE, detached_groups, group_limits
-from graphcut.multilevel.goals import Goal
-from graphcut.multilevel.merging import merging_size
-from graphcut.multilevel.trunk import crowding
+from graphcut.multilevel.coarsening import WORTHWHILE, crowded, join
+from graphcut.multilevel.context import Context, Workspace
+from graphcut.multilevel.cuts.detached import CLEARLY_DETACHED, group_finders, hidden_mass
+from graphcut.multilevel.cuts.merging import coarsest_nodes
+from graphcut.multilevel.level import Level, Parts, overlay
 
-_CALM = 0.1
+_TOLERANCE = 0.1  # clusters need not be exact
+_RELAXATION = 3  # the factor by which clusters may grow if too few nodes join
+# In the choice of loosely tied nodes, short rows count for this power of their length: they take
+# little of the budget, and make the smallest groups.
+_SHORT_ROWS = 0.25
 
 
-def next_clusters(
-    level: BlockLevel, goal: Goal, zones: Indices | None, rng: np.random.Generator
-) -> tuple[Split, Indices | None]:
-    """The nodes of the next level, at best half as many or fewer, and their zones."""
-    size, movable = merging_size(goal.k), np.count_nonzero(level.graph.row_lengths)
-    for attempt, free in enumerate(_ever_larger_clusters(level, size, rng)):
-        if attempt == 0 and not goal.bounded:
-            groups = _detached(level, free, goal.k, size, rng)
-            zones = groups if zones is None else overlay(zones, groups)[0]
-        clusters = free if zones is None else Split(*overlay(free.labels, zones))
-        if level.n_nodes - clusters.count >= movable / 2:
+def cluster(level: Level, context: Context) -> Parts:
+    """At best half as many clusters as nodes, or fewer."""
+    n, size, constraint = level.n_nodes, coarsest_nodes(level.bounds.k), level.constraint
+    movable = np.count_nonzero(level.edges.row_lengths)
+    for attempt, free in enumerate(_ever_larger_clusters(level, size, context)):
+        if attempt == 0 and not level.bounds.limits_load:
+            constraint = overlay(_detached(free.on(level), size, context), constraint)
+        clusters = replace(level, constraint=constraint).parts(overlay(free.labels, constraint))
+        if n - clusters.count >= movable / 2:
             break
-    if zones is None or level.n_nodes - clusters.count < (1 - WORTHWHILE) * movable:
-        return free, None  # no zone is worth a level that hardly shrinks
-    return clusters, lift(zones, *clusters)
+    if n - clusters.count < (1 - WORTHWHILE) * movable:  # no constraint is worth that
+        clusters = free.on(replace(level, constraint=None))
+    return clusters if clusters.count >= level.bounds.k else level.singletons()
 
 
-def _ever_larger_clusters(
-    level: BlockLevel, size: int, rng: np.random.Generator
-) -> Iterator[Split]:
+def _ever_larger_clusters(level: Level, size: int, context: Context) -> Iterator[Parts]:
     """Small communities. A graph with little structure shrinks only under a milder penalty."""
-    clusters, (mass, penalty) = Split.singles(level.n_nodes), crowding(level, size)
-    # Below the volume, which is the penalty of modularity, one cluster would swallow the rest.
-    while penalty > (volume := level.node_cut.sum()):
-        network = Network(NO_EDGES, (mass,), (penalty,))
-        clusters = settle(level.graph, network, clusters, _CALM, rng)
+    level, cap = crowded(level, size)
+    clusters = level.singletons()
+    while cap < 1 / 2:  # of all mass; at modularity's penalty one cluster would swallow the rest
+        clusters = move_nodes(clusters.on(level), context, _TOLERANCE)
         yield clusters
-        join = partial(_join_rows, volume / 2 / penalty)
-        labels = sweep_blocks(level.graph, *clusters, shared(network), join, rng)
-        yield Split.of(labels, clusters.count)
-        penalty /= 3
+        is_alone = (clusters.sizes() == 1).take(clusters.labels)
+        tasks = blocks_of(level).map(_join_rows, clusters.labels, is_alone, level.mass, cap)
+        yield level.parts(np.concatenate(fetch(tasks)), clusters.count)
+        level, cap = level.scaled(1 / _RELAXATION), cap * _RELAXATION
 
 
-def _join_rows(cap: float, turn: Turn, network: Network) -> None:
+def _join_rows(block: Block, labels: Indices, is_alone: Flags, mass: Floats, cap: float) -> Indices:
     """Join the nodes that no community had room for, as round a hub, with others in their block."""
-    n, size = turn.graph.n_nodes, len(turn.labels)
-    mass = np.append(network.masses[0][turn.rows], np.full(size - n, np.inf))
-    alone = (turn.totals[0].take(turn.labels[:n]) == mass[:n]) & (np.diff(turn.graph.indptr) > 0)
-    singles, clusters = np.flatnonzero(alone).astype(np.uint32), turn.labels + np.uint32(n)
+    graph, labels = block.facing(labels, int(labels.max()) + 1)
+    n, size = graph.n_nodes, len(labels)
+    singles = np.flatnonzero(is_alone[block.rows] & (np.diff(graph.indptr) > 0)).astype(np.uint32)
+    clusters, mass = labels + np.uint32(n), np.append(mass[block.rows], np.full(size - n, np.inf))
     clusters[singles] = singles
-    scratch = np.zeros(size), np.empty(size + 1, np.uint32), np.full(size + 1, size, np.uint32)
-    one_zone = np.zeros_like(clusters)
-    join_nodes(turn.graph, singles, mass, cap, one_zone, clusters, mass.copy(), *scratch)
-    turn.labels[:n] = turn.labels.take(clusters[:n])
+    join(graph, singles, mass, cap, clusters, Workspace().links(size))
+    return labels.take(clusters[:n])
 
 
-def _detached(
-    level: BlockLevel, clusters: Split, k: int, size: int, rng: np.random.Generator
-) -> Indices:
-    """Zones for the small groups that make the best ratio cuts, which coarsening would swallow.
+def _detached(clusters: Parts, size: int, context: Context) -> Indices:
+    """Labels for the small groups that make the best ratio cuts, which coarsening would swallow.
 
     They are sought in memory, among the nodes that are loosely tied, or whose cluster is.
     """
     announce("seeking detached groups")
-    leaving = level.graph.tally(clusters.labels)[1]
-    ratios = quotients(clusters.totals(leaving), clusters.totals(level.mass)).take(clusters.labels)
-    ratios = np.minimum(ratios, quotients(level.node_cut, level.mass))
-    # Short rows take little of the budget, and make the smallest groups.
-    order = (ratios * level.graph.row_lengths**0.25).argsort(kind="stable")
-    loose, places = level.excerpt(level.first_that_fit(order), np.zeros(level.n_nodes, np.uint32))
-    limits = group_limits(level, k, size)
-    late, early = (detached_groups(loose, *limits, sweeps, rng) for sweeps in (LATE, EARLY))
-    groups = Split(*overlay(late, early))
-    # A large zone that is not detached is a scatter of nodes, with no neighbours to join.
-    mass, cut = map(groups.totals, (loose.mass, adjacency.tally(loose.graph, groups.labels)[1]))
-    apart = (cut * level.mass.sum() < mass * level.node_cut.sum() / 4) & (mass < mass.sum() / 2)
-    real = apart | (mass <= limits[1])
-    return np.where(real.take(groups.labels), groups.labels + 1, 0).take(places.labels)
+    level = clusters.level
+    ratios = quotients(clusters.cut, clusters.totals(level.mass)).take(clusters.labels)
+    ratios = np.minimum(ratios, level.node_ratios()) * level.edges.row_lengths**_SHORT_ROWS
+    chosen = first_that_fit(level, ratios.argsort(kind="stable"))
+    loose, places = excerpt(level, chosen, np.zeros(level.n_nodes, np.uint32))
+    late, early = (find(loose, context) for find in group_finders(level, size))
+    groups = loose.parts(overlay(late.labels, early.labels))
+    # A large group that is not detached is a scatter of nodes, with no neighbours to join.
+    mass, mean_ratio = groups.totals(loose.mass), level.edges.node_cut.sum() / level.mass.sum()
+    is_apart = (groups.cut < CLEARLY_DETACHED * mean_ratio * mass) & (mass < mass.sum() / 2)
+    is_real = is_apart | (mass <= hidden_mass(level, size))
+    return np.where(is_real.take(groups.labels), groups.labels + 1, 0).take(places.labels)

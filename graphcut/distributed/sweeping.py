@@ -1,93 +1,105 @@
-"""One pass of local moving over all blocks, in waves.
+"""The sweep on Dask: one pass of local moving over all blocks, in waves.
 
 The blocks of a wave move side by side, and see the moves of all earlier waves. Were all to move at
 once, neighbours would keep trading places.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut._kernels.csr import CSR, Floats, Indices
-from graphcut._kernels.frontiers import Roster
+from graphcut._kernels.active import ActiveOrder
+from graphcut._kernels.csr import Floats, Indices, Links
+from graphcut._kernels.parts import AnyParts, BoundedParts, OpenParts
+from graphcut._kernels.rules import Sums
+from graphcut._runtime.progress import announce
 from graphcut._runtime.randomness import draw_seed
 from graphcut.distributed.blocks import Blocks
 from graphcut.distributed.rows import Block
-from graphcut.distributed.tasks import Remote, fetch, shared, task
-from graphcut.multilevel.community.moving import visiting_order
-from graphcut.multilevel.community.network import Network
+from graphcut.distributed.tasks import Remote, fetch, keep, shared, task
+from graphcut.graph import adjacency
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.context import Context
+from graphcut.multilevel.level import Level, Parts
+from graphcut.multilevel.local_moving import visiting_order
+from graphcut.multilevel.sweeper import Schedule, Sweeper
+from graphcut.objectives.protocol import Objective
+from graphcut.objectives.quadratic import Quadratic
 
 _WAVES = 4
+# A sweep of the cluster is dear, so local moving ends after this many.
+_MAX_SWEEPS = 12
 
 _Moves = list[tuple[slice, NDArray[Any]]]
 
 
-class Turn(NamedTuple):
-    """A block's `rows` as `Block.facing` gives them, and the sums per label. Both may change."""
+class _Task(NamedTuple):
+    """What the workers need of a level for all its sweeps. It travels once."""
 
-    graph: CSR
-    labels: Indices
-    rows: slice
-    totals: list[Floats]
-    seed: int
-
-    def roster(self, refuges: Indices) -> Roster:
-        order = visiting_order(Network(self.graph, (), ()), np.random.default_rng(self.seed))
-        slack, link = np.zeros(len(self.labels)), np.zeros(len(self.totals[0]))
-        return Roster(
-            order, refuges, 0, slack, link, np.empty(len(self.graph.indices) + 1, np.uint32)
-        )
+    objective: Objective
+    load: Floats
+    bounds: Bounds
+    schedule: Schedule
+    width: int  # how many blocks move at once
 
 
 @dataclass
 class _Standing:
-    """Dask weighs a tuple but not this class, and so sends it to the blocks, not them to it."""
+    """The partition between two waves. Its `cut` is as old as the sweep.
+
+    Dask weighs a tuple but not this class, and so sends it to the blocks, not them to it.
+    """
 
     labels: NDArray[Any]
-    totals: list[Floats]
+    count: int
+    cut: Floats
+    sums: Sums = ()
+    loads_and_members: tuple[Floats, ...] = ()
+
+    def totals(self, values: Floats) -> Floats:
+        return adjacency.totals(self.labels.astype(np.uint32, copy=False), values, self.count)
 
 
-def wave_width(blocks: Blocks) -> int:
-    """How many blocks move at once."""
-    return -(-len(blocks.handles) // _WAVES)
+def blocks_of(level: Level) -> Blocks:
+    assert isinstance(level.edges, Blocks)
+    return level.edges
 
 
-def share_moved(blocks: Blocks, before: Indices, after: Indices) -> float:
-    """The share of the arcs that start at a node whose label changed."""
-    return float(blocks.row_lengths.sum(where=before != after) / blocks.n_arcs)
+def move_nodes(start: Parts, context: Context, tolerance: float) -> Parts:
+    """As in memory: move nodes until those that do hold at most `tolerance` of the arcs."""
+    return sweep(start, Schedule.greedy(_MAX_SWEEPS), context, tolerance)
 
 
-def sweep_blocks(
-    blocks: Blocks,
-    labels: Indices,
-    capacity: int,
-    nodes: Remote,
-    move: Callable[..., None],
-    rng: np.random.Generator,
-) -> Indices:
-    """New labels below `capacity`, after `move(turn, nodes)` on each block.
+def sweep(parts: Parts, schedule: Schedule, context: Context, tolerance: float) -> Parts:
+    """A sweep for each step of the schedule, until the movers hold `tolerance` of the arcs."""
+    level, blocks = parts.level, blocks_of(parts.level)
+    width, objective = -(-len(blocks.handles) // _WAVES), level.objective
+    (work,) = keep([shared(_Task(objective, level.load, level.loose_bounds, schedule, width))])
+    for step in range(len(schedule.temperatures)):
+        announce(f"moving {level.n_nodes:,} nodes, sweep {step + 1}")
+        count = parts.count + level.is_signed * level.n_nodes  # with empty ones to escape to
+        cut = np.empty(0) if isinstance(objective, Quadratic) else parts.cut
+        standing = shared(_Standing(parts.labels.astype(np.min_scalar_type(count - 1)), count, cut))
+        moves: list[Remote] = []
+        for wave in _waves(blocks, width, context.rng):
+            standing = task(_after, standing, moves, work)
+            turn = standing, work, step, level.is_signed
+            moves = [task(_sweep_block, block, *turn, draw_seed(context.rng)) for block in wave]
+        labels: Indices = fetch([task(_moved, standing, moves)])[0].astype(np.uint32)
+        moved = blocks.row_lengths.sum(where=labels != parts.labels)
+        keeps_count = level.bounds.keeps_count
+        parts = Parts(level, labels, count) if keeps_count else level.parts(labels, count)
+        if moved <= tolerance * level.n_arcs:
+            break
+    return parts
 
-    `nodes.totals(labels, capacity)` gives the sums per label, once for each wave.
-    """
-    moves: list[Remote] = []
-    sent = shared(_Standing(labels.astype(np.min_scalar_type(capacity - 1)), []))
-    for wave in _waves(blocks, rng):
-        sent = task(_standing, sent, moves, nodes, capacity)
-        moves = [task(_turn, move, block, sent, nodes, draw_seed(rng)) for block in wave]
-    swept: Indices = fetch([task(_moved, sent, moves)])[0].astype(np.uint32)
-    return swept
 
-
-def _waves(blocks: Blocks, rng: np.random.Generator) -> list[list[Remote]]:
+def _waves(blocks: Blocks, width: int, rng: np.random.Generator) -> list[list[Remote]]:
     """Dask gives a worker consecutive blocks, so each wave takes one of every few in a row."""
-    numbers = np.arange(wave_width(blocks) * _WAVES).reshape(-1, _WAVES)
-    count = len(blocks.handles)
-    return [
-        [blocks.handles[b] for b in wave if b < count] for wave in rng.permuted(numbers, axis=1).T
-    ]
+    waves = rng.permuted(np.arange(width * _WAVES).reshape(-1, _WAVES), axis=1).T
+    return [[blocks.handles[b] for b in wave if b < len(blocks.handles)] for wave in waves]
 
 
 def _moved(standing: _Standing, moves: _Moves) -> NDArray[Any]:
@@ -97,14 +109,48 @@ def _moved(standing: _Standing, moves: _Moves) -> NDArray[Any]:
     return labels
 
 
-def _standing(before: _Standing, moves: _Moves, nodes: Any, capacity: int) -> _Standing:
-    labels = _moved(before, moves)
-    return _Standing(labels, nodes.totals(labels.astype(np.uint32, copy=False), capacity))
+def _after(before: _Standing, moves: _Moves, work: _Task) -> _Standing:
+    standing = replace(before, labels=_moved(before, moves))
+    standing.sums = work.objective.part_sums(standing)
+    if work.bounds.keeps_count:
+        standing.loads_and_members = (
+            standing.totals(work.load),
+            standing.totals(np.ones(len(work.load))),
+        )
+    return standing
 
 
-def _turn(
-    move: Callable[..., None], block: Block, standing: _Standing, nodes: Any, seed: int
+def _sweep_block(
+    block: Block, standing: _Standing, work: _Task, step: int, is_signed: bool, seed: int
 ) -> tuple[slice, NDArray[Any]]:
-    graph, labels = block.facing(standing.labels, len(standing.totals[0]))
-    move(Turn(graph, labels, block.rows, [sums.copy() for sums in standing.totals], seed), nodes)
-    return block.rows, labels[: graph.n_nodes].astype(standing.labels.dtype)
+    (graph, labels), rows = block.facing(standing.labels, standing.count), block.rows
+    rng, (temperatures, penalties, loss_scale) = np.random.default_rng(seed), work.schedule
+    first_empty = standing.count - len(standing.labels)
+    empty = np.arange(first_empty + rows.start, first_empty + rows.stop).astype(np.uint32)
+    order = visiting_order(np.diff(graph.indptr).view(np.int64), rng)
+    Sweeper(
+        graph=graph,
+        parts=_share_of_room(labels, rows, standing, work),
+        rule=work.objective.select(rows),
+        sums=tuple(sums.copy() for sums in standing.sums),
+        links=Links(np.zeros(standing.count), np.empty(len(graph.indices) + 1, np.uint32)),
+        active=ActiveOrder(order, empty if is_signed else labels, 0, np.zeros(len(labels))),
+    ).run(Schedule(temperatures[[step]], penalties[[step]] * work.width, loss_scale[rows]), 1, rng)
+    return rows, labels[: graph.n_nodes].astype(standing.labels.dtype)
+
+
+def _share_of_room(labels: Indices, rows: slice, standing: _Standing, work: _Task) -> AnyParts:
+    """Several blocks move at once, so each may use only its share of a part's room and members."""
+    if not work.bounds.keeps_count:
+        return OpenParts(labels)
+    load, members = standing.loads_and_members
+    return BoundedParts(
+        labels=labels,
+        pinned=np.zeros(len(labels), np.bool_),
+        node_load=work.load[rows],
+        load=load.copy(),
+        lower=load + (work.bounds.lower - load) / work.width,
+        upper=load + (work.bounds.upper - load) / work.width,
+        members=1 + (members - 1) // work.width,
+        min_members=1,
+    )

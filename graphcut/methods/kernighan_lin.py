@@ -1,20 +1,27 @@
 """The classical method of Kernighan and Lin (1970), on the graph itself."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import GraphcutError, require_integer
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph
+from graphcut.graph.storage import InMemory
 from graphcut.methods import Solution
 from graphcut.multilevel.balancing import balance, fill_empty_parts, pack
-from graphcut.multilevel.coarsen import Level
-from graphcut.multilevel.goals import Goal, Scored, bounded_goal, finest_level
-from graphcut.multilevel.refinement import Refiner
-from graphcut.multilevel.sizes import Sizes, meet_first
-from graphcut.multilevel.splitting import halve
+from graphcut.multilevel.context import Context
+from graphcut.multilevel.cuts.bisection import bisect, one_block
+from graphcut.multilevel.cuts.search import PRESETS
+from graphcut.multilevel.cuts.sizes import Sizes, checked_bounds, cut_level, meet_first
+from graphcut.multilevel.level import Level, Parts, best_of
+from graphcut.multilevel.refiner import Refiner
+
+# A start is the best of as many trials as visit this many arcs and nodes, up to a limit.
+_TRIAL_BUDGET, _MAX_TRIALS = 30_000, 8
+# A hub has this many times the mean degree, and a start that ran into shortcuts cuts this share.
+_HUB, _POOR_CUT = 10, 0.2
 
 
 def kernighan_lin(
@@ -33,69 +40,56 @@ def kernighan_lin(
     """Exchange nodes between two parts at a time, in passes that may climb and then roll back."""
     load = np.ones(graph.n_nodes) if node_weight is None else node_weight
     shares = np.ones(k) if shares is None else shares
-    level = finest_level(graph.csr, "cut", load, fixed)
+    level = replace(cut_level(InMemory(graph.csr), graph.loops, "cut", load), pins=fixed)
     passes = require_integer("passes", passes, 0)
     if imbalance is None:  # every part lies within one node of its share
         targets, reach = load.sum() * shares / shares.sum(), load.max() * (1 - 1e-6)
         # A part whose share is under one node still takes one, which the others must spare.
         lower = np.maximum((targets - reach) * (targets.min() >= reach), min_size or 0)
-        goals = [bounded_goal(level, False, lower, targets + reach)]
+        ladder = [checked_bounds(level, lower, targets + reach)]
         if node_weight is not None and min_size is None:  # one node may be much of a part
             with suppress(GraphcutError):
-                near = Sizes(k, "cut", shares=shares, weighted=True).goals(level)[0]
+                near = Sizes(k, "cut", shares=shares, weighted=True).ladder(level)[0]
                 bounds = np.maximum(lower, near.lower), np.minimum(targets + reach, near.upper)
-                goals.insert(0, bounded_goal(level, False, *bounds))
+                ladder.insert(0, checked_bounds(level, *bounds))
     else:
-        goals = Sizes(k, "cut", imbalance, shares, min_size, None, node_weight is not None).goals(
-            level
-        )
-    return Solution(
-        *meet_first(level, goals, lambda goal: _search(level, goal, shares, initial, passes, rng))
+        sizes = Sizes(k, "cut", imbalance, shares, min_size, weighted=node_weight is not None)
+        ladder = sizes.ladder(level)
+    context = Context.of(level, PRESETS["fast"]._replace(fm_passes=passes), rng)
+    return Solution(*meet_first(level, ladder, lambda at: _search(at, shares, initial, context)))
+
+
+def _search(level: Level, shares: Floats, initial: Indices | None, context: Context) -> Parts:
+    k = level.bounds.k
+    starts = [_grown(level, context) if initial is None else Parts(level, initial.copy(), k)]
+    if initial is None and level.pins is None and _is_tangled(starts[0]):
+        marks = np.cumsum(shares / shares.sum())[:-1] * level.n_nodes
+        dealt = marks.searchsorted(context.rng.permutation(level.n_nodes), "right")
+        starts.append(Parts(level, dealt.astype(np.uint32), k))
+        fill_empty_parts(level, starts[-1].labels, k)
+    best = best_of(context.map(_passes, starts))
+    return _passes(pack(level), context) if best.overload() else best
+
+
+def _grown(level: Level, context: Context) -> Parts:
+    """A start by repeated bisection."""
+    trials = min(_MAX_TRIALS, 1 + _TRIAL_BUDGET // (level.n_arcs + level.n_nodes))
+    parts = one_block(level, context)
+    while parts.count < level.bounds.k:
+        parts = bisect(parts, context, trials, sweeps=0)
+    return parts
+
+
+def _is_tangled(grown: Parts) -> bool:
+    """Whether growing ran into hubs or shortcuts, so that a random start may end better."""
+    degrees = grown.level.edges.node_cut
+    return bool(
+        degrees.max() > _HUB * degrees.mean() or grown.cut.sum() > _POOR_CUT * degrees.sum()
     )
 
 
-def _search(
-    level: Level,
-    goal: Goal,
-    shares: Floats,
-    initial: Indices | None,
-    passes: int,
-    rng: np.random.Generator,
-) -> Scored:
-    def run(task: tuple[Indices, np.random.Generator]) -> Scored:
-        return _passes(level, goal, task[0], passes, task[1])
-
-    starts = [_grown(level, goal, rng) if initial is None else initial.copy()]
-    if initial is None and level.pins is None and _is_tangled(level, starts[0]):
-        marks = np.cumsum(shares / shares.sum())[:-1] * level.n_nodes
-        dealt = marks.searchsorted(rng.permutation(level.n_nodes), "right").astype(np.uint32)
-        fill_empty_parts(level, dealt, goal.k)
-        starts.append(dealt)
-    best = min(parallel_map(run, zip(starts, rng.spawn(2), strict=False)), key=Scored.rank)
-    return _passes(level, goal, pack(level, goal), passes, rng) if best.overload else best
-
-
-def _grown(level: Level, goal: Goal, rng: np.random.Generator) -> Indices:
-    """A start by repeated halving, with several tries where the graph is small."""
-    trials = min(8, 1 + 30_000 // (level.n_arcs + level.n_nodes))
-    labels, firsts = np.zeros(level.n_nodes, np.uint32), np.array([0, goal.k])
-    while len(firsts) <= goal.k:
-        labels, firsts = halve(level, goal, labels, firsts, rng, trials, sweeps=0)
-    fill_empty_parts(level, labels, goal.k)
-    return labels
-
-
-def _is_tangled(level: Level, grown: Indices) -> bool:
-    """Whether growing ran into hubs or shortcuts, so that a random start may end better."""
-    degrees, leaving = adjacency.tally(level.graph, grown)
-    total = degrees.sum()
-    return bool(degrees.max() * level.n_nodes > 10 * total or leaving.sum() > 0.2 * total)
-
-
-def _passes(
-    level: Level, goal: Goal, labels: Indices, passes: int, rng: np.random.Generator
-) -> Scored:
-    refiner = Refiner(level, goal, labels, rng)
+def _passes(parts: Parts, context: Context) -> Parts:
+    refiner = Refiner(parts, context)
     balance(refiner)
-    refiner.climb(passes)
-    return refiner.scored()
+    refiner.fm(context.preset.fm_passes)
+    return parts

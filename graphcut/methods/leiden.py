@@ -1,7 +1,6 @@
 """The default of `communities`, and the method that it grew from."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,14 +8,15 @@ from numpy.typing import NDArray
 from graphcut.errors import require_choice, require_number
 from graphcut.graph import Graph
 from graphcut.methods import Solution
-from graphcut.multilevel.community.continuity import starting_split
+from graphcut.multilevel.community.continuity import earlier_parts
 from graphcut.multilevel.community.counting import exactly
-from graphcut.multilevel.community.network import Network
-from graphcut.multilevel.community.search import EFFORTS, Plan, search
-from graphcut.multilevel.community.sizing import conform, size_bounds
+from graphcut.multilevel.community.leiden import LEIDEN, LOUVAIN, find_communities
+from graphcut.multilevel.community.problem import community_level
+from graphcut.multilevel.community.sizing import conform, size_bounds, with_sizes
+from graphcut.multilevel.context import Context, Preset
 
 
-def _optimiser(leiden: bool) -> Callable[..., Solution]:
+def _optimiser(presets: dict[str, Preset]) -> Callable[..., Solution]:
     def optimise(
         graph: Graph,
         k: int | None,
@@ -29,30 +29,23 @@ def _optimiser(leiden: bool) -> Callable[..., Solution]:
         initial: NDArray[np.int64] | None = None,
         effort: str = "default",
     ) -> Solution:
-        network = Network.of(graph, objective)
-        plan = Plan.of(require_choice("effort", effort, EFFORTS), network)
-        if not leiden:
-            plan = plan._replace(cycles=0, leiden=False)
+        level = community_level(graph, objective)
+        context = Context.of(level, presets[require_choice("effort", effort, presets)], rng)
         if resolution is not None:
             resolution = require_number("resolution", resolution, 0)
         bounds = size_bounds(graph.n_nodes, k, min_size, max_size)
-        if bounds.upper < graph.n_nodes:
-            network = replace(network, bounds=bounds._replace(lower=0))
-        start = None if initial is None else starting_split(initial, bounds.upper)
+        if bounds.upper[0] < graph.n_nodes:  # the search keeps this one; the others are met later
+            level = with_sizes(level, bounds._replace(lower=np.zeros(1), keeps_count=False))
+        start = None if initial is None else earlier_parts(level, initial, bounds.upper[0])
         if k is not None:
-            split, notes = exactly(network, k, bounds, plan, rng, start, resolution)
-            return Solution(split.labels, notes)
-        if resolution is not None:
-            network = network.sharpened(resolution)
-        split = search(network, plan, rng, start)
-        if (min_size or max_size) and not bounds.admit(split.sizes()):
-            split = conform(network, split, bounds, None, rng)
-        return Solution(split.labels)
+            return Solution(*exactly(level, k, bounds, context, start, resolution))
+        level = level if resolution is None else level.scaled(resolution)
+        communities = find_communities(level, context, start)
+        if (min_size or max_size) and not bounds.admit(communities.sizes()):
+            communities = conform(communities.on(with_sizes(level, bounds)), None, context)
+        return Solution(communities.labels)
 
     return optimise
 
 
-# Traag, Waltman and van Eck (2019).
-leiden = _optimiser(leiden=True)
-# Blondel, Guillaume, Lambiotte and Lefebvre (2008): the same runs, without Leiden's cycles.
-louvain = _optimiser(leiden=False)
+leiden, louvain = _optimiser(LEIDEN), _optimiser(LOUVAIN)

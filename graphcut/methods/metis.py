@@ -9,9 +9,10 @@ from graphcut._text.summary import Caveat
 from graphcut.graph import Graph, adjacency
 from graphcut.methods import Solution
 from graphcut.multilevel.balancing import fill_empty_parts
-from graphcut.multilevel.goals import finest_level
-from graphcut.multilevel.sizes import DEFAULT_IMBALANCE, one_sided_bounds
+from graphcut.multilevel.cuts.sizes import DEFAULT_IMBALANCE, one_sided_bounds
+from graphcut.multilevel.level import Level
 from graphcut.objectives import is_whole
+from graphcut.objectives.quadratic import Quadratic
 
 # Sums of weights must fit METIS's integers, which may have 32 bits.
 _MAX_TOTAL = 2**30
@@ -48,7 +49,7 @@ def metis(
     labels = np.array(found.vertex_part, np.uint32)
     if len(np.unique(labels)) < k:
         notes.append(Caveat("METIS left parts empty; each of them got one node"))
-        fill_empty_parts(finest_level(csr, "cut", load), labels, k)
+        fill_empty_parts(Level.of(csr, Quadratic.plain_cut(load)), labels, k)
     if (adjacency.totals(labels, load, k) > one_sided_bounds(load, shares, imbalance)).any():
         notes.append(Caveat("METIS exceeded the balance bound; the method 'multilevel' never does"))
     return Solution(labels, tuple(notes))

@@ -1,5 +1,6 @@
 """The default of `partition`: optimise the objective itself, on a hierarchy of coarser graphs."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,15 +8,15 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph, adjacency
+from graphcut.graph.storage import InMemory
 from graphcut.labels.parts import Assignment
 from graphcut.methods import Solution
-from graphcut.multilevel.coarsen import Level
 from graphcut.multilevel.community.continuity import inherit_numbers
-from graphcut.multilevel.floor import Search, cut_above_floor, floor_for_start
-from graphcut.multilevel.goals import finest_level
-from graphcut.multilevel.hierarchy import EFFORTS, Effort
-from graphcut.multilevel.search import improve, search
-from graphcut.multilevel.sizes import Sizes, meet_first
+from graphcut.multilevel.context import Preset
+from graphcut.multilevel.cuts.floor import Search, cut_above_floor, floor_for_start
+from graphcut.multilevel.cuts.search import PRESETS, find_cut, improve
+from graphcut.multilevel.cuts.sizes import Sizes, cut_level, meet_first
+from graphcut.multilevel.level import Level, Parts
 
 
 def multilevel(
@@ -34,7 +35,7 @@ def multilevel(
     initial: Indices | None = None,
 ) -> Solution:
     """Coarsen, cut the small graph, and refine with the exact objective on every level."""
-    work = EFFORTS[require_choice("effort", effort, EFFORTS)]
+    preset = PRESETS[require_choice("effort", effort, PRESETS)]
     sizes = Sizes(k, objective, imbalance, shares, min_size, max_size, node_weight is not None)
     if sizes.weighted and not sizes.has_bounds and min_size is None:
         raise GraphcutError(
@@ -42,40 +43,43 @@ def multilevel(
             "or choose the objective 'cut'"
         )
     load = np.ones(graph.n_nodes) if node_weight is None else node_weight
-    level = finest_level(graph.csr, objective, load, fixed)
+    level = replace(cut_level(InMemory(graph.csr), graph.loops, objective, load), pins=fixed)
     if initial is not None:
-        return _refined(graph, level, sizes, work, initial, rng)
-    return cut_within(graph, level, sizes, work, partial(search, rng=rng))
+        return _refined(graph, level, sizes, preset, initial, rng)
+    return cut_within(graph, level, sizes, preset, partial(find_cut, rng=rng))
 
 
 def cut_within(
-    graph: Graph, level: Level, sizes: Sizes, effort: Effort, search: Search
+    graph: Graph, level: Level, sizes: Sizes, preset: Preset, search: Search
 ) -> Solution:
     """Parts of the `sizes` asked for, by a `search` in memory or on Dask."""
     if sizes.has_floor:
-        return Solution(*cut_above_floor(graph, level, sizes, effort, search))
-    if sizes.min_size is None and effort.generations:
+        return Solution(*cut_above_floor(graph, level, sizes, preset, search))
+    if sizes.min_size is None and preset.generations:
         # Bounds from both sides leave fewer moves, which one more generation makes up for.
-        effort = effort._replace(generations=effort.generations + 1)
-    level, goals = level if sizes.has_bounds else level.without_load(), sizes.goals(level)
-    return Solution(*meet_first(level, goals, lambda goal: search(level, goal, effort)))
+        preset = preset._replace(generations=preset.generations + 1)
+    ladder, level = (
+        sizes.ladder(level),
+        level if sizes.has_bounds else replace(level, load=level.mass),
+    )
+    return Solution(*meet_first(level, ladder, lambda at: search(at, preset)))
 
 
 def _refined(
     graph: Graph,
     level: Level,
     sizes: Sizes,
-    effort: Effort,
+    preset: Preset,
     start: Indices,
     rng: np.random.Generator,
 ) -> Solution:
     k = sizes.k
     if sizes.has_floor and sizes.min_size is None:
-        goals = [floor_for_start(graph, level, sizes, start)]
+        ladder = [floor_for_start(graph, level, sizes, start)]
     else:
         loads = adjacency.totals(start, level.load, k)
-        goals = [sizes.widened(goal, loads) for goal in sizes.goals(level)]
-    labels, notes = meet_first(level, goals, lambda goal: improve(level, goal, start, effort, rng))
+        ladder = [sizes.widened(bounds, loads) for bounds in sizes.ladder(level)]
+    labels, notes = meet_first(level, ladder, lambda at: improve(Parts(at, start, k), preset, rng))
     if level.pins is None and sizes.shares is None:
         # Like parts can trade places on a coarse level.
         labels = inherit_numbers(labels, Assignment(start.astype(np.int64), list(range(k))))[0]

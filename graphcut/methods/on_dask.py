@@ -4,18 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from graphcut._runtime.progress import announce
-from graphcut.distributed.communities import NO_EDGES, find_communities
-from graphcut.distributed.cuts import find_cut
+from graphcut.distributed import presets
 from graphcut.distributed.graph import ShardedGraph
-from graphcut.distributed.levels import BlockLevel
 from graphcut.errors import GraphcutError, require_choice, require_number
 from graphcut.methods import Solution
 from graphcut.methods.multilevel import cut_within
-from graphcut.multilevel.community import search
-from graphcut.multilevel.community.network import Network, Split
-from graphcut.multilevel.hierarchy import EFFORTS
-from graphcut.multilevel.sizes import Sizes
+from graphcut.multilevel.community.leiden import LEIDEN
+from graphcut.multilevel.cuts.search import PRESETS
+from graphcut.multilevel.cuts.sizes import Sizes, cut_level
+from graphcut.multilevel.level import Level
+from graphcut.objectives.quadratic import Quadratic
 
 
 def leiden(
@@ -29,17 +27,13 @@ def leiden(
     """Sweep and contract the blocks, and let Leiden's method search the coarse graph."""
     if objective != "modularity":
         raise GraphcutError("on Dask, communities take no objective but modularity")
-    require_choice("effort", effort, search.EFFORTS)
+    preset = LEIDEN[require_choice("effort", effort, LEIDEN)]
     resolution = require_number("resolution", resolution, 0)
-
-    def finish(network: Network) -> Split:
-        return search.search(network, search.Plan.of(effort, network), rng)
-
     together, signs = np.zeros(graph.n_nodes, np.uint32), (1, -1) if graph.is_signed else (0,)
-    network = Network.of_degrees(NO_EDGES, tuple(graph.tally(together, sign)[0] for sign in signs))
-    split = find_communities(graph.blocks, network.sharpened(resolution), finish, rng)
-    announce("checking that communities are connected")
-    return Solution(graph.blocks.components(split.labels)[0])
+    modularity = Quadratic.modularity([graph.tally(together, sign)[0] for sign in signs])
+    level = Level(graph.blocks.where_it_fits(), modularity.scaled(resolution), modularity.mass)
+    level.is_signed = graph.is_signed
+    return Solution(presets.find_communities(level, preset, rng).labels)
 
 
 def multilevel(
@@ -53,7 +47,7 @@ def multilevel(
     min_size: float | None = None,
 ) -> Solution:
     """Coarsen on the blocks, cut the small graph in memory, and refine on every level."""
-    work, ones = EFFORTS[require_choice("effort", effort, EFFORTS)], np.ones(graph.n_nodes)
-    level = BlockLevel(graph.blocks, graph.degrees if objective == "ncut" else ones, ones)
+    preset = PRESETS[require_choice("effort", effort, PRESETS)]
+    level = cut_level(graph.blocks.where_it_fits(), graph.loops, objective, np.ones(graph.n_nodes))
     sizes = Sizes(k, objective, imbalance, min_size=min_size)
-    return cut_within(graph, level, sizes, work, partial(find_cut, rng=rng))
+    return cut_within(graph, level, sizes, preset, partial(presets.find_cut, rng=rng))

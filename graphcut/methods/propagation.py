@@ -3,29 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut._kernels.csr import Indices
-from graphcut._kernels.rules import Plurality, Rule
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph
 from graphcut.methods import Solution
-from graphcut.multilevel.community.continuity import starting_split
-from graphcut.multilevel.community.moving import settle
-from graphcut.multilevel.community.network import Network, Split
+from graphcut.multilevel.community.continuity import earlier_parts
+from graphcut.multilevel.community.leiden import LOUVAIN
+from graphcut.multilevel.community.problem import community_level
+from graphcut.multilevel.context import Context
+from graphcut.multilevel.local_moving import move_nodes
+from graphcut.objectives.plurality import Plurality
 
-_CALM = 0.04
+# Passes end when they activate this share of the arcs. Small graphs can afford a smaller share.
+_TOLERANCE, _TOLERANCE_PER_ARC = 0.04, 1e-6
 _STRETCHES = 64
-# At full strength it could hold the two halves of one large group apart.
+# A share of modularity's penalty. All of it could hold the two halves of one large group apart.
 _BRAKE = 0.6
-
-
-class _Electorate(Network):
-    def rule(self, labels: Indices, capacity: int) -> Rule:
-        if self.signed:
-            return super().rule(labels, capacity)
-        (mass,), (penalty,) = self.masses, self.penalties
-        # The fewer neighbours nodes have, the more votes are ties, and the more labels need help.
-        mean_degree = max(self.n_arcs / self.n_nodes, 4)
-        ideal = float(mass.sum()) / mean_degree**2
-        return Plurality(mass, adjacency.totals(labels, mass, capacity), _BRAKE * penalty, ideal)
+_LEAST_DEGREE = 4
 
 
 def label_propagation(
@@ -39,12 +31,17 @@ def label_propagation(
     Ties go to the larger of small labels, which lets them spread. A large label counts only by
     what it weighs above chance (Barber and Clark 2009), so none floods the graph.
     """
-    n = graph.n_nodes
-    start = Split.singles(n) if initial is None else starting_split(initial)
+    n, level = graph.n_nodes, community_level(graph, "modularity")
+    if not graph.is_signed:
+        # The fewer neighbours nodes have, the more votes are ties, and the more labels need help.
+        volume, degree = float(level.mass.sum()) or 1, max(level.n_arcs / n, _LEAST_DEGREE)
+        level.objective = Plurality(level.mass, _BRAKE / 2 / volume, ideal=volume / degree**2)
+    start = level.singletons() if initial is None else earlier_parts(level, initial)
     # Stretches of consecutive nodes, shuffled: random enough, and nearly in memory order.
     length = -(-n // _STRETCHES)
     firsts = rng.permutation(np.arange(0, n, length, dtype=np.uint32))
     order = (firsts[:, None] + np.arange(length, dtype=np.uint32)).ravel()
-    network = _Electorate.of(graph, "modularity")
-    calm = min(_CALM, network.n_arcs / 1e6)  # small graphs can afford to settle fully
-    return Solution(settle(network, start, order[order < n], calm, rng).labels)
+    tolerance = min(_TOLERANCE, _TOLERANCE_PER_ARC * level.n_arcs)
+    return Solution(
+        move_nodes(start, Context(LOUVAIN["fast"], rng), tolerance, order[order < n]).labels
+    )

@@ -8,8 +8,8 @@ from graphcut.graph import Graph, adjacency
 from graphcut.graph.laplacians import KINDS
 from graphcut.methods import Solution
 from graphcut.methods.fiedler import Piece, bisect
-from graphcut.multilevel import refinement
-from graphcut.multilevel.community.counting import spreading_dust
+from graphcut.multilevel.cuts import search
+from graphcut.multilevel.small_components import divide_large_components
 from graphcut.spectral import ROUGH, choose_accuracy, node_masses, smallest_eigenpairs
 from graphcut.spectral.counting import DEFAULT_MAX_K, count_groups
 from graphcut.spectral.rounding import Rounding, check_rounding, round_embedding, unit_rows
@@ -55,7 +55,7 @@ def spectral(
     if not polish:
         return Solution(labels, (f"this is the plain {kind} spectral partition, not polished",))
     note = f"the {kind} spectral partition was polished; polish=False (--no-polish) leaves it plain"
-    return Solution(refinement.polish(graph.csr, labels, k, objective, rng), (note,))
+    return Solution(search.polish(graph.csr, labels, k, objective, rng), (note,))
 
 
 def regularized_spectral(
@@ -89,7 +89,7 @@ def regularized_spectral(
         points = smallest_eigenpairs(large, wanted, mass, rng, accuracy, raised).vectors.T
         return round_embedding(unit_rows(points), k, rounding, rng)
 
-    labels, remarks = spreading_dust(graph.csr, k, divide)
+    labels, remarks = divide_large_components(graph.csr, k, divide)
     return Solution(labels, notes + remarks)
 
 

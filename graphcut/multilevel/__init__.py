@@ -1,1 +1,1 @@
-"""Coarsen a graph, cut the small one, and refine the cut on the way back."""
+"""The multilevel engine. `driver` has the algorithm; `community` and `cuts` have its presets."""

@@ -3,71 +3,74 @@
 import numpy as np
 
 from graphcut._kernels.csr import Floats, Indices, Integers
+from graphcut._kernels.fm import LESS_OVERLOAD
 from graphcut.graph import adjacency
-from graphcut.multilevel.coarsen import Level
-from graphcut.multilevel.goals import Goal
-from graphcut.multilevel.refinement import Refiner
+from graphcut.multilevel.level import Level, Parts
+from graphcut.multilevel.refiner import Refiner
 
-_MAX_FAILURES = 12
-# Few nodes leave few ways to pack them, and a try costs little.
-_FEW_NODES, _MAX_FAILURES_AMONG_FEW = 200, 100
+# The balancer gives up after this many rounds without progress. Few nodes leave few ways to pack
+# them, and a round costs little there.
+_MAX_FAILURES, _FEW_NODES, _MAX_FAILURES_AMONG_FEW = 12, 200, 100
+# The moves without a gain that an FM pass makes in a planned transfer, and in a search for swaps.
+_TRANSFER_PATIENCE, SWAP_PATIENCE = 4, 16
 
 
 def fill_empty_parts(level: Level, labels: Indices, k: int) -> None:
     """Give each empty part one light, loosely tied node that its own part can spare."""
     empty = (np.bincount(labels, minlength=k) == 0).nonzero()[0]
     if len(empty):
-        order = np.lexsort((level.node_cut, level.load, level.pinned))[::-1]
+        order = np.lexsort((level.edges.node_cut, level.load, level.pinned))[::-1]
         keepers = np.unique(labels[order], return_index=True)[1]
         spare = np.delete(order, keepers)[::-1][: len(empty)]
         spare = spare[~level.pinned[spare]]  # on a coarse level there may be too few others
         labels[spare] = empty[: len(spare)]
 
 
-def pack(level: Level, goal: Goal, groups: Indices | None = None) -> Indices:
+def pack(level: Level, groups: Indices | None = None) -> Parts:
     """Deal out whole groups or single nodes, heaviest first, each to the part that has most room.
 
     Without bounds, the parts get like numbers of nodes. A fixed node takes its group along.
     """
     groups = np.arange(level.n_nodes, dtype=np.uint32) if groups is None else groups
-    count = int(groups.max()) + 1
-    load = adjacency.totals(groups, level.load if goal.bounded else np.ones(len(groups)), count)
-    part_of = np.full(count, goal.k, np.uint32)
+    count, k, is_bounded = int(groups.max()) + 1, level.bounds.k, level.bounds.limits_load
+    load = adjacency.totals(groups, level.load if is_bounded else np.ones(len(groups)), count)
+    part_of = np.full(count, k, np.uint32)
     if level.pins is not None:
         part_of[groups[level.pinned]] = level.pins[level.pinned]
-    filled = adjacency.totals(part_of, load, goal.k + 1)[:-1]
-    free = part_of == goal.k
-    part_of[free] = adjacency.spread(load[free], filled - goal.upper if goal.bounded else filled)
+    filled = adjacency.totals(part_of, load, k + 1)[:-1]
+    free = part_of == k
+    excess = filled - level.bounds.upper if is_bounded else filled
+    part_of[free] = adjacency.spread(load[free], excess)
     labels = part_of.take(groups)
     if level.pins is not None:
         labels[level.pinned] = level.pins[level.pinned]
-    fill_empty_parts(level, labels, goal.k)
-    return labels
+    fill_empty_parts(level, labels, k)
+    return Parts(level, labels, k)
 
 
 def balance(refiner: Refiner) -> None:
     """Let parts hand load to others until the bounds hold, or moves and swaps no longer help."""
-    failures, least = 0, np.inf
-    patience = _MAX_FAILURES_AMONG_FEW if refiner.level.n_nodes < _FEW_NODES else _MAX_FAILURES
+    failures, least, n = 0, np.inf, refiner.parts.level.n_nodes
+    patience = _MAX_FAILURES_AMONG_FEW if n < _FEW_NODES else _MAX_FAILURES
     while (overloads := refiner.overloads()).any() and failures <= patience:
-        strain = float(np.square(overloads).sum())
-        failures, least = (0, strain) if strain < least * (1 - 1e-9) else (failures + 1, least)
+        squares = float(np.square(overloads).sum())
+        failures, least = (0, squares) if squares < least * LESS_OVERLOAD else (failures + 1, least)
         if failures:
-            refiner.even_out(*_random_pairs(refiner, overloads), patience=16, swap=True)
+            refiner.even_out(*_random_pairs(refiner, overloads), SWAP_PATIENCE, swap=True)
         else:
-            refiner.even_out(*_planned_pairs(refiner, overloads), patience=4, swap=False)
+            refiner.even_out(*_planned_pairs(refiner, overloads), _TRANSFER_PATIENCE, swap=False)
 
 
 def _planned_pairs(refiner: Refiner, overloads: Floats) -> tuple[Integers, Integers]:
     """Match parts that must or can give with those that can or must take, neighbours first."""
-    load, goal = refiner.parts.load, refiner.goal
+    load, labels, k = refiner.state.load, refiner.parts.labels, refiner.parts.count
     if overloads.max() > 0:
-        spare, room = overloads.clip(0), goal.upper - load
+        spare, room = overloads.clip(0), refiner.bounds.upper - load
     else:
-        spare, room = load - goal.lower, -overloads
-    nodes = refiner.boundary[spare.take(refiner.labels.take(refiner.boundary)) > 0]
-    keys = refiner.labels.take(nodes).astype(np.intp) * goal.k + refiner.favourites(nodes)
-    givers, takers = np.divmod(np.unique(keys[room.take(keys % goal.k) > 0]), goal.k)
+        spare, room = load - refiner.bounds.lower, -overloads
+    nodes = refiner.boundary[spare.take(labels.take(refiner.boundary)) > 0]
+    keys = labels.take(nodes).astype(np.intp) * k + refiner.best_targets(nodes)
+    givers, takers = np.divmod(np.unique(keys[room.take(keys % k) > 0]), k)
     order = np.argsort(-np.minimum(spare[givers], room[takers]), kind="stable")
     taker_of: dict[int, int] = {}
 
@@ -85,6 +88,6 @@ def _planned_pairs(refiner: Refiner, overloads: Floats) -> tuple[Integers, Integ
 
 def _random_pairs(refiner: Refiner, overloads: Floats) -> tuple[Integers, Integers]:
     """Disjoint pairs, each of a part out of bounds and another."""
-    parts = np.lexsort((refiner.rng.random(len(overloads)), overloads == 0))
+    parts = np.lexsort((refiner.context.rng.random(len(overloads)), overloads == 0))
     count = min(int(np.count_nonzero(overloads)), len(parts) // 2)
     return parts[:count], parts[len(parts) - count :]

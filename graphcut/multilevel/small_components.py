@@ -1,15 +1,20 @@
 """Isolated nodes and tiny components, which would each take a part at no cost."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.csr import Flags, Floats, Indices, Integers
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers
 from graphcut._text.summary import Caveat, counted
 from graphcut.graph import adjacency
 
 # However small the parts, a component of fewer nodes is small beside a large one.
 FEW_NODES = 5
+# The largest component dwarfs those that it outnumbers this many times.
+_DWARFED = 4
+# Beside k communities, a component is small below half their mean size or below this many nodes.
+_LEAST_COMMUNITY = 10
 
 
 class Components(NamedTuple):
@@ -23,7 +28,7 @@ class Components(NamedTuple):
     def of(cls, labels: Indices, k: int, least: float) -> "Components":
         """Small are those under `least` nodes that the largest dwarfs, if the rest fill k parts."""
         sizes = np.bincount(labels).astype(float)
-        small = (sizes < least) & ((4 * sizes <= sizes.max()) | (sizes == 1))
+        small = (sizes < least) & ((_DWARFED * sizes <= sizes.max()) | (sizes == 1))
         return cls(labels, sizes, small & (sizes[~small].sum() >= k))
 
     @property
@@ -66,3 +71,16 @@ class Components(NamedTuple):
             "were spread over them"
         )
         return (Caveat(note),)
+
+
+def divide_large_components(
+    graph: CSR, k: int, divide: Callable[[Flags], Indices]
+) -> tuple[Indices, tuple[str, ...]]:
+    """k communities: `divide` labels the large components, and the small are spread over those."""
+    labels = adjacency.components(graph)[0]
+    least = max(np.bincount(labels).max() / (2 * k), _LEAST_COMMUNITY)
+    components = Components.of(labels, k, least)
+    parts, large = np.zeros(graph.n_nodes, np.uint32), components.large_nodes
+    parts[large] = divide(large)
+    parts = components.spread(parts, k, np.ones(len(parts)), evenly=True)
+    return parts, components.notes("communities")

@@ -78,13 +78,13 @@ def asyn_lpa_communities(G: nx.Graph, weight: Weight, seed: Random) -> Iterator[
     graph = _electorate(G, weight)
     if weight is None:  # parallel edges then count once
         graph = graph.without_weights()
-    return _propagate(graph, seed, loyal=True)
+    return _propagate(graph, seed, keeps_ties=True)
 
 
 def fast_label_propagation_communities(
     G: nx.Graph, *, weight: Weight, seed: Random
 ) -> Iterator[set[Hashable]]:
-    return _propagate(_electorate(G, weight), seed, loyal=False)
+    return _propagate(_electorate(G, weight), seed, keeps_ties=False)
 
 
 def label_propagation_communities(G: nx.Graph) -> ValuesView[set[Hashable]]:
@@ -125,8 +125,10 @@ def _electorate(G: nx.Graph, weight: Weight) -> Graph:
     return merged(edges, weights)
 
 
-def _propagate(graph: Graph, seed: Random, *, loyal: bool) -> Iterator[set[Hashable]]:
-    labels = majority.asynchronous(graph.csr, np.random.default_rng(_draw(seed)), loyal=loyal)
+def _propagate(graph: Graph, seed: Random, *, keeps_ties: bool) -> Iterator[set[Hashable]]:
+    labels = majority.asynchronous(
+        graph.csr, np.random.default_rng(_draw(seed)), keeps_ties=keeps_ties
+    )
     yield from to_communities(graph, labels)
 
 

@@ -17,7 +17,8 @@ from graphcut._kernels.forces import Points, add_springs
 from graphcut._runtime.blas import serial_blas
 from graphcut._runtime.parallel import thread_count
 from graphcut.graph import adjacency
-from graphcut.multilevel.coarsen import Level, coarsen, lift
+from graphcut.multilevel.coarsening import shrink
+from graphcut.multilevel.level import Level
 from graphcut.plot.repulsion import Components, repulsion
 
 # Coarser than this, faint groups are blurred and a long mesh comes back twisted.
@@ -41,17 +42,17 @@ def lay_out(
 ) -> Points:
     """A point for each node. `springs` pull, and connect each component; `negative_edges` push."""
     charges = mass / components.sums(mass)
-    level, finer = Level(springs, charges, charges), []
-    for coarse, clusters in coarsen(level, _COARSEST * len(components), rng, components.of):
-        finer.append((level, negative_edges, components, clusters))
-        level, negative_edges = coarse, adjacency.contract(negative_edges, clusters, coarse.n_nodes)
-        components = Components(lift(components.of, clusters, coarse.n_nodes))
+    hierarchy, level = shrink(springs, charges, _COARSEST * len(components), rng, components.of)
+    finer = []
+    for clusters in hierarchy:
+        finer.append((clusters.level, negative_edges, components, clusters.labels))
+        negative_edges = adjacency.contract(negative_edges, clusters.labels, clusters.count)
+        components = Components(clusters.restrict(components.of))
     start = _pivot_mds(level.graph, components) + _jitter(components, rng)
     points = _relax(level, negative_edges, components, start)
-    for level, negative_edges, components, clusters in reversed(finer):
-        points = _relax(
-            level, negative_edges, components, points[clusters] + _jitter(components, rng)
-        )
+    for level, negative_edges, components, places in reversed(finer):
+        start = points[places] + _jitter(components, rng)
+        points = _relax(level, negative_edges, components, start)
     # Nodes with the same neighbours can end on the same point.
     return _open_crowds(points + _jitter(components, rng) / 100, components)
 

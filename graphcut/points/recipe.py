@@ -8,7 +8,8 @@ from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._runtime.parallel import parallel_map
 from graphcut._runtime.progress import announce
 from graphcut.graph import adjacency
-from graphcut.multilevel.coarsen import Level, coarsen
+from graphcut.multilevel.coarsening import shrink
+from graphcut.multilevel.driver import flatten
 from graphcut.objectives import part_sums
 from graphcut.points.cloud import PointGraph
 from graphcut.points.similarity import DEFAULT_NEIGHBORS, Similarity, join_points
@@ -44,12 +45,9 @@ class View(NamedTuple):
     @classmethod
     def of(cls, graph: CSR, count: int, rng: np.random.Generator) -> "View":
         mass = node_masses(graph, True)
-        level, coarse = Level(graph, mass, mass), None
         size = max(_COARSE_NODES, _NODES_PER_VECTOR * count)
-        for step in coarsen(level, size, rng) if graph.n_nodes > 2 * size else ():
-            level, coarse = step.level, step.clusters if coarse is None else step.clusters[coarse]
-            if level.n_nodes <= 2 * size:
-                break
+        hierarchy, level = shrink(graph, mass, size, rng, enough=2 * size)
+        coarse = flatten(hierarchy).labels if hierarchy else None
         pairs = smallest_eigenpairs(level.graph, count, level.mass, rng, ROUGH)
         vectors = (pairs.vectors / np.sqrt(level.mass)).T
         return cls(graph, mass, np.maximum(pairs.values, 0), vectors, level.graph, coarse)

@@ -17,7 +17,7 @@ from graphcut.graph import Graph, adjacency
 from graphcut.labels.agreement import adjusted_rand
 from graphcut.labels.parts import UNLABELLED, Assignment
 from graphcut.methods.registry import CUTS, named_method
-from graphcut.multilevel.sizes import size_floor
+from graphcut.multilevel.cuts.sizes import size_floor
 from graphcut.results.partition import Partition
 
 # In a random graph a method also puts the heaviest edges inside parts, which can hide real groups

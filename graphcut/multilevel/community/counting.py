@@ -1,124 +1,109 @@
 """Exactly k communities."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Flags, Indices
+from graphcut._kernels.csr import Flags, Indices
 from graphcut.graph import adjacency
+from graphcut.graph.storage import InMemory
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.community.leiden import find_communities, louvain_cycle
 from graphcut.multilevel.community.likelihood import likeliest
-from graphcut.multilevel.community.network import Bounds, Network, Split
-from graphcut.multilevel.community.search import Plan, search
-from graphcut.multilevel.community.sizing import conform, rebalance, reconnect
-from graphcut.multilevel.small_components import Components
+from graphcut.multilevel.community.sizing import conform, merge_stray_pieces, rebalance, with_sizes
+from graphcut.multilevel.context import Context
+from graphcut.multilevel.level import Level, Parts
+from graphcut.multilevel.small_components import divide_large_components
+from graphcut.objectives.quadratic import Quadratic
 
-_MAX_PROBES = 24
-_PRECISION = 1.16
+# The search for a resolution starts a little under 1, since k is mostly below the natural count.
+# It steps by a factor until it has passed the answer, and then bisects to within a finer factor.
+_FIRST_RESOLUTION, _STEP, _PRECISION, _MAX_PROBES = 0.7, 3, 1.16, 24
+# Each node's mass moves this far towards the mean, so that no group of quiet nodes is overlooked.
 _EVEN_SHARE = 0.25
-_LEAST_COMPONENT = 10
+# A sizeable community has 1/k of the mean size, since more groups differ more; but k counts only
+# within this range. It also has a few nodes, where the mean allows.
+_SPREAD_RANGE, _LEAST_NODES = (10, 32), 3
 
 
 def exactly(
-    network: Network,
+    level: Level,
     k: int,
     bounds: Bounds,
-    plan: Plan,
-    rng: np.random.Generator,
-    start: Split | None,
+    context: Context,
+    start: Parts | None,
     resolution: float | None,
-) -> tuple[Split, tuple[str, ...]]:
-    """k communities that divide the large components, with the tiny ones spread over them."""
-    if k == 1:
-        return Split(np.zeros(network.n_nodes, np.uint32), 1), ()
-
-    def divide(main: Flags) -> Indices:
-        if main.all():
-            return _divide(network, k, bounds, plan, rng, start, resolution).labels
-        lower = min(bounds.lower, int(np.count_nonzero(main)) // k)
-        within = Bounds(bounds.sizes[main], lower, bounds.upper)
-        begin = start and Split.of(start.labels[main], start.count)
-        large = network.restricted(main)
-        return _divide(large, k, within, plan, rng, begin, resolution).labels
-
-    labels, notes = spreading_dust(network.graph, k, divide)
-    if not notes:
-        return Split(labels, k), ()
-    held = replace(network, bounds=bounds._replace(held=True))
-    return rebalance(held, Split(labels, k), bounds, rng), notes
-
-
-def spreading_dust(
-    graph: CSR, k: int, divide: Callable[[Flags], Indices]
 ) -> tuple[Indices, tuple[str, ...]]:
-    """Let `divide` label the nodes of the large components, and spread the tiny ones over those."""
-    labels = adjacency.components(graph)[0]
-    least = max(np.bincount(labels).max() / (2 * k), _LEAST_COMPONENT)
-    components = Components.of(labels, k, least)
-    parts, large = np.zeros(graph.n_nodes, np.uint32), components.large_nodes
-    parts[large] = divide(large)
-    return components.spread(parts, k, np.ones(len(parts)), evenly=True), components.notes(
-        "communities"
-    )
+    """k communities that divide the large components, with the small ones spread over them."""
+    if k == 1:
+        return np.zeros(level.n_nodes, np.uint32), ()
+
+    def divide(keep: Flags) -> Indices:
+        large = level
+        if not keep.all():
+            edges = InMemory(adjacency.induced_subgraph(level.graph, keep))
+            objective = level.objective.select(keep)
+            large = replace(level, edges=edges, objective=objective, load=level.load[keep])
+        within = bounds._replace(lower=np.minimum(bounds.lower, large.n_nodes // k))
+        begin = start and large.parts(start.labels[keep], start.count)
+        return _divide(large, k, within, context, begin, resolution).labels
+
+    labels, notes = divide_large_components(level.graph, k, divide)
+    return rebalance(Parts(with_sizes(level, bounds), labels, k), context).labels, notes
 
 
 def _divide(
-    network: Network,
+    level: Level,
     k: int,
     bounds: Bounds,
-    plan: Plan,
-    rng: np.random.Generator,
-    start: Split | None,
+    context: Context,
+    start: Parts | None,
     resolution: float | None,
-) -> Split:
+) -> Parts:
     if resolution is None:
-        aimed, split = _coarsest(network, k, bounds, plan, rng)
-    else:
-        aimed = network.sharpened(resolution)
-        if (split := search(aimed, plan, rng)).count < k:
-            split = _coarsest(network, k, bounds, plan, rng)[1]
-    if start is not None and np.count_nonzero(start.sizes() > 1) >= k:
-        split = start
-    if resolution is not None or network.signed:
-        return conform(aimed, split, bounds, k, rng)
+        found = _at_lowest_resolution(level, k, bounds, context)
+    elif (found := find_communities(level.scaled(resolution), context)).count < k:
+        found = _at_lowest_resolution(level, k, bounds, context).on(found.level)
+    use_start = start is not None and np.count_nonzero(start.sizes() > 1) >= k
+    parts = (start if start and use_start else found).on(with_sizes(found.level, bounds))
+    if resolution is not None or level.is_signed:
+        return conform(parts, k, context)
     # The last group only just pays here, so regrouping might trade it for some dangling scrap.
-    split = conform(aimed, split, bounds, k, rng, regroup=False)
-    likely = reconnect(replace(aimed, bounds=bounds), bounds, likeliest(aimed.graph, split), k)
-    return likely if bounds.admit(likely.sizes()) else split
+    parts = conform(parts, k, context, regroup=False)
+    likely = merge_stray_pieces(likeliest(parts), k, context)
+    return parts if likely.overload() else likely
 
 
-def _regularised(network: Network) -> Network:
-    """Let each node weigh a little by itself, so that a group of quiet nodes is not overlooked."""
-    mass, *others = network.masses
-    return replace(network, masses=(mass + _EVEN_SHARE * (mass.mean() - mass), *others))
-
-
-def _coarsest(
-    network: Network, k: int, bounds: Bounds, plan: Plan, rng: np.random.Generator
-) -> tuple[Network, Split]:
-    """The network at the lowest resolution at which k sizeable communities emerge, and those.
+def _at_lowest_resolution(level: Level, k: int, bounds: Bounds, context: Context) -> Parts:
+    """The communities at the lowest resolution at which k sizeable ones emerge.
 
     A higher one would cut large groups in two where it should set small ones apart.
     """
-    fair = network.n_nodes / k
-    # The more groups there are, the more their sizes may differ.
-    least_share = 1 / k / min(max(k, 10), 32)
-    least_size = max(least_share * network.n_nodes, min(3, fair / 2), bounds.lower / 2)
-    mass, network = network.masses[0], _regularised(network)
-    least_mass = least_share * mass.sum()
-    low, high, resolution = 0.0, np.inf, 0.7
-    best = network, Split.singles(network.n_nodes)
+    assert isinstance(level.objective, Quadratic)
+    mean_size, (mass, *others) = level.n_nodes / k, level.objective.masses
+    least_share = 1 / k / np.clip(k, *_SPREAD_RANGE)
+    least_size = max(
+        least_share * level.n_nodes, min(_LEAST_NODES, mean_size / 2), *bounds.lower / 2
+    )
+    evened = mass + _EVEN_SHARE * (mass.mean() - mass)
+    level = replace(level, objective=level.objective._replace(masses=(evened, *others)))
+    # Groups that only just pay are easily missed, so those found higher up compete again.
+    rematch = context.using(portfolio=(_from_incumbent, *context.preset.portfolio))
+    low, high, resolution, best = 0.0, np.inf, _FIRST_RESOLUTION, level.singletons()
     for _ in range(_MAX_PROBES):
-        sharp = network.sharpened(resolution)
-        # Groups that only just pay are easily missed, so those found higher up compete again.
-        split = search(sharp, plan, rng, rival=best[1] if high < np.inf else None)
-        sizes = split.sizes()
-        sizeable = (split.totals(mass) >= least_mass) & (sizes >= least_size)
-        if sizeable.sum() >= k or sizes.max() <= fair:
-            high, best = resolution, (sharp, split)
+        found = find_communities(level.scaled(resolution), rematch if high < np.inf else context)
+        sizes = found.sizes()
+        sizeable = (found.totals(mass) >= least_share * mass.sum()) & (sizes >= least_size)
+        if sizeable.sum() >= k or sizes.max() <= mean_size:
+            high, best, level = resolution, found, replace(level, incumbent=found.labels)
         else:
             low = resolution
-        if high < _PRECISION * low or high * network.n_nodes < 1:
+        if high < _PRECISION * low or high * level.n_nodes < 1:
             break
-        resolution = (low * high) ** 0.5 if low and high < np.inf else low * 3 or high / 3
+        resolution = (low * high) ** 0.5 if low and high < np.inf else low * _STEP or high / _STEP
     return best
+
+
+def _from_incumbent(level: Level, context: Context) -> Parts:
+    assert level.incumbent is not None
+    return louvain_cycle(level.parts(level.incumbent.copy()), context)

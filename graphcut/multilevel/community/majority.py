@@ -10,13 +10,13 @@ from graphcut._kernels.voting import colour_greedily, vote
 from graphcut._runtime.randomness import draw_seed
 
 
-def asynchronous(graph: CSR, rng: np.random.Generator, *, loyal: bool) -> Indices:
+def asynchronous(graph: CSR, rng: np.random.Generator, *, keeps_ties: bool) -> Indices:
     """Nodes vote in random order, and draw lots in a tie.
 
-    `loyal` nodes keep a label that is among the best (Raghavan, Albert and Kumara 2007). Others
-    draw again whenever a neighbour changes (Traag and Šubelj 2023).
+    With `keeps_ties` a label that is among the best stays (Raghavan, Albert and Kumara 2007).
+    Otherwise nodes draw again whenever a neighbour changes (Traag and Šubelj 2023).
     """
-    return _propagate(graph, rng.permutation(graph.n_nodes).astype(np.uint32), loyal, rng)
+    return _propagate(graph, rng.permutation(graph.n_nodes).astype(np.uint32), keeps_ties, rng)
 
 
 def semi_synchronous(graph: CSR, degrees: Floats) -> Indices:
@@ -27,10 +27,13 @@ def semi_synchronous(graph: CSR, degrees: Floats) -> Indices:
     return _propagate(graph, colours.argsort(kind="stable").astype(np.uint32), True, None)
 
 
-def _propagate(graph: CSR, order: Indices, loyal: bool, rng: np.random.Generator | None) -> Indices:
+def _propagate(
+    graph: CSR, order: Indices, keeps_ties: bool, rng: np.random.Generator | None
+) -> Indices:
     n = graph.n_nodes
-    labels, restless = np.arange(n, dtype=np.uint32), np.ones(n, np.bool_)
-    scratch = np.zeros(n), np.empty(n + 1, np.uint32)
-    while restless.any():
-        vote(graph, order, labels, restless, *scratch, loyal, 1 + draw_seed(rng) if rng else 0)
+    labels, active = np.arange(n, dtype=np.uint32), np.ones(n, np.bool_)
+    link, linked = np.zeros(n), np.empty(n + 1, np.uint32)
+    while active.any():
+        seed = 1 + draw_seed(rng) if rng else 0
+        vote(graph, order, labels, active, link, linked, keeps_ties, seed)
     return labels

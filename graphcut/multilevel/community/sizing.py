@@ -4,14 +4,20 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graphcut._kernels.csr import Flags, Floats
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import adjacency
-from graphcut.multilevel.community.cycles import CALM_DOWN, leiden_cycle
-from graphcut.multilevel.community.moving import join, settle, visiting_order
-from graphcut.multilevel.community.network import Bounds, Network, Split
+from graphcut.multilevel.balancing import balance
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.community.leiden import REFINING_TOLERANCE, leiden_cycles
+from graphcut.multilevel.context import Context
+from graphcut.multilevel.driver import coarsen, flatten
+from graphcut.multilevel.level import Level, Parts
+from graphcut.multilevel.local_moving import merge_singletons, move_nodes, visiting_order
+from graphcut.multilevel.refiner import Refiner
+
+# Annealing lets load flow through full communities, which the balancer alone cannot.
+_BALANCING_SWEEPS = 20
 
 
 def size_bounds(n: int, k: int | None, min_size: int | None, max_size: int | None) -> Bounds:
@@ -27,112 +33,85 @@ def size_bounds(n: int, k: int | None, min_size: int | None, max_size: int | Non
         raise GraphcutError(
             f"{n:,} nodes cannot form {number}communities of {asked}; loosen that{other_k}"
         )
-    return Bounds(np.ones(n), lower, upper)
+    return Bounds(np.array([float(lower)]), np.array([float(upper)]))
 
 
-def conform(
-    network: Network,
-    split: Split,
-    bounds: Bounds,
-    k: int | None,
-    rng: np.random.Generator,
-    *,
-    regroup: bool = True,
-) -> Split:
-    """Communities within `bounds`, exactly `k` if given, made by merging those of `split`.
+def with_sizes(level: Level, bounds: Bounds) -> Level:
+    """The level under bounds that count nodes."""
+    return replace(level, load=np.ones(level.n_nodes), bounds=bounds)
+
+
+def conform(parts: Parts, k: int | None, context: Context, *, regroup: bool = True) -> Parts:
+    """Communities within their level's bounds, exactly `k` if given, made by merging these.
 
     Afterwards single nodes move and, with `regroup`, whole pieces too.
     """
-    held = replace(network, bounds=bounds._replace(held=True))
-    split = rebalance(held, merge(held, bounds, split, k), bounds, rng)
-    split = settle(held, split, visiting_order(held, rng), CALM_DOWN, rng)
-    return reconnect(held, bounds, leiden_cycle(held, split, rng) if regroup else split, k)
+    order = visiting_order(parts.level.edges.row_lengths, context.rng)
+    parts = rebalance(_merge(parts, k, context), context)
+    parts = move_nodes(parts, context, REFINING_TOLERANCE, order)
+    return merge_stray_pieces(leiden_cycles(parts, context) if regroup else parts, k, context)
 
 
-def reconnect(network: Network, bounds: Bounds, split: Split, k: int | None) -> Split:
-    """Hand stray pieces to their neighbours, if the bounds allow it."""
-    pieces = network.connected(split)
-    # Those who share only their enemies have no edge between them.
-    if pieces.count == split.count or (network.signed and k is not None):
-        return split
-    mended = merge(network, bounds, pieces, k)
-    return mended if bounds.admit(mended.sizes()) else split
+def rebalance(parts: Parts, context: Context) -> Parts:
+    if not parts.overload():
+        return parts
+    refiner = Refiner(parts, context)
+    refiner.anneal(_BALANCING_SWEEPS)
+    balance(refiner)
+    return parts
 
 
-def merge(network: Network, bounds: Bounds, split: Split, k: int | None) -> Split:
+def merge_stray_pieces(parts: Parts, k: int | None, context: Context) -> Parts:
+    """Connected communities, if the bounds allow it."""
+    pieces = parts.connected()
+    # Nodes that belong together for their negative edges alone have no edge between them.
+    if pieces.count == parts.count or (k and parts.level.is_signed):
+        return parts
+    mended = _merge(pieces, k, context)
+    return parts if mended.overload() else mended
+
+
+def _merge(parts: Parts, k: int | None, context: Context) -> Parts:
     """Dissolve the smallest communities into their best neighbours; pack those that have none.
 
     It ends at `k` communities or, without `k`, when none is too small.
     """
-    fewest = k or max(1, math.ceil(network.n_nodes / bounds.upper))
-    coarse, merged = network.contract(split), Split.singles(split.count)
-    while (surplus := merged.count - fewest) > 0:
-        sizes = merged.totals(split.sizes())
-        doomed = (np.diff(coarse.graph.indptr) > 0) & (sizes < (np.inf if k else bounds.lower))
-        order = np.flatnonzero(doomed)[sizes[doomed].argsort(kind="stable")]
-        if not len(order):
-            break
-        leavers = order[: (surplus + 1) // 2].astype(np.uint32)
-        step = join(coarse, leavers, np.zeros(merged.count, np.uint32), forced=True)
-        coarse, merged = coarse.contract(step), step.projected(merged)
-    split = merged.projected(split)
-    return _pack(split, k) if k else _bundle(split, bounds, fewest)
+    (lower,), (upper,) = parts.level.bounds.lower, parts.level.bounds.upper
+    fewest = k or max(1, math.ceil(parts.level.n_nodes / upper))
+
+    def dissolve(level: Level, context: Context) -> Parts:
+        """Half of the surplus goes at a time, so that the rest choose among merged neighbours."""
+        small = (level.edges.row_lengths > 0) & (level.load < (np.inf if k else lower))
+        order = np.flatnonzero(small)[level.load[small].argsort(kind="stable")]
+        leavers = order[: (level.n_nodes - fewest + 1) // 2].astype(np.uint32)
+        anywhere = np.zeros(level.n_nodes, np.uint32)
+        return merge_singletons(level, context, leavers, within=anywhere, forced=True)
+
+    hierarchy = [parts]
+    coarsen(parts.contract(), hierarchy, context.using(cluster=dissolve, coarsest_nodes=fewest))
+    merged = flatten(hierarchy)
+    return _pack(merged, k) if k else _bundle(merged, lower, upper, fewest)
 
 
-def _bundle(split: Split, bounds: Bounds, fewest: int) -> Split:
+def _bundle(parts: Parts, lower: float, upper: float, fewest: int) -> Parts:
     """Small components are bundled among themselves, where they are enough for that."""
-    sizes = split.sizes()
-    small = sizes < bounds.lower
+    sizes = parts.sizes()
+    small = sizes < lower
     left_over, large = sizes[small].sum(), int(np.count_nonzero(~small))
-    bundles = max(left_over // (2 * bounds.lower), left_over >= bounds.lower)
-    count = int(min(max(large + bundles, fewest), sizes.sum() // bounds.lower))
-    apart = (count - large) * bounds.lower <= left_over <= (count - large) * bounds.upper
-    return _pack(split, count, closed=large if apart else 0)
+    bundles = max(left_over // (2 * lower), left_over >= lower)
+    count = int(min(max(large + bundles, fewest), sizes.sum() // lower))
+    apart = (count - large) * lower <= left_over <= (count - large) * upper
+    return _pack(parts, count, closed=large if apart else 0)
 
 
-def _pack(split: Split, count: int, closed: int = 0) -> Split:
+def _pack(parts: Parts, count: int, closed: int = 0) -> Parts:
     """Keep the `count` largest communities, and spread the rest over all but the first `closed`."""
-    if split.count == count:
-        return split
-    sizes = split.sizes()
+    if parts.count == count:
+        return parts
+    sizes = parts.sizes()
     ranking = np.argsort(-sizes, kind="stable")
-    homes = np.empty(split.count, np.uint32)
+    homes = np.empty(parts.count, np.uint32)
     homes[ranking[:count]] = np.arange(count)
     sizes[ranking[:closed]] = np.inf
     homes[ranking[count:]] = adjacency.spread(sizes[ranking[count:]], sizes[ranking[:count]])
-    return Split(homes, count).projected(split)
-
-
-def rebalance(network: Network, split: Split, bounds: Bounds, rng: np.random.Generator) -> Split:
-    """Let nodes flow under ever stiffer bounds, then move the loosest of any that are left over."""
-    if bounds.admit(split.sizes()):
-        return split
-    order = visiting_order(network, rng)
-    typical = float(np.abs(network.graph.weights).sum()) / network.n_nodes or 1.0
-    stiffnesses = typical * np.geomspace(0.05 * split.count / network.n_nodes, 4, 24)
-    for stiffness in stiffnesses:
-        split = settle(network, split, order, CALM_DOWN, rng, stiffness=stiffness)
-    sizes = split.sizes()
-    change = (_nearest_sizes(sizes, bounds) - sizes).astype(np.intp)
-    degrees, leaving = adjacency.tally(network.graph, split.labels)
-    movers = np.lexsort((degrees - 2 * leaving, split.labels))[_firsts(sizes, -change)]
-    split.labels[movers] = np.repeat(np.arange(split.count), np.maximum(change, 0))
-    return split
-
-
-def _nearest_sizes(sizes: Floats, bounds: Bounds) -> Floats:
-    """Sizes within the bounds and of the same sum."""
-    wanted: Floats = sizes.clip(bounds.lower, bounds.upper)
-    missing = sizes.sum() - wanted.sum()
-    room = bounds.upper - wanted if missing > 0 else wanted - bounds.lower
-    order = np.argsort(-room, kind="stable")
-    wanted[order] += np.sign(missing) * np.diff(
-        room[order].cumsum().clip(0, abs(missing)), prepend=0
-    )
-    return wanted
-
-
-def _firsts(sizes: Floats, quotas: NDArray[np.intp]) -> Flags:
-    """In a list of consecutive groups of these sizes, flags on the first few of each."""
-    lengths = sizes.astype(np.intp)
-    return np.arange(lengths.sum()) < np.repeat(lengths.cumsum() - lengths + quotas, lengths)
+    return Parts(parts.level, homes.take(parts.labels), count)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut.graph import Graph, adjacency
 from graphcut.graph.adjacency import quotients
-from graphcut.multilevel.coarsen import Level
+from graphcut.multilevel.level import Level
 
 # Halving a random graph of mean degree d gives an Ncut of 1 − 2P/√d, with Parisi's constant P
 # (Dembo, Montanari and Sen 2017). Two parts that do no better are slices of one group. The formula
@@ -41,7 +41,7 @@ def find_flaws(graph: Graph, level: Level, labels: Indices, large: Flags) -> Fla
         return Flaws(0, padded)
 
     # For each two parts that meet, as a graph by themselves: their Ncut and their mean degree.
-    pairs = level.contract(labels, k).gather().graph
+    pairs = level.edges.contract(labels, k).gather()
     ends = np.array([adjacency.edge_sources(pairs), pairs.indices])
     pair_volumes = np.maximum(volumes - cuts, 0)[ends] + pairs.weights
     ncuts = (pairs.weights / pair_volumes).sum(axis=0)

@@ -1,18 +1,23 @@
-"""The path of vast graphs, taken by small ones."""
+"""The path of graphs of millions of edges, taken by small ones."""
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import graphcut
-from graphcut.multilevel.community import network
-from graphcut.multilevel.community.moving import settle
-from graphcut.multilevel.community.network import Network, Split
+from graphcut.multilevel import local_moving
+from graphcut.multilevel.community import leiden
 
 
 @pytest.fixture
-def vast(monkeypatch):
-    return lambda: monkeypatch.setattr(network, "VAST_ARCS", 300)
+def make_large(monkeypatch):
+    def patch():
+        monkeypatch.setattr(local_moving, "LARGE_ARCS", 300)
+        for presets in leiden.LEIDEN, leiden.LOUVAIN:
+            for effort in "fast", "default":
+                monkeypatch.setitem(presets, effort, presets[effort]._replace(shared_arcs=300))
+
+    return patch
 
 
 def signed(graph):
@@ -31,37 +36,22 @@ GRAPHS = {
 
 @pytest.mark.parametrize("options", [{}, {"method": "louvain"}, {"effort": "fast"}, {"k": 6}])
 @pytest.mark.parametrize("name", GRAPHS)
-def test_the_result_is_as_good_and_does_not_depend_on_threads(vast, name, options):
+def test_the_result_is_as_good_and_does_not_depend_on_threads(make_large, name, options):
     graph = graphcut.as_graph(GRAPHS[name])
     usual = graphcut.communities(graph, **options)
-    vast()
+    make_large()
     alone, shared = (graphcut.communities(graph, threads=n, **options) for n in (1, 2))
     assert np.array_equal(alone.labels, shared.labels)
     assert alone.modularity > usual.modularity - 0.02
-
-
-@pytest.mark.parametrize("objective", ["modularity", "cpm"])
-def test_margins_never_exceed_what_a_move_costs(objective):
-    graph = nx.les_miserables_graph()
-    graph.add_edge("Valjean", "Valjean", weight=9)
-    net, rng = Network.of(graphcut.as_graph(graph), objective), np.random.default_rng(0)
-    split = settle(net, Split.singles(77), np.arange(77, dtype=np.uint32), 0.3, rng)
-    margins, cost = net.margins(split), net.cost(split)
-    assert (margins > 0).sum() > 20
-    for node, part in np.ndindex(77, split.count + 1):
-        if part != split.labels[node]:
-            labels = split.labels.copy()
-            labels[node] = part
-            assert net.cost(Split(labels, split.count + 1)) - cost >= margins[node] - 1e-9
 
 
 @pytest.mark.parametrize("name", ["hubs", "grid", "signed"])
 @pytest.mark.parametrize(
     "options", [{}, {"objective": "cpm"}, {"k": 5}, {"method": "label-propagation"}], ids=str
 )
-def test_no_search_depends_on_the_unit_of_the_weights(vast, name, options):
+def test_no_search_depends_on_the_unit_of_the_weights(make_large, name, options):
     matrix = nx.to_scipy_sparse_array(GRAPHS[name], dtype=float)
-    for prepare in lambda: None, vast:
+    for prepare in lambda: None, make_large:
         prepare()
         first, *others = (graphcut.communities(matrix * unit, **options) for unit in (1, 1e3, 1e-7))
         assert all(np.array_equal(first.labels, other.labels) for other in others)

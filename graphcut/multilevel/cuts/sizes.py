@@ -1,7 +1,8 @@
-"""From what a caller asks of the parts' sizes to the goals that a cut aims at."""
+"""From what a caller asks of the parts' sizes to the bounds that a cut aims at."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,18 @@ from graphcut._kernels.csr import Floats, Indices
 from graphcut._text.summary import Caveat
 from graphcut.errors import GraphcutError
 from graphcut.graph import adjacency
-from graphcut.multilevel.coarsen import Level
-from graphcut.multilevel.goals import Goal, Scored, bounded_goal
+from graphcut.graph.storage import EdgeStore
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.level import Level, Parts
 from graphcut.objectives import is_whole, target_weights
+from graphcut.objectives.quadratic import Quadratic
+from graphcut.objectives.ratio import Ratio
 
 DEFAULT_IMBALANCE = 0.03
 # By default no part is under this share of the mean.
 _FLOOR = 0.1
 _ROUNDING = 1e-14  # 1.15 × 100 is 115, whatever its last bit says
+_WAY_OUT = "raise imbalance or max_size, lower min_size, or change k"
 
 
 class Sizes(NamedTuple):
@@ -48,20 +53,20 @@ class Sizes(NamedTuple):
         least = (self.min_size or 0) > (0 if self.weighted else 1)
         return least or self.is_balanced or self.max_size is not None
 
-    def hard_goal(self, level: Level) -> Goal:
+    def hard_bounds(self, level: Level) -> Bounds:
         """The bounds that must hold. Those that plainly cannot are refused."""
         if not (self.has_bounds or self.has_floor):
-            return Goal.unbounded(self.k)
+            return Bounds.any_load(self.k)
         load, upper = level.load, np.full(self.k, np.inf)
         if self.is_balanced:
             upper = one_sided_bounds(load, self._shares, self._leeway)
         # Where all nodes together weigh less than k, a `min_size` of 1 can only mean "no floor".
         least = 0 if self.min_size == 1 and load.sum() < self.k else self.min_size or 0
-        return self._goal(level, np.full(self.k, float(least)), upper)
+        return self._bounds(level, np.full(self.k, float(least)), upper)
 
-    def goals(self, level: Level) -> list[Goal]:
+    def ladder(self, level: Level) -> list[Bounds]:
         """The bounds to aim at, then looser ones for where heavy or fixed nodes rule those out."""
-        load, hard = level.load, self.hard_goal(level)
+        load, hard = level.load, self.hard_bounds(level)
         if self.min_size is not None:
             return [hard]
         targets, heaviest = load.sum() * self._shares / self._shares.sum(), load.max()
@@ -74,22 +79,22 @@ class Sizes(NamedTuple):
         ladder = [(lower, upper), (nearly, hard.upper), (hard.lower, hard.upper)]
         if self.is_balanced and self.imbalance is None:  # nobody asked for these 3%
             ladder.append((hard.lower, hard.upper + heaviest))
-        goals = []
+        possible = []
         for bounds in ladder:
             with suppress(GraphcutError):  # plainly impossible
-                goals.append(self._goal(level, *bounds))
-        return goals
+                possible.append(self._bounds(level, *bounds))
+        return possible
 
-    def widened(self, goal: Goal, loads: Floats) -> Goal:
+    def widened(self, bounds: Bounds, loads: Floats) -> Bounds:
         """Bounds that nobody asked for must not make a start with these `loads` worse."""
         if self.imbalance is not None or self.shares is not None:
-            return goal
-        lower, upper = goal.lower, goal.upper
+            return bounds
+        lower, upper = bounds.lower, bounds.upper
         if self.min_size is None:
             lower = np.minimum(lower, loads * (1 - 1e-12))
         if self.max_size is None:
             upper = np.maximum(upper, loads * (1 + 1e-12))
-        return goal._replace(lower=lower, upper=upper)
+        return bounds._replace(lower=lower, upper=upper)
 
     @property
     def _shares(self) -> Floats:
@@ -99,9 +104,9 @@ class Sizes(NamedTuple):
     def _leeway(self) -> float:
         return DEFAULT_IMBALANCE if self.imbalance is None else self.imbalance
 
-    def _goal(self, level: Level, lower: Floats, upper: Floats) -> Goal:
+    def _bounds(self, level: Level, lower: Floats, upper: Floats) -> Bounds:
         upper = upper if self.max_size is None else np.minimum(upper, self.max_size)
-        return bounded_goal(level, self.objective != "cut", lower, upper)
+        return checked_bounds(level, lower, upper)
 
 
 def size_floor(load: Floats, k: int) -> float:
@@ -123,23 +128,74 @@ def one_sided_bounds(load: Floats, shares: Floats, imbalance: float) -> Floats:
     return bounds * (1 + _ROUNDING)
 
 
+def cut_level(edges: EdgeStore, loops: Floats, objective: str, load: Floats | None = None) -> Level:
+    """The finest level under this objective. Size bounds need a `load`, and so does "cut"."""
+    if objective == "cut" and load is not None:
+        return Level(edges, Quadratic.plain_cut(load), load)
+    mass = edges.node_cut if objective == "ncut" else np.ones(len(loops))
+    mass = mass + 2 * loops if objective == "ncut" and loops.any() else mass
+    return Level(edges, Ratio(mass, edges.node_cut), mass if load is None else load)
+
+
 def meet_first(
-    level: Level, goals: list[Goal], solve: Callable[[Goal], Scored]
+    level: Level, ladder: list[Bounds], solve: Callable[[Level], Parts]
 ) -> tuple[Indices, tuple[str, ...]]:
-    """Labels within the first of `goals` that can be met, and a note if that is not the first."""
-    best = solve(goals[0])
-    if not best.overload:
+    """Labels within the first bounds that can be met, and a note if those are not the first."""
+    best = solve(replace(level, bounds=ladder[0]))
+    if not best.overload():
         return best.labels, ()
-    for goal in goals[1:]:
-        if goal.admits(level, best.labels) or not (best := solve(goal)).overload:
-            loads = adjacency.totals(best.labels, level.load, goal.k)
+    for bounds in ladder[1:]:
+        if (
+            bounds.admit(best.loads())
+            or not (best := solve(replace(level, bounds=bounds))).overload()
+        ):
             note = (
-                f"the parts weigh {loads.min():,g} to {loads.max():,g}, since no more even way "
-                "was found to place such heavy or fixed nodes"
+                f"the parts weigh {best.loads().min():,g} to {best.loads().max():,g}, since no "
+                "more even way was found to place such heavy or fixed nodes"
             )
             return best.labels, (Caveat(note),)
-    return best.within_bounds(), ()
+    return within_bounds(best), ()
+
+
+def within_bounds(parts: Parts) -> Indices:
+    """The labels, or an error if they break the bounds."""
+    if overload := parts.overload():
+        raise GraphcutError(
+            "found no way to pack these node weights within the size bounds; the best misses "
+            f"them by {overload:,g}; {_WAY_OUT}"
+        )
+    return parts.labels
 
 
 def _rounded_down(load: Floats, sizes: Floats) -> Floats:
     return np.floor(sizes * (1 + _ROUNDING)) if is_whole(load) else sizes
+
+
+def checked_bounds(level: Level, lower: Floats, upper: Floats) -> Bounds:
+    """These bounds. Those that plainly cannot hold are refused."""
+    if is_whole(level.load):
+        lower, upper = np.ceil(lower), np.floor(upper)
+    if cause := _obstacle(level, lower, upper):
+        raise GraphcutError(f"the size bounds cannot be met: {cause}; {_WAY_OUT}")
+    return Bounds(lower, np.minimum(upper, 2 * level.load.sum()))
+
+
+def _obstacle(level: Level, lower: Floats, upper: Floats) -> str:
+    total, heaviest, k = level.load.sum(), level.load.max(), len(upper)
+    if (lower > upper).any():
+        return f"min_size is {lower.max():,g}, but a part may hold only {upper.min():,g}"
+    if upper.sum() < total * (1 - 1e-12):
+        return f"{k} parts hold at most {upper.sum():,g} of the total {total:,g}"
+    if lower.sum() > total * (1 + 1e-12):
+        return f"{k} parts of min_size {lower.max():,g} need more than the total {total:,g}"
+    if heaviest > upper.max():
+        return f"a node weighs {heaviest:,g}, but a part may hold only {upper.max():,g}"
+    return "" if level.pins is None else _overfull_pins(level, level.pins, upper)
+
+
+def _overfull_pins(level: Level, pins: Indices, upper: Floats) -> str:
+    load = adjacency.totals(pins[level.pinned], level.load[level.pinned], len(upper))
+    part = int((load - upper).argmax())
+    if load[part] <= upper[part]:
+        return ""
+    return f"the nodes fixed to part {part} weigh {load[part]:,g}, but it holds {upper[part]:,g}"

@@ -14,13 +14,15 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices
 from graphcut._text.summary import FloorChange, has_giant
 from graphcut.graph import Graph, adjacency
-from graphcut.multilevel.coarsen import Level
-from graphcut.multilevel.flaws import Flaws, find_flaws
-from graphcut.multilevel.goals import Goal, Scored
-from graphcut.multilevel.hierarchy import EFFORTS, Effort
-from graphcut.multilevel.sizes import Sizes, meet_first, share_of_mean, size_floor
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.context import Preset
+from graphcut.multilevel.cuts.flaws import Flaws, find_flaws
+from graphcut.multilevel.cuts.search import PRESETS
+from graphcut.multilevel.cuts.sizes import Sizes, meet_first, share_of_mean, size_floor
+from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.small_components import FEW_NODES, Components
 from graphcut.objectives import part_sums
+from graphcut.objectives.ratio import Ratio
 
 # The highest conductance of a group for which the floor gives way.
 _CLEAR_GROUP = 0.25
@@ -29,7 +31,7 @@ _RAISED, _ON_THE_FLOOR = 0.5, 1.02
 # On social graphs that costs 2 to 3 times the Ncut. Much more means the small parts are real.
 _RAISING_COST = 4
 
-Search = Callable[[Level, Goal, Effort], Scored]
+Search = Callable[[Level, Preset], Parts]
 
 
 class Outcome(NamedTuple):
@@ -44,7 +46,7 @@ class _Job:
     graph: Graph
     level: Level
     sizes: Sizes
-    effort: Effort
+    preset: Preset
     search: Search
     components: Components
 
@@ -59,16 +61,19 @@ class _Job:
         """Parts above `floor`, or `None` if no such parts meet the caller's own bounds."""
         level, sizes, components = self.level, self.sizes, self.components
         if floor <= 1 and not (sizes.has_bounds or components.small.any()):
-            return self.search(level.without_load(), Goal.unbounded(sizes.k), self.effort).labels
-        hard, load = sizes.hard_goal(level), self.large_load
+            free = replace(level, load=level.mass, bounds=Bounds.any_load(sizes.k))
+            return self.search(free, self.preset).labels
+        hard, load = sizes.hard_bounds(level), self.large_load
         lower = np.full(sizes.k, floor or load[load > 0].min(initial=1), float)
         if lower.sum() > load.sum():
             return None
-        large = replace(level, mass=level.mass * components.large_nodes, load=load)
-        best = self.search(large, hard._replace(lower=lower), self.effort)
+        objective = level.cut_objective(level.edges, level.mass * components.large_nodes)
+        large = Level(level.edges, objective, load, hard._replace(lower=lower), level.pins)
+        best = self.search(large, self.preset)
         evenly = sizes.max_size is not None
         labels = components.spread(best.labels, sizes.k, level.load, level.pinned, evenly=evenly)
-        return labels if not best.overload and hard.admits(level, labels) else None
+        loads = adjacency.totals(labels, level.load, sizes.k)
+        return labels if not best.overload() and hard.admit(loads) else None
 
     def flaws(self, labels: Indices) -> Flaws:
         return find_flaws(self.graph, self.level, labels, self.components.large_nodes)
@@ -78,13 +83,13 @@ class _Job:
 
 
 def cut_above_floor(
-    graph: Graph, level: Level, sizes: Sizes, effort: Effort, search: Search
+    graph: Graph, level: Level, sizes: Sizes, preset: Preset, search: Search
 ) -> Outcome:
     """The parts of `graph`, whose finest level this is."""
-    job = _Job(graph, level, sizes, effort, search, small_components(graph, sizes.k))
+    job = _Job(graph, level, sizes, preset, search, small_components(graph, sizes.k))
     floor = sizes.min_size or _default_floor(level.load, job.large_load, sizes.k)
     if (labels := job.cut(floor)) is None:
-        return Outcome(*meet_first(level, sizes.goals(level), lambda at: search(level, at, effort)))
+        return Outcome(*meet_first(level, sizes.ladder(level), lambda at: search(at, preset)))
     if sizes.min_size or not (job.components.small.any() or floor > level.load.min()):
         return job.outcome(labels)
     return _lowered(job, floor, labels) or _raised(job, floor, labels) or job.outcome(labels)
@@ -95,9 +100,9 @@ def _lowered(job: _Job, floor: float, labels: Indices) -> Outcome | None:
     flaws = job.flaws(labels)
     if any(flaws) and job.sizes.objective != "ncut":
         # The other objectives gather nodes of low degree even where there are groups.
-        by_volume = replace(job.level, mass=job.graph.degrees)
+        by_volume = replace(job.level, objective=Ratio(job.graph.degrees, job.level.edges.node_cut))
         sizes = job.sizes._replace(objective="ncut")
-        probe = replace(job, level=by_volume, sizes=sizes, effort=EFFORTS["fast"]).cut(floor)
+        probe = replace(job, level=by_volume, sizes=sizes, preset=PRESETS["fast"]).cut(floor)
         flaws = job.flaws(labels if probe is None else probe)
     if not any(flaws):
         return None
@@ -135,17 +140,15 @@ def _raised(job: _Job, floor: float, labels: Indices) -> Outcome | None:
     return job.outcome(raised, note)
 
 
-def floor_for_start(graph: Graph, level: Level, sizes: Sizes, start: Indices) -> Goal:
-    """The goal for improving `start`, under which no part shrinks to below the default floor."""
-    goal, large_load = (
-        sizes.hard_goal(level),
-        level.load * small_components(graph, sizes.k).large_nodes,
-    )
+def floor_for_start(graph: Graph, level: Level, sizes: Sizes, start: Indices) -> Bounds:
+    """The bounds for improving `start`, under which no part shrinks to below the default floor."""
+    bounds = sizes.hard_bounds(level)
+    large_load = level.load * small_components(graph, sizes.k).large_nodes
     loads, large = (adjacency.totals(start, at, sizes.k) for at in (level.load, large_load))
     floor = _default_floor(level.load, large_load, sizes.k) or level.load.min()
     lower = (loads - np.maximum(large - floor, 0)) * (1 - 1e-12)
     # Where the start has too full a part, mending that may need the small components elsewhere.
-    return goal if (loads > goal.upper).any() else goal._replace(lower=lower)
+    return bounds if (loads > bounds.upper).any() else bounds._replace(lower=lower)
 
 
 def small_components(graph: Graph, k: int) -> Components:

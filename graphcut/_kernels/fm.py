@@ -1,0 +1,112 @@
+"""Fiduccia-Mattheyses passes between two parts at a time."""
+
+import numpy as np
+
+from graphcut._kernels.csr import CSR, Flags, Indices, Links, Offsets
+from graphcut._kernels.heap import Heap
+from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.moves import make_move, move_to
+from graphcut._kernels.parts import BoundedParts
+from graphcut._kernels.rules import GainRule, Sums
+from graphcut._kernels.sweep import best_move
+
+# A fall in overload counts only if it is more than rounding error.
+LESS_OVERLOAD = 1 - 1e-9
+
+
+@kernel
+def best_targets(
+    graph: CSR, parts: BoundedParts, rule: GainRule, sums: Sums, links: Links, nodes: Indices
+) -> None:
+    """Replace each of `nodes` by the other part in which it would gain most."""
+    for at, node in enumerate(nodes):
+        move = best_move(graph, parts, rule, sums, links, node, parts.labels[node], 0.0)[0]
+        nodes[at] = move.target
+
+
+@inlined
+def _queue(graph: CSR, labels: Indices, heap: Heap, node: int, target: int) -> None:
+    """Queue a node that has an edge to `target`, by what its move would add to the cut."""
+    move = move_to(graph, labels, node, target)
+    if move.to_target:
+        heap.put(node, move.to_source - move.to_target)
+
+
+@kernel
+def fm_passes(
+    graph: CSR,
+    parts: BoundedParts,
+    rule: GainRule,
+    sums: Sums,
+    pairs: Indices,
+    offsets: Offsets,
+    candidates: Indices,
+    patience: int,
+    heaps: tuple[Heap, Heap],
+    locked: Flags,
+    moved: Indices,
+) -> float:
+    """One pass for each of the `pairs` of parts, from its range of `candidates`. Returns the gain.
+
+    A pass moves the node of best gain, even at a loss, from the side that is too heavy if one is.
+    It stops `patience` moves after the best state that it has seen, and rolls back to that: the
+    one of least overload, and then of lowest cost. Candidates away from the other part are a
+    reserve, for when an overloaded part has no node left on the boundary.
+    """
+    labels, total = parts.labels, 0.0
+    for pair in range(len(offsets) - 1):
+        sides = pairs[0, pair], pairs[1, pair]
+        reserve, stop = offsets[pair], offsets[pair + 1]
+        for position in range(reserve, stop):
+            node = candidates[position]
+            side = np.int64(labels[node] == sides[1])
+            if labels[node] == sides[side] and not parts.pinned[node]:
+                _queue(graph, labels, heaps[side], node, sides[1 - side])
+        count = best_count = idle = 0
+        gain, best_gain, least = 0.0, 0.0, np.inf
+        while True:
+            over = parts.overload(sides[0], 0.0), parts.overload(sides[1], 0.0)
+            overload = over[0] ** 2 + over[1] ** 2
+            if overload < least * LESS_OVERLOAD or (overload <= least and gain > best_gain):
+                best_count, best_gain, least = count, gain, overload
+            idle *= gain < best_gain
+            if idle >= patience:
+                break
+            side = np.int64(over[1] > over[0])
+            if over[0] == over[1]:
+                losses = heaps[0].lowest(), heaps[1].lowest()
+                heavier = parts.members[sides[1]] > parts.members[sides[0]]
+                side = np.int64(losses[1] < losses[0] or (losses[1] == losses[0] and heavier))
+            source, target = sides[side], sides[1 - side]
+            if heaps[side].size():
+                node = heaps[side].pop()
+            elif overload and reserve < stop:
+                node = candidates[reserve]
+                reserve += np.uint64(1)
+            else:
+                break
+            if labels[node] != source or locked[node] or not parts.may_leave(node):
+                continue
+            moved[count], locked[node] = node, True
+            count += 1
+            idle += 1
+            gain += make_move(graph, parts, rule, sums, node, target)
+            for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+                neighbour = graph.indices[edge]
+                behind = labels[neighbour] == source
+                if (behind or labels[neighbour] == target) and not locked[neighbour]:
+                    heap = heaps[side ^ (not behind)]
+                    if heap.slot[neighbour]:
+                        rise = graph.weights[edge] * (2 - 4 * behind)
+                        heap.put(neighbour, heap.keys[heap.slot[neighbour]] + rise)
+                    elif behind:
+                        _queue(graph, labels, heap, neighbour, target)
+        for step in range(count - 1, -1, -1):
+            node = moved[step]
+            locked[node] = False
+            if step >= best_count:
+                make_move(graph, parts, rule, sums, node, sides[np.int64(labels[node] == sides[0])])
+        heaps[0].clear()
+        heaps[1].clear()
+        total += best_gain
+    return total

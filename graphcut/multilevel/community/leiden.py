@@ -1,0 +1,194 @@
+"""Louvain (Blondel et al. 2008) and Leiden (Traag, Waltman and van Eck 2019) as presets.
+
+A run is one V-cycle of Louvain's, with local moving on the way back too. Leiden's V-cycle then
+improves on the runs, on the small graph of the groups that they all keep together.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+
+import numpy as np
+
+from graphcut._kernels.csr import Indices
+from graphcut.multilevel.context import Context, Hierarchy, Preset
+from graphcut.multilevel.driver import search, uncoarsen, v_cycle
+from graphcut.multilevel.level import Level, Parts, best_of, overlay
+from graphcut.multilevel.local_moving import (
+    LARGE_ARCS,
+    merge_singletons,
+    move_nodes,
+    visiting_order,
+)
+
+# Local moving ends when a pass activates less than this share of the arcs. While coarsening it
+# can end early, since coarser levels will change much anyway.
+COARSENING_TOLERANCE, REFINING_TOLERANCE = 0.02, 0.001
+# The finest levels are clustered at these multiples of the resolution. That keeps hubs from drawing
+# large groups together on the evidence of a few edges, which no later level could undo. Graphs
+# differ in how much of that suits them.
+CAUTIOUS, BOLD = (3, 1.5), (1.3,)
+# Clusters that leave more than this share of the nodes are not worth a level.
+_BARELY_SHRUNK = 0.9
+# A recombination takes this many new runs. More would leave no groups that all keep together.
+_PARENTS = 4
+# If local moving on the finest level gains this share of the total weight, so may a Leiden cycle.
+_ROUGH = 0.005
+
+
+def find_communities(level: Level, context: Context, start: Parts | None = None) -> Parts:
+    """The best communities that the preset finds, from `start` if given. Each is connected."""
+    if start is None:
+        return search(level, context)
+    if not context.preset.cycles:
+        return _reconnect(louvain_cycle(start.on(level), context), context)
+    return _improve(start.on(level), context, context.preset.cycles)
+
+
+def _move_in_order(start: Parts, context: Context) -> Parts:
+    order = visiting_order(start.level.edges.row_lengths, context.rng)
+    return move_nodes(start, context, COARSENING_TOLERANCE, order)
+
+
+def louvain_clusters(
+    level: Level,
+    context: Context,
+    scales: tuple[float, ...] = CAUTIOUS,
+    move: Callable[[Parts, Context], Parts] = _move_in_order,
+) -> Parts:
+    """Louvain's next level: the communities that local moving finds from singletons."""
+    clusters = level.singletons()
+    for scale in scales[level.depth :]:
+        clusters = move(clusters.on(level.scaled(scale)), context).on(level)
+        if clusters.count <= _BARELY_SHRUNK * level.n_nodes:
+            return clusters
+    return move(clusters, context)
+
+
+def _leiden_clusters(level: Level, context: Context) -> Parts:
+    """Leiden's next level: local moving from the communities so far, then their refinement."""
+    assert level.incumbent is not None
+    order = visiting_order(level.edges.row_lengths, context.rng)
+    communities = move_nodes(level.parts(level.incumbent), context, COARSENING_TOLERANCE, order)
+    return _subcommunities(communities, context, order)
+
+
+def _subcommunities(communities: Parts, context: Context, order: Indices) -> Parts:
+    """Leiden's refinement: connected pieces, which start the next level in their communities."""
+    level = replace(communities.level, incumbent=communities.labels)
+    if communities.count < level.n_nodes:
+        pieces = merge_singletons(level, context, order, within=communities.labels)
+        if pieces.count <= _BARELY_SHRUNK * level.n_nodes:
+            return pieces
+    return communities.on(level)
+
+
+def _singletons(level: Level, context: Context) -> Parts:
+    """Coarsening ends when no node gains by joining another, so each is a community."""
+    return Parts(level, level.singletons().labels, level.n_nodes, is_local_optimum=True)
+
+
+def refine(communities: Parts, context: Context) -> Parts:
+    if communities.is_local_optimum:
+        return communities
+    return move_nodes(communities, context, REFINING_TOLERANCE)
+
+
+def louvain_cycle(start: Parts, context: Context) -> Parts:
+    clusters = _move_in_order(start, context)
+    context = context.using(cluster=partial(louvain_clusters, scales=()))
+    return v_cycle(clusters.contract(), context, [clusters])
+
+
+def leiden_cycles(communities: Parts, context: Context, count: int = 1) -> Parts:
+    """Improve communities in which no single node gains by a move."""
+    level, context = communities.level, context.using(cluster=_leiden_clusters)
+    for _ in range(count):
+        order = visiting_order(level.edges.row_lengths, context.rng)
+        pieces = _subcommunities(communities, context, order)
+        communities = v_cycle(pieces.contract(), context, [pieces]).on(level)
+    return communities
+
+
+def _run(level: Level, context: Context, scales: tuple[float, ...], cycles: int = 0) -> Parts:
+    communities = v_cycle(level, context.using(cluster=partial(louvain_clusters, scales=scales)))
+    return leiden_cycles(communities, context, cycles) if cycles else communities
+
+
+def _recombine(population: list[Parts], context: Context, cycles: int = 0) -> list[Parts]:
+    """One child of all runs, made a few at a time. A lone run gets a Leiden cycle instead."""
+    if len(population) == 1:
+        return [_reconnect(leiden_cycles(population[0], context), context)]
+    best: list[Parts] = []
+    for first in range(0, len(population), _PARENTS):
+        child = _child(best + population[first : first + _PARENTS], context)
+        best = [_improve(child, context, cycles) if cycles else child]
+    return best
+
+
+def _child(parents: list[Parts], context: Context) -> Parts:
+    """The best parent, improved on the core groups of all (Ovelgönne and Geyer-Schulz 2013)."""
+    level = parents[0].level
+    cores = Parts(level, *level.edges.components(reduce(overlay, (at.labels for at in parents))))
+    if all(parent.count == cores.count for parent in parents):  # they agree
+        return cores
+    coarse = cores.contract()
+    start = best_of([Parts(coarse, cores.restrict(at.labels), at.count) for at in parents])
+    return _improve(start, context, cycles=1).project(cores)
+
+
+def _improve(start: Parts, context: Context, cycles: int) -> Parts:
+    return _reconnect(leiden_cycles(_move_in_order(start, context), context, cycles), context)
+
+
+def _way_back(communities: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
+    """Refine the levels that all runs share. Only recombined communities are connected already."""
+    if not context.preset.recombine:
+        return _reconnect(uncoarsen(communities, hierarchy, context), context)
+    if not hierarchy:
+        return communities
+    finest = hierarchy.pop(0)
+    rough = uncoarsen(communities, hierarchy, context).project(finest)
+    communities = refine(rough, context)
+    gain = rough.costs().sum() - communities.costs().sum()
+    if gain > _ROUGH * np.abs(finest.level.graph.weights).sum() / 2:
+        communities = leiden_cycles(communities, context)
+    return _reconnect(communities, context)
+
+
+def _reconnect(communities: Parts, context: Context) -> Parts:
+    """Connected communities. A node that its neighbours have left behind may follow them."""
+    pieces = communities.connected()
+    if pieces.count == communities.count:
+        return pieces
+    strays = np.flatnonzero(pieces.sizes().take(pieces.labels) == 1).astype(np.uint32)
+    return move_nodes(pieces, context, 0.0, strays).connected() if len(strays) else pieces
+
+
+_DEFAULT = Preset(
+    cluster=louvain_clusters,
+    starts=(_singletons,),
+    refine=refine,
+    portfolio=tuple(partial(_run, scales=scales) for scales in (CAUTIOUS, BOLD)),
+    recombine=_recombine,
+    way_back=_way_back,
+    runs=(1, 3),
+    budget=6_000,
+    threaded_runs=2,
+    cycles=2,
+    shared_arcs=LARGE_ARCS,
+)
+_STRONG = _DEFAULT._replace(runs=(20, 96), budget=120_000, shared_arcs=np.inf)
+LEIDEN = {
+    "fast": _DEFAULT._replace(runs=(1, 1), recombine=None),
+    "default": _DEFAULT,
+    "strong": _STRONG._replace(
+        portfolio=tuple(partial(_run, scales=scales, cycles=2) for scales in (CAUTIOUS, BOLD)),
+        recombine=partial(_recombine, cycles=2),
+        cycles=10,
+    ),
+}
+LOUVAIN = {
+    effort: preset._replace(portfolio=_DEFAULT.portfolio, recombine=None, cycles=0)
+    for effort, preset in LEIDEN.items()
+}

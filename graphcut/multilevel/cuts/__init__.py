@@ -1,0 +1,1 @@
+"""Cuts into k parts: Ncut, RatioCut and the balanced cut."""

@@ -1,0 +1,76 @@
+"""Improve a cut: on one level by moving nodes, and across levels with another cut at hand."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphcut.multilevel.balancing import balance
+from graphcut.multilevel.context import Context, Partitioner
+from graphcut.multilevel.driver import v_cycle
+from graphcut.multilevel.level import Level, Parts, best_of, overlay
+from graphcut.multilevel.refiner import Refiner
+
+# A preset's sweeps are meant for a level with this share of its nodes on the boundary. A shorter
+# boundary is cheaper to sweep and takes longer to straighten, so it gets up to 6 times as many.
+_USUAL_BOUNDARY, _MOST_SWEEPS = 0.6, 6
+# Parts of more than 50 nodes, of which under 12 lie on the boundary, hang together by a few edges.
+_LARGE_PART, _SHORT_BOUNDARY = 50, 12
+# With more than this share of the nodes on the boundary, annealing leaves nothing for FM. Under
+# bounds, a boundary of a few nodes more gets it anyway, since it can swap what annealing cannot.
+_FM_BOUNDARY, _FM_NODES = 0.2, 100
+# A recombination coarsens down to this many nodes for each part.
+_NODES_PER_PART = 3
+# This share of a population, and at least two, have a child.
+_FERTILE = 5 / 6
+
+
+def refine(parts: Parts, context: Context) -> Parts:
+    """Anneal; on the finest level, also meet the bounds exactly and finish with FM."""
+    level, preset, refiner = parts.level, context.preset, Refiner(parts, context)
+    n, is_bounded = level.n_nodes, level.bounds.limits_load
+    factor = min((_USUAL_BOUNDARY * n / (len(refiner.boundary) + 1)) ** 0.5, _MOST_SWEEPS)
+    for _ in range(preset.rounds):
+        refiner.anneal(round(preset.sweeps * factor))
+    if not level.depth:
+        if is_bounded:
+            balance(refiner)
+        if len(refiner.boundary) < _FM_BOUNDARY * n + _FM_NODES * is_bounded:
+            refiner.fm(preset.fm_passes)
+    elif is_bounded and len(refiner.boundary) / _SHORT_BOUNDARY < parts.count < n / _LARGE_PART:
+        # As in a tree, load that is still misplaced on a finer level would cost an edge a twig.
+        balance(refiner)
+        refiner.fm(passes=1)
+    return parts
+
+
+def recombine(
+    population: list[Parts], context: Context, starts: tuple[Partitioner, ...] = ()
+) -> list[Parts]:
+    """A level that can afford only one run cannot afford its children either."""
+    return children(population, context, starts) if len(population) > 1 else population
+
+
+def children(
+    population: list[Parts], context: Context, starts: tuple[Partitioner, ...] = ()
+) -> list[Parts]:
+    """The next generation, as in KaFFPaE (Sanders and Schulz 2012). No child is worse.
+
+    A child is a V-cycle that contracts no cut edge of either parent, so the cuts of both stay
+    within reach. It starts from its first parent, and from any further `starts`.
+    """
+
+    def child(parents: tuple[Parts, Parts], context: Context) -> Parts:
+        parent, mate = parents
+        pieces = overlay(parent.labels, mate.labels)
+        level = replace(parent.level, constraint=pieces, incumbent=parent.labels)
+        size = _NODES_PER_PART * parent.count
+        context = context.using(starts=(_incumbent, *starts), coarsest_nodes=size)
+        return best_of([parent, v_cycle(level, context)])
+
+    ranked = sorted(population, key=Parts.rank)
+    count = max(2, int(len(ranked) * _FERTILE) // 2 * 2)  # an even number keeps two threads busy
+    return context.map(child, list(zip(ranked[:count], ranked[1:] + ranked[:1], strict=False)))
+
+
+def _incumbent(level: Level, context: Context) -> Parts:
+    return Parts(level, np.array(level.incumbent), level.bounds.k)

@@ -1,0 +1,144 @@
+"""The presets of the cuts, and the choice of starts that suits the bounds."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from graphcut._kernels.csr import CSR, Indices
+from graphcut._runtime.progress import announce
+from graphcut.graph import adjacency
+from graphcut.graph.storage import InMemory
+from graphcut.multilevel.balancing import pack
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.coarsening import capped_clusters
+from graphcut.multilevel.context import Context, Hierarchy, Preset
+from graphcut.multilevel.cuts import bisection, merging
+from graphcut.multilevel.cuts.detached import set_groups_apart, slab_cut
+from graphcut.multilevel.cuts.refinement import children, recombine, refine
+from graphcut.multilevel.cuts.sizes import cut_level
+from graphcut.multilevel.driver import search, v_cycle
+from graphcut.multilevel.level import Level, Parts, best_of
+from graphcut.multilevel.refiner import Refiner
+
+_CUT = Preset(capped_clusters, starts=(), refine=refine, recombine=recombine, shared_arcs=10**6)
+PRESETS = {
+    "fast": _CUT._replace(generations=0, cycles=1, trials=3, sweeps=6, fm_passes=1),
+    "default": _CUT._replace(
+        runs=(1, 2),
+        budget=1_600_000,
+        shared_arcs=50_000,
+        cycles=3,
+        trials=4,
+        sweeps=14,
+        fm_passes=4,
+    ),
+    "strong": _CUT._replace(
+        runs=(3, 12),
+        budget=64_000_000,
+        generations=6,
+        cycles=13,
+        trials=12,
+        sweeps=40,
+        rounds=3,
+        fm_passes=8,
+    ),
+}
+# The runs part ways while there are this many nodes, and that many more for each part.
+_RUN_NODES, _RUN_NODES_PER_PART = 1000, 60
+# Parts are much alike if none may exceed the mean this many times, or fall below that share of it.
+_ALIKE_ABOVE, _ALIKE_BELOW = 1.5, 0.5
+# Beyond this many nodes, scattered neighbours cost a trip to main memory each. Renumbering pays if
+# it brings a sample of them this many times closer, and by at least this share of all nodes.
+_NODES_IN_CACHE, _SAMPLE, _CLOSER, _LEAST_SAVING = 400_000, 1000, 5, 0.02
+_POLISHING_SWEEPS = 80
+
+
+def find_cut(level: Level, preset: Preset, rng: np.random.Generator) -> Parts:
+    """The best partition within the level's bounds that the preset finds."""
+    k, (components, count, order, _) = level.bounds.k, adjacency.breadth_first(level.graph)
+    if count >= k and (packed := pack(level, components)).rank() == (0, 0):
+        return packed
+    if 1 < count < k and not level.bounds.limits_load:  # under bounds, they may share a part
+        level = replace(level, constraint=components)
+    announce("coarsening")
+    preset = preset._replace(shared_nodes=_RUN_NODES + _RUN_NODES_PER_PART * k)
+    by = _by_merging if _suits_merging(level) else _by_bisection
+    best = by(level, Context.of(level, preset, rng), order)
+    if not level.depth and best.overload():
+        # Heavy or fixed nodes can leave so few ways to meet the bounds that those must come first.
+        return best_of([best, improve(pack(level), preset, rng)])
+    return best
+
+
+def improve(parts: Parts, preset: Preset, rng: np.random.Generator) -> Parts:
+    """A partition that is no worse, by V-cycles."""
+    context = Context.of(parts.level, preset._replace(shared_arcs=np.inf), rng)
+    population = [parts] * min(preset.runs[1], 2)
+    for cycle in range(preset.cycles):
+        announce(f"refining, cycle {cycle + 1} of {preset.cycles}")
+        population = children(population, context)
+    return best_of(population)
+
+
+def polish(
+    graph: CSR, labels: Indices, k: int, objective: str, rng: np.random.Generator
+) -> Indices:
+    """Better labels for "ncut" or "ratio_cut", found near the boundary. They are never worse."""
+    level = replace(cut_level(InMemory(graph), graph.loops, objective), bounds=Bounds.any_load(k))
+    refiner = Refiner(Parts(level, labels.copy(), k), Context(_CUT, rng))
+    given = Parts(level, labels, k, known_cut=refiner.parts.cut.copy())
+    refiner.anneal(_POLISHING_SWEEPS)
+    return best_of([given, refiner.parts]).labels
+
+
+def _suits_merging(level: Level) -> bool:
+    """Merging finds parts of any sizes; where they must be much alike, bisection does better."""
+    lower, upper, mean = level.bounds.lower, level.bounds.upper, level.load.sum() / level.bounds.k
+    alike = upper.min() < _ALIKE_ABOVE * mean or lower.max() > _ALIKE_BELOW * mean
+    return level.is_ratio and not alike and upper.min() == upper.max()
+
+
+def _by_bisection(level: Level, context: Context, order: Indices) -> Parts:
+    context = context.using(portfolio=(bisection.run,), coarsest_nodes=2 * bisection.BLOCK_NODES)
+    top, hierarchy = _in_cache_order(level, order)
+    return search(top, context, hierarchy)
+
+
+def _by_merging(level: Level, context: Context, order: Indices) -> Parts:
+    preset, size = context.preset, merging.coarsest_nodes(level.bounds.k)
+    if level.n_nodes <= size:  # with nothing to coarsen, trials do what runs would
+        starts = merging.starts(level, preset.trials * preset.runs[1])
+        return v_cycle(level, context.using(starts=starts, coarsest_nodes=size))
+    context = context.using(
+        starts=merging.starts(level, preset.trials),
+        portfolio=(v_cycle, _unconstrained_run),
+        recombine=partial(recombine, starts=(merging.merge_greedily,)),
+        coarsest_nodes=size,
+    )
+    top, hierarchy = _in_cache_order(level, order)
+    # A group that is as large as the coarsest clusters survives coarsening without help.
+    if level.bounds.lower.min() * size < level.load.sum():
+        slabs = slab_cut(level, order)
+        top = set_groups_apart(top, hierarchy, context, slabs)
+        if preset.runs[1] > 1 and merging.may_overshoot(level, slabs):
+            context = context.using(way_back=merging.uncoarsen_or_overshoot)
+    return search(top, context, hierarchy)
+
+
+def _unconstrained_run(level: Level, context: Context) -> Parts:
+    """A run that is free to merge the detached groups, which on a mesh are no help."""
+    return v_cycle(level if level.constraint is None else replace(level, constraint=None), context)
+
+
+def _in_cache_order(level: Level, order: Indices) -> tuple[Level, Hierarchy]:
+    """The level, or a copy in breadth-first `order` if that brings neighbours much closer."""
+    if (n := level.n_nodes) <= _NODES_IN_CACHE or not level.n_arcs:
+        return level, []
+    graph, renumbering = level.graph, Parts(level, np.empty_like(order), n)
+    renumbering.labels[order] = np.arange(n, dtype=np.uint32)
+    arcs = np.arange(0, level.n_arcs, level.n_arcs // _SAMPLE + 1, dtype=np.uint64)
+    ends = np.array([graph.indptr.searchsorted(arcs, "right") - 1, graph.indices[arcs]])
+    now, then = (np.ptp(numbers, axis=0).mean() for numbers in (ends, renumbering.labels[ends]))
+    pays = now > _CLOSER * then + _LEAST_SAVING * n
+    return (renumbering.contract(), [renumbering]) if pays else (level, [])

@@ -1,0 +1,124 @@
+"""Greedy local moving (Blondel et al. 2008), and the merging of singletons that Leiden adds."""
+
+import numpy as np
+
+from graphcut._kernels import sweep
+from graphcut._kernels.active import ActiveOrder
+from graphcut._kernels.csr import Floats, Indices, Integers
+from graphcut._kernels.parts import AnyParts, OpenParts
+from graphcut.graph.adjacency import renumbered, tally
+from graphcut.multilevel.context import Context, Workspace
+from graphcut.multilevel.level import Level, Parts
+from graphcut.multilevel.sweeper import Schedule, Sweeper
+from graphcut.multilevel.tandem import sweep_in_tandem
+from graphcut.objectives.quadratic import Quadratic
+
+# A level with more arcs has outgrown the processor's cache, and two threads share its passes.
+LARGE_ARCS = 4_000_000
+# No gain outweighs one node too many at this penalty, so size bounds are hard.
+_RIGID = 1e200
+# Passes end by their tolerance long before this, except round a slowly moving front.
+_MAX_PASSES = 32
+_UNBOUNDED, _BOUNDED = Schedule.greedy(_MAX_PASSES), Schedule.greedy(_MAX_PASSES, _RIGID)
+# The visiting order is sorted within blocks of this many nodes, which fit in the cache.
+_BLOCK_NODES = 1 << 15
+# Among fewer nodes, variety between the runs is worth more than a good order.
+_FEW_NODES = 100
+# With fewer arcs, visiting every node takes less time than NumPy needs to rule some out.
+_MARGIN_ARCS = 15_000
+
+
+def move_nodes(
+    start: Parts, context: Context, tolerance: float, order: Indices | None = None
+) -> Parts:
+    """Move nodes to their best parts, until a pass activates at most `tolerance` of the arcs.
+
+    Without a visiting `order`, most nodes are taken to be in place, as after a projection.
+    """
+    level, work = start.level, start.level.n_arcs + 1
+    margin = _margins(start) if order is None else np.zeros(level.n_nodes)
+    order = np.arange(level.n_nodes, dtype=np.uint32) if order is None else order
+    extra_targets, count = _extra_targets(start, context.rng)
+    least_work = int(tolerance * level.n_arcs)
+
+    def sweeper(workspace: Workspace, margin: Floats) -> Sweeper:
+        parts = Parts(level, start.labels.copy(), count)
+        active = ActiveOrder(order, extra_targets, least_work, margin)
+        sums, links = level.objective.part_sums(parts), workspace.links(count)
+        return Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
+
+    first, is_bounded = sweeper(context.workspace, margin), level.bounds.limits_load
+    if level.n_arcs > LARGE_ARCS and not is_bounded:  # two sweeps could overfill a part
+        work = sweep_in_tandem(
+            first, sweeper(Workspace(), np.zeros_like(margin)), order, least_work
+        )
+    first.run(_BOUNDED if is_bounded else _UNBOUNDED, work)
+    return Parts(level, *renumbered(first.parts.labels, count), is_local_optimum=True)
+
+
+def merge_singletons(
+    level: Level, context: Context, order: Indices, within: Indices, *, forced: bool = False
+) -> Parts:
+    """Connected pieces `within` communities: each singleton in `order` joins its best neighbour.
+
+    It does so only if that pays, unless it is `forced`; then it prefers a neighbour with room.
+    """
+    pieces = level.singletons()
+    sweep.merge_singletons(
+        graph=level.graph,
+        parts=_for_kernel(pieces) if forced else OpenParts(pieces.labels),
+        rule=level.objective,
+        sums=level.objective.part_sums(pieces),
+        links=context.workspace.links(level.n_nodes),
+        order=order,
+        constraint=within,
+        joined=np.zeros(level.n_nodes, np.bool_),
+        penalty=_RIGID if forced else 0.0,
+        least_gain=-np.inf if forced else 0.0,
+    )
+    return level.parts(pieces.labels, level.n_nodes)
+
+
+def visiting_order(row_lengths: Integers, rng: np.random.Generator) -> Indices:
+    """Nodes of few neighbours first, so that hubs choose last, among groups that have formed.
+
+    Sorting blurred degrees into octaves, block by block, keeps the visits close to memory order.
+    """
+    if (n := len(row_lengths)) <= _FEW_NODES:
+        return rng.permutation(n).astype(np.uint32)
+    blurred = rng.random(n, np.float32) + 1
+    blurred *= row_lengths.astype(np.float32) + 0.5
+    octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
+    order = np.empty(n, np.uint32)
+    for start in range(0, n, _BLOCK_NODES):
+        block = slice(start, start + _BLOCK_NODES)
+        order[block] = octaves[block].argsort(kind="stable") + start
+    return order
+
+
+def _margins(parts: Parts) -> Floats:
+    """For each node, no more than its best move would lose. Most then need no visit."""
+    level, objective = parts.level, parts.level.objective
+    is_simple = not level.is_signed and level.n_arcs > _MARGIN_ARCS
+    if not (is_simple and isinstance(objective, Quadratic) and len(objective.masses) == 1):
+        return np.zeros(level.n_nodes)
+    (mass,), (penalty,) = objective.masses, objective.penalties
+    degree, leaving = tally(level.graph, parts.labels)
+    others = parts.totals(mass).take(parts.labels) - mass
+    return degree - 2 * (level.graph.loops + leaving + penalty * mass * others)
+
+
+def _extra_targets(parts: Parts, rng: np.random.Generator) -> tuple[Indices, int]:
+    """For each node a part to enter without a neighbour there, and the number of labels."""
+    level, labels, count, n = parts.level, parts.labels, parts.count, parts.level.n_nodes
+    if not level.bounds.keeps_count:
+        first = 0 if count == n else count  # an empty community for each node
+        return np.arange(first, first + n, dtype=np.uint32), first + n
+    if count > 1 and level.is_signed:  # to escape negative edges
+        return (labels + rng.integers(1, count, n, np.uint32)) % np.uint32(count), count
+    return labels, count
+
+
+def _for_kernel(parts: Parts) -> AnyParts:
+    bounds = parts.level.bounds
+    return parts.within(bounds) if bounds.limits_load else OpenParts(parts.labels)
