@@ -19,9 +19,11 @@ from graphcut.errors import require_integer
 from graphcut.graph import adjacency
 from graphcut.graph.storage import EdgeStore, InMemory
 
-_MIN_BLOCKS = 16
+_MIN_BLOCKS = 16  # so that each wave of a sweep keeps some workers busy
 _EVEN = 8  # a multiple of this many blocks divides evenly among waves and workers
-_PIECES_AT_ONCE = 64
+_PIECES_AT_ONCE = 64  # that one task adds up
+# A task also spends some time on every node of the graph, so a block has an arc for this many.
+_NODES_PER_ARC = 8
 
 
 def budget() -> int:
@@ -34,7 +36,7 @@ def block_count(n_arcs: int, n_nodes: int) -> int:
     """It follows from the graph alone, so that any number of workers gives one result."""
     if n_arcs <= budget():
         return 1
-    size = max(budget(), n_nodes // 8)  # a task also spends some time on every node of the graph
+    size = max(budget(), n_nodes // _NODES_PER_ARC)
     return max(_MIN_BLOCKS, _EVEN * -(-n_arcs // (_EVEN * size)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._runtime.progress import announce
 from graphcut.distributed.refining import excerpt, first_that_fit
-from graphcut.distributed.rows import Block
+from graphcut.distributed.rows import Block, narrowed
 from graphcut.distributed.sweeping import blocks_of, move_nodes
 from graphcut.distributed.tasks import fetch
 from graphcut.graph.adjacency import quotients
@@ -48,7 +48,9 @@ def _ever_larger_clusters(level: Level, size: int, context: Context) -> Iterator
         clusters = move_nodes(clusters.on(level), context, _TOLERANCE)
         yield clusters
         is_alone = (clusters.sizes() == 1).take(clusters.labels)
-        tasks = blocks_of(level).map(_join_rows, clusters.labels, is_alone, level.mass, cap)
+        tasks = blocks_of(level).map(
+            _join_rows, narrowed(clusters.labels), is_alone, level.mass, cap
+        )
         yield level.parts(np.concatenate(fetch(tasks)), clusters.count)
         level, cap = level.scaled(1 / _RELAXATION), cap * _RELAXATION
 

@@ -24,7 +24,6 @@ _LOUVAIN = Preset(
     cluster=partial(
         leiden.louvain_clusters, move=partial(move_nodes, tolerance=_COARSENING_TOLERANCE)
     ),
-    starts=(),
     refine=partial(move_nodes, tolerance=_REFINING_TOLERANCE),
 )
 

@@ -28,14 +28,14 @@ from graphcut.multilevel.sweeper import Schedule, Sweeper
 from graphcut.objectives.protocol import Objective
 from graphcut.objectives.quadratic import Quadratic
 
-_WAVES = 4
+_WAVES = 4  # more would see more of each other's moves, but keep fewer workers busy
 # A sweep of the cluster is dear, so local moving ends after this many.
 _MAX_SWEEPS = 12
 
 _Moves = list[tuple[slice, NDArray[Any]]]
 
 
-class _Task(NamedTuple):
+class _Job(NamedTuple):
     """What the workers need of a level for all its sweeps. It travels once."""
 
     objective: Objective
@@ -76,7 +76,7 @@ def sweep(parts: Parts, schedule: Schedule, context: Context, tolerance: float) 
     """A sweep for each step of the schedule, until the movers hold `tolerance` of the arcs."""
     level, blocks = parts.level, blocks_of(parts.level)
     width, objective = -(-len(blocks.handles) // _WAVES), level.objective
-    (work,) = keep([shared(_Task(objective, level.load, level.loose_bounds, schedule, width))])
+    (job,) = keep([shared(_Job(objective, level.load, level.loose_bounds, schedule, width))])
     for step in range(len(schedule.temperatures)):
         announce(f"moving {level.n_nodes:,} nodes, sweep {step + 1}")
         count = parts.count + level.is_signed * level.n_nodes  # with empty ones to escape to
@@ -84,8 +84,8 @@ def sweep(parts: Parts, schedule: Schedule, context: Context, tolerance: float) 
         standing = shared(_Standing(parts.labels.astype(np.min_scalar_type(count - 1)), count, cut))
         moves: list[Remote] = []
         for wave in _waves(blocks, width, context.rng):
-            standing = task(_after, standing, moves, work)
-            turn = standing, work, step, level.is_signed
+            standing = task(_after, standing, moves, job)
+            turn = standing, job, step, level.is_signed
             moves = [task(_sweep_block, block, *turn, draw_seed(context.rng)) for block in wave]
         labels: Indices = fetch([task(_moved, standing, moves)])[0].astype(np.uint32)
         moved = blocks.row_lengths.sum(where=labels != parts.labels)
@@ -109,48 +109,49 @@ def _moved(standing: _Standing, moves: _Moves) -> NDArray[Any]:
     return labels
 
 
-def _after(before: _Standing, moves: _Moves, work: _Task) -> _Standing:
+def _after(before: _Standing, moves: _Moves, job: _Job) -> _Standing:
     standing = replace(before, labels=_moved(before, moves))
-    standing.sums = work.objective.part_sums(standing)
-    if work.bounds.keeps_count:
-        standing.loads_and_members = (
-            standing.totals(work.load),
-            standing.totals(np.ones(len(work.load))),
-        )
+    standing.sums = job.objective.part_sums(standing)
+    if job.bounds.keeps_count:
+        members = np.bincount(standing.labels, minlength=standing.count).astype(float)
+        standing.loads_and_members = standing.totals(job.load), members
     return standing
 
 
 def _sweep_block(
-    block: Block, standing: _Standing, work: _Task, step: int, is_signed: bool, seed: int
+    block: Block, standing: _Standing, job: _Job, step: int, is_signed: bool, seed: int
 ) -> tuple[slice, NDArray[Any]]:
     (graph, labels), rows = block.facing(standing.labels, standing.count), block.rows
-    rng, (temperatures, penalties, loss_scale) = np.random.default_rng(seed), work.schedule
+    rng, (temperatures, penalties, loss_scale) = np.random.default_rng(seed), job.schedule
     first_empty = standing.count - len(standing.labels)
     empty = np.arange(first_empty + rows.start, first_empty + rows.stop).astype(np.uint32)
     order = visiting_order(np.diff(graph.indptr).view(np.int64), rng)
-    Sweeper(
+    sweeper = Sweeper(
         graph=graph,
-        parts=_share_of_room(labels, rows, standing, work),
-        rule=work.objective.select(rows),
+        parts=_share_of_room(labels, rows, standing, job),
+        rule=job.objective.select(rows),
         sums=tuple(sums.copy() for sums in standing.sums),
         links=Links(np.zeros(standing.count), np.empty(len(graph.indices) + 1, np.uint32)),
         active=ActiveOrder(order, empty if is_signed else labels, 0, np.zeros(len(labels))),
-    ).run(Schedule(temperatures[[step]], penalties[[step]] * work.width, loss_scale[rows]), 1, rng)
+    )
+    # Each block of the wave adds its own overload, so the penalty is that many times as high.
+    one_pass = Schedule(temperatures[[step]], penalties[[step]] * job.width, loss_scale[rows])
+    sweeper.run(one_pass, work=1, rng=rng)
     return rows, labels[: graph.n_nodes].astype(standing.labels.dtype)
 
 
-def _share_of_room(labels: Indices, rows: slice, standing: _Standing, work: _Task) -> AnyParts:
+def _share_of_room(labels: Indices, rows: slice, standing: _Standing, job: _Job) -> AnyParts:
     """Several blocks move at once, so each may use only its share of a part's room and members."""
-    if not work.bounds.keeps_count:
+    if not job.bounds.keeps_count:
         return OpenParts(labels)
     load, members = standing.loads_and_members
     return BoundedParts(
         labels=labels,
         pinned=np.zeros(len(labels), np.bool_),
-        node_load=work.load[rows],
+        node_load=job.load[rows],
         load=load.copy(),
-        lower=load + (work.bounds.lower - load) / work.width,
-        upper=load + (work.bounds.upper - load) / work.width,
-        members=1 + (members - 1) // work.width,
+        lower=load + (job.bounds.lower - load) / job.width,
+        upper=load + (job.bounds.upper - load) / job.width,
+        members=1 + (members - 1) // job.width,
         min_members=1,
     )

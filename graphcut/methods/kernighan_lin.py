@@ -11,9 +11,8 @@ from graphcut.graph import Graph
 from graphcut.graph.storage import InMemory
 from graphcut.methods import Solution
 from graphcut.multilevel.balancing import balance, fill_empty_parts, pack
-from graphcut.multilevel.context import Context
+from graphcut.multilevel.context import Context, Preset
 from graphcut.multilevel.cuts.bisection import bisect, one_block
-from graphcut.multilevel.cuts.search import PRESETS
 from graphcut.multilevel.cuts.sizes import Sizes, checked_bounds, cut_level, meet_first
 from graphcut.multilevel.level import Level, Parts, best_of
 from graphcut.multilevel.refiner import Refiner
@@ -55,7 +54,7 @@ def kernighan_lin(
     else:
         sizes = Sizes(k, "cut", imbalance, shares, min_size, weighted=node_weight is not None)
         ladder = sizes.ladder(level)
-    context = Context.of(level, PRESETS["fast"]._replace(fm_passes=passes), rng)
+    context = Context.of(level, Preset(fm_passes=passes), rng)
     return Solution(*meet_first(level, ladder, lambda at: _search(at, shares, initial, context)))
 
 

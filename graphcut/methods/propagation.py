@@ -6,9 +6,8 @@ from numpy.typing import NDArray
 from graphcut.graph import Graph
 from graphcut.methods import Solution
 from graphcut.multilevel.community.continuity import earlier_parts
-from graphcut.multilevel.community.leiden import LOUVAIN
 from graphcut.multilevel.community.problem import community_level
-from graphcut.multilevel.context import Context
+from graphcut.multilevel.context import Context, Preset
 from graphcut.multilevel.local_moving import move_nodes
 from graphcut.objectives.plurality import Plurality
 
@@ -42,6 +41,5 @@ def label_propagation(
     firsts = rng.permutation(np.arange(0, n, length, dtype=np.uint32))
     order = (firsts[:, None] + np.arange(length, dtype=np.uint32)).ravel()
     tolerance = min(_TOLERANCE, _TOLERANCE_PER_ARC * level.n_arcs)
-    return Solution(
-        move_nodes(start, Context(LOUVAIN["fast"], rng), tolerance, order[order < n]).labels
-    )
+    found = move_nodes(start, Context(Preset(), rng), tolerance, order[order < n])
+    return Solution(found.labels)

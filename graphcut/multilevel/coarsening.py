@@ -19,6 +19,8 @@ _GROWTH, _RELAXATION = 6, 4
 # A coarse node stays alone if its cut per mass is below this share of the mean, since merging it
 # would hide a cheap cut. Such nodes may make up the second share of the coarsest level.
 _DETACHED, _MOST_DETACHED = 0.15, 1 / 8
+# Each node counts this much for itself, where a mean mass counts 1.
+_NODE_BULK = 0.5
 # A level with more arcs than this in all, and for each node, is clustered by local moving.
 _DENSE_ARCS, _DENSE_DEGREE = 10**6, 14
 # Its clusters have about this many times the mean degree in nodes, and need not be exact.
@@ -35,7 +37,7 @@ def shrink(
 ) -> tuple[Hierarchy, Level]:
     """The steps towards `size` nodes of like mass, and the last level. They stop at `enough`."""
     level = replace(Level.of(graph, Quadratic.plain_cut(mass)), constraint=constraint)
-    preset = Preset(capped_clusters, starts=(), refine=lambda parts, _: parts, coarsest_nodes=size)
+    preset = Preset(capped_clusters, coarsest_nodes=size)
     hierarchy: Hierarchy = []
     return hierarchy, coarsen(
         level, hierarchy, Context(preset, rng), lambda at: at.n_nodes > enough
@@ -75,6 +77,7 @@ def crowded(level: Level, size: int) -> tuple[Level, float]:
     bulk, volume = _bulk(level), float(level.edges.node_cut.sum())
     mass = (bulk / bulk.sum() + level.edges.node_cut / volume) / 2
     share = min(_COMMUNITY_DEGREES * level.n_arcs / level.n_nodes**2, 1 / size)
+    # In a cluster of that share, a node's penalty is half the weight of its edges.
     return Level(level.edges, Quadratic((mass,), (volume / 4 / share,)), load=mass), share
 
 
@@ -112,7 +115,7 @@ def lowest(values: Floats, count: int) -> Integers:
 def _bulk(level: Level) -> Floats:
     """What caps a cluster: neither its mass, its load nor its node count may grow too large."""
     n, mass, load = level.n_nodes, level.mass, level.load
-    bulk: Floats = mass * (n / (mass.sum() or 1)) + 0.5
+    bulk: Floats = mass * (n / (mass.sum() or 1)) + _NODE_BULK
     return bulk if load is mass else bulk + load * (n / load.sum())
 
 

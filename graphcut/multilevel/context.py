@@ -22,9 +22,9 @@ Improver = Callable[[Parts, "Context"], Parts]
 class Preset(NamedTuple):
     """An algorithm: the phases that the driver calls, and how much work they get."""
 
-    cluster: Partitioner  # the nodes of the next level; singletons end the coarsening
-    starts: tuple[Partitioner, ...]  # partitions of the coarsest level
-    refine: Improver  # on every level of the way back
+    cluster: Partitioner = lambda level, context: level.singletons()  # the next level's nodes
+    starts: tuple[Partitioner, ...] = ()  # partitions of the coarsest level
+    refine: Improver = lambda parts, context: parts  # on every level of the way back
     portfolio: tuple[Partitioner, ...] = ()  # the kinds of run, which take turns
     recombine: Callable[[list[Parts], "Context"], list[Parts]] | None = None  # one generation
     way_back: Callable[[Parts, Hierarchy, "Context"], Parts] | None = None  # or `uncoarsen`
@@ -52,9 +52,10 @@ class Workspace:
     _links = Links(np.zeros(0), np.empty(0, np.uint32))
     _heaps = empty_heap(0), empty_heap(0)
 
-    def links(self, n_parts: int) -> Links:
-        if len(self._links.weight) < n_parts:
-            self._links = Links(np.zeros(n_parts), np.empty(n_parts + 1, np.uint32))
+    def links(self, n_nodes: int, n_parts: int = 0) -> Links:
+        """Under negative weights a node can list a part once for each of its neighbours."""
+        if len(self._links.weight) < (size := max(n_nodes, n_parts)):
+            self._links = Links(np.zeros(size), np.empty(size + 1, np.uint32))
         return self._links
 
     def heaps(self, n_nodes: int) -> tuple[Heap, Heap]:

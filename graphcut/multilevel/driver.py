@@ -43,7 +43,10 @@ def coarsen(
     context: Context,
     only_while: Callable[[Level], bool] = lambda level: True,
 ) -> Level:
-    """Contract clusters level by level, add each step to `hierarchy`, and return the last level."""
+    """Contract clusters level by level, add each step to `hierarchy`, and return the last level.
+
+    It ends where the clusters are singletons.
+    """
     while level.n_nodes > context.preset.coarsest_nodes and only_while(level):
         clusters = context.preset.cluster(level, context)
         if clusters.count == level.n_nodes:

@@ -12,7 +12,7 @@ from graphcut.graph.storage import EdgeStore, InMemory
 from graphcut.multilevel.bounds import UNBOUNDED, Bounds
 from graphcut.objectives.protocol import Objective
 from graphcut.objectives.quadratic import Quadratic
-from graphcut.objectives.ratio import Ratio
+from graphcut.objectives.ratio import NO_MASS, Ratio
 
 FREE = np.uint32(2**32 - 1)
 
@@ -21,8 +21,10 @@ FREE = np.uint32(2**32 - 1)
 _NODES_OVER, _NODES_UNDER, _LOWER_KEPT = 0.25, 2, 0.8
 # Mending a share of overload is guessed to raise the cost by this many times that share.
 _MENDING_COST = 3
-# Beyond this many neighbours, chance differences between parts outgrow a node's typical loss.
-_MANY_NEIGHBOURS = 81
+# A node's typical loss is its weight over the fourth root of its number of neighbours. For many
+# neighbours it is capped at this many standard deviations of a chance difference between parts.
+_DEVIATIONS = 3
+# A table of all pairs of labels is faster than a sort, unless it exceeds the nodes by this much.
 _SMALL_TABLE = 4096
 
 
@@ -80,7 +82,7 @@ class Level:
     def loss_scale(self) -> Floats:
         """The loss that each node accepts in annealing at temperature 1."""
         root = np.sqrt(np.maximum(self.edges.row_lengths, 1), dtype=np.float32)
-        scale: Floats = np.maximum(np.sqrt(root), root / _MANY_NEIGHBOURS**0.25)
+        scale: Floats = np.maximum(np.sqrt(root), root / _DEVIATIONS)
         return np.abs(self.edges.node_cut) / scale
 
     @cached_property
@@ -92,7 +94,7 @@ class Level:
 
     def node_ratios(self) -> Floats:
         """Each node's cut per mass, were it a part by itself."""
-        return self.edges.node_cut / np.maximum(self.mass, 1e-300)
+        return self.edges.node_cut / np.maximum(self.mass, NO_MASS)
 
     def cut_objective(self, edges: EdgeStore, mass: Floats) -> Objective:
         """The objective of this level's cut, for other edges or masses."""

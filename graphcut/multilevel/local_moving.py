@@ -44,11 +44,12 @@ def move_nodes(
     def sweeper(workspace: Workspace, margin: Floats) -> Sweeper:
         parts = Parts(level, start.labels.copy(), count)
         active = ActiveOrder(order, extra_targets, least_work, margin)
-        sums, links = level.objective.part_sums(parts), workspace.links(count)
+        sums, links = level.objective.part_sums(parts), workspace.links(level.n_nodes, count)
         return Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
 
     first, is_bounded = sweeper(context.workspace, margin), level.bounds.limits_load
-    if level.n_arcs > LARGE_ARCS and not is_bounded:  # two sweeps could overfill a part
+    # Only a shared level has threads to spare. Under bounds, two sweeps could overfill a part.
+    if level.n_arcs > LARGE_ARCS and context.preset.is_shared(level) and not is_bounded:
         work = sweep_in_tandem(
             first, sweeper(Workspace(), np.zeros_like(margin)), order, least_work
         )
@@ -87,7 +88,7 @@ def visiting_order(row_lengths: Integers, rng: np.random.Generator) -> Indices:
     if (n := len(row_lengths)) <= _FEW_NODES:
         return rng.permutation(n).astype(np.uint32)
     blurred = rng.random(n, np.float32) + 1
-    blurred *= row_lengths.astype(np.float32) + 0.5
+    blurred *= row_lengths.astype(np.float32) + 0.5  # 0 has no octave
     octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
     order = np.empty(n, np.uint32)
     for start in range(0, n, _BLOCK_NODES):

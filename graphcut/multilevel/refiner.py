@@ -14,8 +14,8 @@ from graphcut.multilevel.sweeper import Schedule, Sweeper
 
 # Annealing cools between these temperatures, and ends with some greedy sweeps.
 _HOT, _COOL, _GREEDY_SWEEPS = 0.24, 0.05, 4
-# A few sweeps at this temperature restore the balance after patches were undone.
-_REPAIR_TEMPERATURE, _REPAIR_SWEEPS = 0.03, 3
+# Undone patches make room or take it. A few cool sweeps under half-hard bounds repair the balance.
+_REPAIR_TEMPERATURE, _REPAIR_HARDNESS, _REPAIR_SWEEPS = 0.03, 0.5, 3
 # The balance penalty starts soft, so that load can flow through parts that are full, and softer
 # with each node of a part. It ends where one node too many costs more than a typical loss.
 _SOFTNESS_PER_NODE, _HARD_PENALTY = 0.15, 1.5
@@ -43,7 +43,7 @@ def _cooling(sweeps: int, greedy: int, repair: bool) -> tuple[Floats, Floats]:
     """For each sweep, the temperature and how far the bounds have hardened, from 0 to 1."""
     first, last = (_REPAIR_TEMPERATURE,) * 2 if repair else (_HOT, _COOL)
     temperatures = np.linspace(first, last, sweeps, endpoint=False)
-    hardness = np.linspace(0.5 if repair else 0, 1, sweeps, endpoint=False)
+    hardness = np.linspace(_REPAIR_HARDNESS if repair else 0, 1, sweeps, endpoint=False)
     return np.append(temperatures, np.zeros(greedy)), np.append(hardness, np.ones(greedy))
 
 
@@ -54,7 +54,7 @@ class Refiner:
         level, n = parts.level, parts.level.n_nodes
         self.parts, self.context, self.bounds = parts, context, level.loose_bounds
         self.graph, self.rule, self.state = level.graph, level.objective, parts.within(self.bounds)
-        self.links = context.workspace.links(parts.count)
+        self.links = context.workspace.links(n, parts.count)
         nodes, next_nodes, self._boundary = np.empty((3, n + 1), np.uint32)
         self.active = ActiveList(nodes, next_nodes, np.empty(n, np.bool_), margin=np.empty(n))
         self._near = np.ones(n, np.bool_) if parts.near_boundary is None else parts.near_boundary

@@ -10,6 +10,9 @@ from graphcut._kernels.rules import Move, Sums
 from graphcut.graph.storage import EdgeStore
 from graphcut.objectives.protocol import Grouping
 
+# The divisor for a part without mass, which has no edges either.
+NO_MASS = 1e-300
+
 
 @record
 class Ratio(NamedTuple):
@@ -20,7 +23,7 @@ class Ratio(NamedTuple):
         return parts.totals(self.mass), parts.cut
 
     def costs(self, sums: Sums, cut: Floats) -> Floats:
-        return cut / np.maximum(sums[0], 1e-300)  # a part without mass has no edges
+        return cut / np.maximum(sums[0], NO_MASS)
 
     def ratio(self, sums: Sums, part: int) -> float:
         mass, cut = sums

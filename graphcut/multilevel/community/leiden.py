@@ -1,7 +1,8 @@
 """Louvain (Blondel et al. 2008) and Leiden (Traag, Waltman and van Eck 2019) as presets.
 
 A run is one V-cycle of Louvain's, with local moving on the way back too. Leiden's V-cycle then
-improves on the runs, on the small graph of the groups that they all keep together.
+improves on the runs, on the small graph of the groups that they all keep together. The presets
+are at the end of this file.
 """
 
 from collections.abc import Callable
@@ -40,12 +41,12 @@ def find_communities(level: Level, context: Context, start: Parts | None = None)
     """The best communities that the preset finds, from `start` if given. Each is connected."""
     if start is None:
         return search(level, context)
-    if not context.preset.cycles:
+    if not context.preset.cycles:  # Louvain
         return _reconnect(louvain_cycle(start.on(level), context), context)
     return _improve(start.on(level), context, context.preset.cycles)
 
 
-def _move_in_order(start: Parts, context: Context) -> Parts:
+def _local_moving(start: Parts, context: Context) -> Parts:
     order = visiting_order(start.level.edges.row_lengths, context.rng)
     return move_nodes(start, context, COARSENING_TOLERANCE, order)
 
@@ -54,7 +55,7 @@ def louvain_clusters(
     level: Level,
     context: Context,
     scales: tuple[float, ...] = CAUTIOUS,
-    move: Callable[[Parts, Context], Parts] = _move_in_order,
+    move: Callable[[Parts, Context], Parts] = _local_moving,
 ) -> Parts:
     """Louvain's next level: the communities that local moving finds from singletons."""
     clusters = level.singletons()
@@ -88,14 +89,15 @@ def _singletons(level: Level, context: Context) -> Parts:
     return Parts(level, level.singletons().labels, level.n_nodes, is_local_optimum=True)
 
 
-def refine(communities: Parts, context: Context) -> Parts:
+def _refine(communities: Parts, context: Context) -> Parts:
     if communities.is_local_optimum:
         return communities
     return move_nodes(communities, context, REFINING_TOLERANCE)
 
 
 def louvain_cycle(start: Parts, context: Context) -> Parts:
-    clusters = _move_in_order(start, context)
+    """Louvain's V-cycle from these communities, in place of singletons."""
+    clusters = _local_moving(start, context)
     context = context.using(cluster=partial(louvain_clusters, scales=()))
     return v_cycle(clusters.contract(), context, [clusters])
 
@@ -138,7 +140,7 @@ def _child(parents: list[Parts], context: Context) -> Parts:
 
 
 def _improve(start: Parts, context: Context, cycles: int) -> Parts:
-    return _reconnect(leiden_cycles(_move_in_order(start, context), context, cycles), context)
+    return _reconnect(leiden_cycles(_local_moving(start, context), context, cycles), context)
 
 
 def _way_back(communities: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
@@ -149,7 +151,7 @@ def _way_back(communities: Parts, hierarchy: Hierarchy, context: Context) -> Par
         return communities
     finest = hierarchy.pop(0)
     rough = uncoarsen(communities, hierarchy, context).project(finest)
-    communities = refine(rough, context)
+    communities = _refine(rough, context)
     gain = rough.costs().sum() - communities.costs().sum()
     if gain > _ROUGH * np.abs(finest.level.graph.weights).sum() / 2:
         communities = leiden_cycles(communities, context)
@@ -168,16 +170,19 @@ def _reconnect(communities: Parts, context: Context) -> Parts:
 _DEFAULT = Preset(
     cluster=louvain_clusters,
     starts=(_singletons,),
-    refine=refine,
+    refine=_refine,
     portfolio=tuple(partial(_run, scales=scales) for scales in (CAUTIOUS, BOLD)),
     recombine=_recombine,
     way_back=_way_back,
+    # A Leiden cycle gains more than a second run, but that run is free where it has its own
+    # thread. On tiny graphs chance matters most, and runs are cheap.
     runs=(1, 3),
-    budget=6_000,
     threaded_runs=2,
+    budget=6_000,
     cycles=2,
     shared_arcs=LARGE_ARCS,
 )
+# The budget takes graphs of a few hundred edges to their optimum.
 _STRONG = _DEFAULT._replace(runs=(20, 96), budget=120_000, shared_arcs=np.inf)
 LEIDEN = {
     "fast": _DEFAULT._replace(runs=(1, 1), recombine=None),

@@ -5,10 +5,11 @@ import numpy as np
 from graphcut.graph import adjacency
 from graphcut.multilevel.level import Parts
 
-_ROUNDS = 10
+_ROUNDS = 10  # after which beliefs hardly change
 # Real edges are not independent, so each is worth less than the model says.
 _TRUST = 0.6
-_MAX_BELIEFS = 20_000_000
+_MAX_BELIEFS = 20_000_000  # nodes × communities, which bounds the memory
+_LEAST_LOG_ODDS = -50  # lower ones would underflow
 
 
 def likeliest(parts: Parts) -> Parts:
@@ -42,7 +43,7 @@ def likeliest(parts: Parts) -> Parts:
         odds -= np.outer(degrees, (crowding * volumes).astype(np.float32))
         odds += np.log(beliefs.sum(axis=0))
         odds -= odds.max(axis=1, keepdims=True)
-        odds = np.exp(_TRUST * odds.clip(-50))
+        odds = np.exp(_TRUST * odds.clip(_LEAST_LOG_ODDS))
         beliefs = (beliefs + odds / odds.sum(axis=1, keepdims=True)) / 2
     found = parts.level.parts(beliefs.argmax(axis=1).astype(np.uint32), k)
     return found if found.count == k else parts

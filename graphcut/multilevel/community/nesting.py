@@ -8,8 +8,7 @@ import numpy as np
 from graphcut._kernels.csr import Indices
 from graphcut.graph import adjacency
 from graphcut.graph.storage import InMemory
-from graphcut.multilevel.community.leiden import LOUVAIN
-from graphcut.multilevel.context import Context, Hierarchy
+from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.local_moving import move_nodes, visiting_order
@@ -25,6 +24,6 @@ def finer_levels(level: Level, final: Indices, rng: np.random.Generator) -> list
     inner = final[adjacency.edge_sources(level.graph)] == final[level.graph.indices]
     level = replace(level, edges=InMemory(adjacency.edge_subgraph(level.graph, inner)))
     hierarchy: Hierarchy = []
-    coarsen(level, hierarchy, Context(LOUVAIN["fast"]._replace(cluster=cluster), rng))
+    coarsen(level, hierarchy, Context(Preset(cluster), rng))
     nested = accumulate(hierarchy, lambda finer, coarser: coarser.project(finer))
     return [parts.labels for parts in nested if parts.count != final.max() + 1]

@@ -24,8 +24,8 @@ from graphcut.multilevel.refiner import Refiner
 # A block is bisected once it has about this many nodes, and then annealed for that many sweeps.
 BLOCK_NODES, _SWEEPS = 32, 8
 # A level gets all of the preset's trials if it has under this share of the run's arcs, or of this
-# many. Larger levels get fewer, down to a third.
-_CHEAP_SHARE, _CHEAP_RUN = 1 / 8, 20_000
+# many. Larger levels get fewer, but at least one in `_TRIALS_KEPT`.
+_CHEAP_SHARE, _CHEAP_RUN, _TRIALS_KEPT = 1 / 8, 20_000, 3
 # A block of several parts keeps this share of their leeway in load for its own division.
 _LEEWAY_KEPT = 0.75
 
@@ -39,7 +39,7 @@ def run(level: Level, context: Context) -> Parts:
         if parts.count == k:
             return refine(parts, context)
         at, is_last = parts.level, parts.level.depth == level.depth
-        trials = max(most // 3, min(most, int(affordable // (at.n_arcs + 1))))
+        trials = max(most // _TRIALS_KEPT, min(most, int(affordable // (at.n_arcs + 1))))
         while parts.count < k and (is_last or at.n_nodes > BLOCK_NODES * parts.count):
             parts = bisect(parts, context, trials, _SWEEPS)
         return refine(parts.on(_for_blocks(at, _firsts(k, parts.count))), context)

@@ -14,6 +14,7 @@ from graphcut.multilevel.coarsening import lowest
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts, overlay
+from graphcut.objectives.ratio import NO_MASS
 
 # Large groups show after many sweeps of smoothing, and weak ones after a few.
 _SWEEPS = 12, 3
@@ -25,7 +26,7 @@ _HIDDEN_NODES = 4
 CLEARLY_DETACHED = 0.25
 # The crude cut has this many slabs. A group that beats it must span that many nodes to be seen.
 _SLABS, _NODES_PER_GROUP = 8, 5
-_MEDIAN_SAMPLE = 200
+_MEDIAN_SAMPLE = 200  # nodes, which is enough to centre the signals
 
 
 def slab_cut(level: Level, order: Indices) -> float:
@@ -73,7 +74,7 @@ def _groups(level: Level, context: Context, wanted: int, light: float, sweeps: i
     roots, above = np.full((2, n), n, np.uint32)
     mass, cut = level.mass.copy(), level.edges.node_cut.copy()
     flood(level.graph, order, roots, above, mass, cut)  # the nodes left out are groups of one
-    ratios = cut / np.maximum(mass * (1 - mass / (total or 1)), 1e-300)
+    ratios = cut / np.maximum(mass * (1 - mass / (total or 1)), NO_MASS)
     # A large set that is hardly detached is a chance one, and would only cut across real groups.
     is_attached = ratios * total > CLEARLY_DETACHED * level.edges.node_cut.sum()
     ratios[(mass > light) & is_attached] = np.inf

@@ -18,7 +18,7 @@ from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.context import Preset
 from graphcut.multilevel.cuts.flaws import Flaws, find_flaws
 from graphcut.multilevel.cuts.search import PRESETS
-from graphcut.multilevel.cuts.sizes import Sizes, meet_first, share_of_mean, size_floor
+from graphcut.multilevel.cuts.sizes import SUM_ERROR, Sizes, meet_first, share_of_mean, size_floor
 from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.small_components import FEW_NODES, Components
 from graphcut.objectives import part_sums
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Request:
     """A cut of the large `components`, over which the small ones are then spread."""
 
     graph: Graph
@@ -86,50 +86,58 @@ def cut_above_floor(
     graph: Graph, level: Level, sizes: Sizes, preset: Preset, search: Search
 ) -> Outcome:
     """The parts of `graph`, whose finest level this is."""
-    job = _Job(graph, level, sizes, preset, search, small_components(graph, sizes.k))
-    floor = sizes.min_size or _default_floor(level.load, job.large_load, sizes.k)
-    if (labels := job.cut(floor)) is None:
+    request = _Request(graph, level, sizes, preset, search, small_components(graph, sizes.k))
+    floor = sizes.min_size or _default_floor(level.load, request.large_load, sizes.k)
+    if (labels := request.cut(floor)) is None:
         return Outcome(*meet_first(level, sizes.ladder(level), lambda at: search(at, preset)))
-    if sizes.min_size or not (job.components.small.any() or floor > level.load.min()):
-        return job.outcome(labels)
-    return _lowered(job, floor, labels) or _raised(job, floor, labels) or job.outcome(labels)
+    if sizes.min_size or not (request.components.small.any() or floor > level.load.min()):
+        return request.outcome(labels)
+    return (
+        _lowered(request, floor, labels)
+        or _raised(request, floor, labels)
+        or request.outcome(labels)
+    )
 
 
-def _lowered(job: _Job, floor: float, labels: Indices) -> Outcome | None:
+def _lowered(request: _Request, floor: float, labels: Indices) -> Outcome | None:
     """The pure minimum, if it only puts small, clear groups in place of flawed parts."""
-    flaws = job.flaws(labels)
-    if any(flaws) and job.sizes.objective != "ncut":
+    flaws = request.flaws(labels)
+    if any(flaws) and request.sizes.objective != "ncut":
         # The other objectives gather nodes of low degree even where there are groups.
-        by_volume = replace(job.level, objective=Ratio(job.graph.degrees, job.level.edges.node_cut))
-        sizes = job.sizes._replace(objective="ncut")
-        probe = replace(job, level=by_volume, sizes=sizes, preset=PRESETS["fast"]).cut(floor)
-        flaws = job.flaws(labels if probe is None else probe)
+        by_volume = replace(
+            request.level, objective=Ratio(request.graph.degrees, request.level.edges.node_cut)
+        )
+        sizes = request.sizes._replace(objective="ncut")
+        probe = replace(request, level=by_volume, sizes=sizes, preset=PRESETS["fast"]).cut(floor)
+        flaws = request.flaws(labels if probe is None else probe)
     if not any(flaws):
         return None
-    free = replace(job, components=job.components.promoted(flaws.slices, job.graph.row_lengths))
+    free = replace(
+        request, components=request.components.promoted(flaws.slices, request.graph.row_lengths)
+    )
     if (pure := free.cut(0)) is None:
         return None
-    loads, sums = job.loads(pure), part_sums(job.graph, pure)
+    loads, sums = request.loads(pure), part_sums(request.graph, pure)
     below = (loads < floor) | (loads == 0)
     are_clear = (sums.leaving <= _CLEAR_GROUP * sums.volumes)[below].all()
     note = FloorChange.to(
         1,
         "the floor on part sizes gave way to a small group, since the graph has no real split "
-        f"into {job.sizes.k} larger parts; min_size (--min-size) sets a floor that holds",
+        f"into {request.sizes.k} larger parts; min_size (--min-size) sets a floor that holds",
     )
     return free.outcome(pure, note) if are_clear and 0 < below.sum() <= sum(flaws) else None
 
 
-def _raised(job: _Job, floor: float, labels: Indices) -> Outcome | None:
+def _raised(request: _Request, floor: float, labels: Indices) -> Outcome | None:
     """Larger parts, in place of a giant and scraps that only the floor holds up."""
-    loads, objective = job.loads(labels), job.sizes.objective
-    on_the_floor = floor >= max(FEW_NODES * job.level.load.mean(), loads.min() / _ON_THE_FLOOR)
+    loads, objective = request.loads(labels), request.sizes.objective
+    on_the_floor = floor >= max(FEW_NODES * request.level.load.mean(), loads.min() / _ON_THE_FLOOR)
     if objective == "cut" or not (on_the_floor and has_giant(loads)):
         return None
-    higher = share_of_mean(job.large_load, job.sizes.k, _RAISED)
-    if higher <= floor or (raised := job.cut(higher)) is None:
+    higher = share_of_mean(request.large_load, request.sizes.k, _RAISED)
+    if higher <= floor or (raised := request.cut(higher)) is None:
         return None
-    before, after = (getattr(part_sums(job.graph, at), objective) for at in (labels, raised))
+    before, after = (getattr(part_sums(request.graph, at), objective) for at in (labels, raised))
     if after > _RAISING_COST * before:
         return None
     note = FloorChange.to(
@@ -137,7 +145,7 @@ def _raised(job: _Job, floor: float, labels: Indices) -> Outcome | None:
         f"the floor on part sizes was raised to {higher:,g}, since a lower one leaves "
         f"one giant part; min_size={floor:g} (--min-size) gives that lower cut",
     )
-    return job.outcome(raised, note)
+    return request.outcome(raised, note)
 
 
 def floor_for_start(graph: Graph, level: Level, sizes: Sizes, start: Indices) -> Bounds:
@@ -146,7 +154,7 @@ def floor_for_start(graph: Graph, level: Level, sizes: Sizes, start: Indices) ->
     large_load = level.load * small_components(graph, sizes.k).large_nodes
     loads, large = (adjacency.totals(start, at, sizes.k) for at in (level.load, large_load))
     floor = _default_floor(level.load, large_load, sizes.k) or level.load.min()
-    lower = (loads - np.maximum(large - floor, 0)) * (1 - 1e-12)
+    lower = (loads - np.maximum(large - floor, 0)) * (1 - SUM_ERROR)
     # Where the start has too full a part, mending that may need the small components elsewhere.
     return bounds if (loads > bounds.upper).any() else bounds._replace(lower=lower)
 
@@ -162,4 +170,4 @@ def _default_floor(load: Floats, large_load: Floats, k: int) -> float:
 
     That cap applies where small components hold most of the load. Spread out, they fill every part.
     """
-    return min(size_floor(load, k), share_of_mean(large_load, k, 0.5))
+    return min(size_floor(load, k), share_of_mean(large_load, k, _RAISED))

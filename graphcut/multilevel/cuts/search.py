@@ -21,7 +21,9 @@ from graphcut.multilevel.driver import search, v_cycle
 from graphcut.multilevel.level import Level, Parts, best_of
 from graphcut.multilevel.refiner import Refiner
 
-_CUT = Preset(capped_clusters, starts=(), refine=refine, recombine=recombine, shared_arcs=10**6)
+# Each effort takes several times as long as the one before. The budgets bind only where very many
+# parts keep the level large at which the runs part ways.
+_CUT = Preset(capped_clusters, refine=refine, recombine=recombine, shared_arcs=10**6)
 PRESETS = {
     "fast": _CUT._replace(generations=0, cycles=1, trials=3, sweeps=6, fm_passes=1),
     "default": _CUT._replace(
@@ -51,6 +53,7 @@ _ALIKE_ABOVE, _ALIKE_BELOW = 1.5, 0.5
 # Beyond this many nodes, scattered neighbours cost a trip to main memory each. Renumbering pays if
 # it brings a sample of them this many times closer, and by at least this share of all nodes.
 _NODES_IN_CACHE, _SAMPLE, _CLOSER, _LEAST_SAVING = 400_000, 1000, 5, 0.02
+# A polish works on the finest level alone, so it gets the sweeps of several.
 _POLISHING_SWEEPS = 80
 
 
@@ -86,7 +89,7 @@ def polish(
 ) -> Indices:
     """Better labels for "ncut" or "ratio_cut", found near the boundary. They are never worse."""
     level = replace(cut_level(InMemory(graph), graph.loops, objective), bounds=Bounds.any_load(k))
-    refiner = Refiner(Parts(level, labels.copy(), k), Context(_CUT, rng))
+    refiner = Refiner(Parts(level, labels.copy(), k), Context(Preset(), rng))
     given = Parts(level, labels, k, known_cut=refiner.parts.cut.copy())
     refiner.anneal(_POLISHING_SWEEPS)
     return best_of([given, refiner.parts]).labels

@@ -22,6 +22,8 @@ DEFAULT_IMBALANCE = 0.03
 # By default no part is under this share of the mean.
 _FLOOR = 0.1
 _ROUNDING = 1e-14  # 1.15 × 100 is 115, whatever its last bit says
+# Sums of the same loads in another order differ by less than this share.
+SUM_ERROR = 1e-12
 _WAY_OUT = "raise imbalance or max_size, lower min_size, or change k"
 
 
@@ -91,9 +93,9 @@ class Sizes(NamedTuple):
             return bounds
         lower, upper = bounds.lower, bounds.upper
         if self.min_size is None:
-            lower = np.minimum(lower, loads * (1 - 1e-12))
+            lower = np.minimum(lower, loads * (1 - SUM_ERROR))
         if self.max_size is None:
-            upper = np.maximum(upper, loads * (1 + 1e-12))
+            upper = np.maximum(upper, loads * (1 + SUM_ERROR))
         return bounds._replace(lower=lower, upper=upper)
 
     @property
@@ -184,9 +186,9 @@ def _obstacle(level: Level, lower: Floats, upper: Floats) -> str:
     total, heaviest, k = level.load.sum(), level.load.max(), len(upper)
     if (lower > upper).any():
         return f"min_size is {lower.max():,g}, but a part may hold only {upper.min():,g}"
-    if upper.sum() < total * (1 - 1e-12):
+    if upper.sum() < total * (1 - SUM_ERROR):
         return f"{k} parts hold at most {upper.sum():,g} of the total {total:,g}"
-    if lower.sum() > total * (1 + 1e-12):
+    if lower.sum() > total * (1 + SUM_ERROR):
         return f"{k} parts of min_size {lower.max():,g} need more than the total {total:,g}"
     if heaviest > upper.max():
         return f"a node weighs {heaviest:,g}, but a part may hold only {upper.max():,g}"
