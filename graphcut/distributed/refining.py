@@ -18,10 +18,10 @@ from graphcut.multilevel.context import Context
 from graphcut.multilevel.cuts import refinement
 from graphcut.multilevel.cuts.search import improve
 from graphcut.multilevel.level import FREE, Level, Parts
-from graphcut.multilevel.refiner import cooling
+from graphcut.multilevel.refiner import ANNEALING
 
-# A sweep of the cluster is dear, so annealing gets half as many as in memory.
-_GREEDY_SWEEPS = 2
+# A sweep of the cluster is dear, so annealing gets half as many as in memory, and ends cooler.
+_ANNEALING = ANNEALING._replace(last_temperature=0, greedy_sweeps=2)
 _BAND_HOPS = 4  # how far the band reaches from the boundary
 # Once a sweep moves less than this share of the arcs, the rest is left to the band.
 _TOLERANCE = 0.005
@@ -30,7 +30,7 @@ _TOLERANCE = 0.005
 def refine(parts: Parts, context: Context) -> Parts:
     level, leaving = parts.level, _leaving(parts)
     if is_wide := level.edges.row_lengths.sum(where=leaving > 0) > budget():
-        schedule = cooling(parts, context.preset.sweeps // 2, _GREEDY_SWEEPS)
+        schedule = _ANNEALING.schedule(parts, context.preset.sweeps // 2)
         annealed = sweep(parts, schedule, context, _TOLERANCE)
         candidates = (parts, leaving), (annealed, _leaving(annealed))
         parts, leaving = min(candidates, key=lambda candidate: candidate[0].costs().sum())

@@ -1,6 +1,7 @@
 """Move nodes on the boundary between a fixed number of parts: annealing, and FM passes."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,6 @@ from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Parts
 from graphcut.multilevel.sweeper import Schedule, Sweeper
 
-# Annealing cools between these temperatures, and ends with some greedy sweeps.
-_HOT, _COOL, _GREEDY_SWEEPS = 0.24, 0.05, 4
-# Undone patches make room or take it. A few cool sweeps under half-hard bounds repair the balance.
-_REPAIR_TEMPERATURE, _REPAIR_HARDNESS, _REPAIR_SWEEPS = 0.03, 0.5, 3
 # The balance penalty starts soft, so that load can flow through parts that are full, and softer
 # with each node of a part. It ends where one node too many costs more than a typical loss.
 _SOFTNESS_PER_NODE, _HARD_PENALTY = 0.15, 1.5
@@ -26,25 +23,36 @@ _LEAST_GAIN = 1e-3
 _PATIENCE, _MAX_EXTRA_PATIENCE = 8, 300
 
 
-def cooling(
-    parts: Parts, sweeps: int, greedy: int = _GREEDY_SWEEPS, repair: bool = False
-) -> Schedule:
-    """The temperature falls while the bounds, if there are any, harden."""
-    level, (temperatures, hardness) = parts.level, _cooling(sweeps, greedy, repair)
-    if not level.bounds.limits_load:
-        return Schedule(temperatures, np.zeros(len(hardness)), level.loss_scale)
-    soft = 1 / (1 + _SOFTNESS_PER_NODE * level.n_nodes / parts.count)
-    penalties = level.penalty_scale * soft * (_HARD_PENALTY / soft) ** hardness
-    return Schedule(temperatures, penalties, level.loss_scale)
+class Cooling(NamedTuple):
+    """The temperature falls while the bounds harden from `hardness` to 1. Greedy sweeps follow."""
+
+    first_temperature: float
+    last_temperature: float
+    hardness: float
+    greedy_sweeps: int
+
+    def schedule(self, parts: Parts, sweeps: int) -> Schedule:
+        level, (temperatures, hardness) = parts.level, _steps(self, sweeps)
+        if not level.bounds.limits_load:
+            return Schedule(temperatures, np.zeros(len(hardness)), level.loss_scale)
+        soft = 1 / (1 + _SOFTNESS_PER_NODE * level.n_nodes / parts.count)
+        penalties = level.penalty_scale * soft * (_HARD_PENALTY / soft) ** hardness
+        return Schedule(temperatures, penalties, level.loss_scale)
+
+
+# Warm enough to move a boundary across a few edges, and too cool to melt a part.
+ANNEALING = Cooling(first_temperature=0.24, last_temperature=0.05, hardness=0, greedy_sweeps=4)
+# Undone patches make room or take it. A few cool sweeps repair the balance.
+_REPAIR, _REPAIR_SWEEPS = Cooling(0.03, 0.03, hardness=0.5, greedy_sweeps=4), 3
 
 
 @cache
-def _cooling(sweeps: int, greedy: int, repair: bool) -> tuple[Floats, Floats]:
-    """For each sweep, the temperature and how far the bounds have hardened, from 0 to 1."""
-    first, last = (_REPAIR_TEMPERATURE,) * 2 if repair else (_HOT, _COOL)
-    temperatures = np.linspace(first, last, sweeps, endpoint=False)
-    hardness = np.linspace(_REPAIR_HARDNESS if repair else 0, 1, sweeps, endpoint=False)
-    return np.append(temperatures, np.zeros(greedy)), np.append(hardness, np.ones(greedy))
+def _steps(cooling: Cooling, sweeps: int) -> tuple[Floats, Floats]:
+    first, last, hardness, greedy = cooling
+    return (
+        np.append(np.linspace(first, last, sweeps, endpoint=False), np.zeros(greedy)),
+        np.append(np.linspace(hardness, 1, sweeps, endpoint=False), np.ones(greedy)),
+    )
 
 
 class Refiner:
@@ -77,7 +85,7 @@ class Refiner:
         """Sweep the boundary while it cools, then undo each patch that came out worse."""
         if not len(self.boundary):
             return
-        self._sweep(cooling(self.parts, sweeps))
+        self._sweep(ANNEALING.schedule(self.parts, sweeps))
         adopt_better_patches(
             graph=self.graph,
             parts=self.state,
@@ -89,7 +97,7 @@ class Refiner:
         )
         self._find_boundary()
         if self.bounds.limits_load:
-            self._sweep(cooling(self.parts, _REPAIR_SWEEPS, repair=True))
+            self._sweep(_REPAIR.schedule(self.parts, _REPAIR_SWEEPS))
             self._find_boundary()
 
     def _sweep(self, schedule: Schedule) -> None:
