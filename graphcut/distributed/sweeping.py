@@ -4,7 +4,7 @@ The blocks of a wave move side by side, and see the moves of all earlier waves. 
 once, neighbours would keep trading places.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,14 +47,15 @@ class _Job(NamedTuple):
 
 @dataclass
 class _Standing:
-    """The partition between two waves. Its `cut` is as old as the sweep.
+    """The partition between two waves. Until the sweep ends, a part's cut follows its mass.
 
     Dask weighs a tuple but not this class, and so sends it to the blocks, not them to it.
     """
 
     labels: NDArray[Any]
     count: int
-    cut: Floats
+    cut_per_mass: Floats | None
+    cut: Floats = field(default_factory=lambda: np.empty(0))
     sums: Sums = ()
     loads_and_members: tuple[Floats, ...] = ()
 
@@ -80,8 +81,10 @@ def sweep(parts: Parts, schedule: Schedule, context: Context, tolerance: float) 
     for step in range(len(schedule.temperatures)):
         announce(f"moving {level.n_nodes:,} nodes, sweep {step + 1}")
         count = parts.count + level.is_signed * level.n_nodes  # with empty ones to escape to
-        cut = np.empty(0) if isinstance(objective, Quadratic) else parts.cut
-        standing = shared(_Standing(parts.labels.astype(np.min_scalar_type(count - 1)), count, cut))
+        needs_cut = not isinstance(objective, Quadratic)
+        ratios = adjacency.quotients(parts.cut, parts.totals(level.mass)) if needs_cut else None
+        narrow = parts.labels.astype(np.min_scalar_type(count - 1))
+        standing = shared(_Standing(narrow, count, ratios))
         moves: list[Remote] = []
         for wave in _waves(blocks, width, context.rng):
             standing = task(_after, standing, moves, job)
@@ -111,6 +114,8 @@ def _moved(standing: _Standing, moves: _Moves) -> NDArray[Any]:
 
 def _after(before: _Standing, moves: _Moves, job: _Job) -> _Standing:
     standing = replace(before, labels=_moved(before, moves))
+    if standing.cut_per_mass is not None:
+        standing.cut = standing.cut_per_mass * standing.totals(job.objective.mass)
     standing.sums = job.objective.part_sums(standing)
     if job.bounds.keeps_count:
         members = np.bincount(standing.labels, minlength=standing.count).astype(float)
