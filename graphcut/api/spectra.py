@@ -268,25 +268,42 @@ def estimate_k(
     graph: GraphLike,
     method: str = "auto",
     *,
-    max_k: int = counting.DEFAULT_MAX_K,
+    max_k: int | None = None,
     weight: str | None = "weight",
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> counting.Estimate:
-    """How many groups the graph has, from 1 to `max_k`, with the evidence.
+    """How many groups the graph has, with the evidence.
 
-    "bethe-hessian" counts the negative eigenvalues of (r² − 1)I − rW + D, where r² = Σd²/Σd − 1
-    (Saade, Krzakala and Zdeborová 2014). "eigengap" finds the widest gap in the spectrum of L_sym.
-    "auto" is the first, unless it passes `max_k` or misses a plain gap in a small graph.
+    "bethe-hessian" counts the negative eigenvalues of (r² − 1)I − rW + D, where r² = Σd²/Σd − 1.
+    "eigengap" finds the widest gap in the spectrum of L_sym.
 
-    >>> import networkx as nx
-    >>> estimate_k(nx.ring_of_cliques(5, 8))
-    Estimate(k=5: the Bethe Hessian has 5 negative eigenvalues)
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        method: One of those two, or "auto": the first, unless its count has no end, as on a mesh,
+            or it misses a plain gap in a small graph.
+        max_k: The most groups to consider. By default there is no limit.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        seed: The seed of all random choices. `None` draws a fresh one.
+        threads: A cap on the threads, which never changes the result.
+
+    Returns:
+        The number, the reason for it, and the runners-up.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> graphcut.estimate_k(nx.ring_of_cliques(80, 8))
+        Estimate(k=80: the Bethe Hessian has 80 negative eigenvalues)
+
+    References:
+        - Saade, Krzakala and Zdeborová (2014). Spectral clustering of graphs with the Bethe
+          Hessian.
     """
     estimator = _ESTIMATORS[require_choice("method", method, _ESTIMATORS)]
     graph = _checked_graph(graph, weight, "estimating k", 1)
+    max_k = None if max_k is None else require_integer("max_k", max_k, 1)
     with limit_threads(threads):
-        return estimator(graph.csr, require_integer("max_k", max_k, 1), _generator(seed))
+        return estimator(graph.csr, max_k, _generator(seed))
 
 
 def _checked_graph(source: GraphLike, weight: str | None, aim: str, count: int) -> Graph:

@@ -11,7 +11,7 @@ from graphcut.methods.fiedler import Piece, bisect
 from graphcut.multilevel.cuts import search
 from graphcut.multilevel.small_components import divide_large_components
 from graphcut.spectral import ROUGH, choose_accuracy, node_masses, smallest_eigenpairs
-from graphcut.spectral.counting import DEFAULT_MAX_K, count_groups
+from graphcut.spectral.counting import count_groups
 from graphcut.spectral.rounding import Rounding, check_rounding, round_embedding, unit_rows
 
 # Dividing by the root of a smaller degree than this, relative to the median, would magnify noise.
@@ -74,7 +74,7 @@ def regularized_spectral(
     """
     notes: tuple[str, ...] = ()
     if k is None:
-        estimate = count_groups(graph.csr, DEFAULT_MAX_K, rng)
+        estimate = count_groups(graph.csr, None, rng)
         k, notes = estimate.k, (estimate.note,)
     count, accuracy = _count_vectors(graph, k, dimensions, rounding), choose_accuracy(tol, ROUGH)
     if tau is not None:

@@ -9,10 +9,16 @@ from graphcut._kernels.csr import CSR, Flags, Floats
 from graphcut._runtime.frozen import Frozen
 from graphcut._text.summary import Caveat
 from graphcut.graph import adjacency
+from graphcut.labels.candidates import Candidate
 from graphcut.spectral.accuracy import ROUNDING_FLOOR, Accuracy
+from graphcut.spectral.density import count_below, count_below_gap
 from graphcut.spectral.solver import node_masses, smallest_eigenpairs
 
-DEFAULT_MAX_K = 50
+# More groups than these are sought only where the spectrum shows that there are such groups.
+_USUAL_MAX_K = 50
+# The exact count of k groups among n nodes takes n·k² steps. Past these it is only estimated.
+_MAX_WORK = 2e10
+_RUNNERS_UP = 3
 _ACCURACY = Accuracy(1e-2, 1e-9, span=True)
 _FIRST_COUNT = 19
 _PATCH_PER_GROUP, _MESH_DEPTH = 200, 15
@@ -28,15 +34,36 @@ _SMALL_GRAPH, _PLAIN_GAP = 300, 0.5
 class Estimate(Frozen):
     """A number of groups, with the evidence for it. It can be passed as a `k`.
 
-    `eigenvalues` are the smallest of the normalised Bethe Hessian, which has about k below 0, or
-    of the symmetric Laplacian, whose widest gap follows the k-th. Where more than `max_k` lie
-    below 0, they are only upper bounds.
+    Attributes:
+        k: The number of groups.
+        method: "bethe-hessian" or "eigengap".
+        eigenvalues: The smallest of the normalised Bethe Hessian, which has about k below 0, or of
+            the symmetric Laplacian, whose widest gap follows the k-th. Where the count does not
+            end, they are only upper bounds.
+        reason: The rule that gave k, in words.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> estimate = graphcut.estimate_k(nx.ring_of_cliques(5, 8))
+        >>> graphcut.partition(nx.ring_of_cliques(5, 8), estimate).k
+        5
+        >>> best, second, *_ = estimate.candidates
+        >>> best.k, best.evidence > 5 * second.evidence
+        (5, True)
     """
 
     k: int
     method: str
     eigenvalues: Floats
     reason: str
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        """k and its runners-up. The evidence for each is the gap after that many eigenvalues."""
+        gaps = np.diff(np.minimum(self.eigenvalues, 1))
+        others = [at + 1 for at in np.argsort(-gaps, kind="stable").tolist() if at + 1 != self.k]
+        ks = self.k, *others[:_RUNNERS_UP]
+        return tuple(Candidate(k, float(gaps[k - 1]) if k <= len(gaps) else np.nan) for k in ks)
 
     @property
     def note(self) -> str:
@@ -61,41 +88,91 @@ class Estimate(Frozen):
 Integral.register(Estimate)
 
 
-def count_groups(graph: CSR, max_k: int, rng: np.random.Generator) -> Estimate:
+def count_groups(graph: CSR, max_k: int | None, rng: np.random.Generator) -> Estimate:
     """By the Bethe Hessian, where its statistics apply."""
-    estimate = by_bethe_hessian(graph, max_k, rng)
-    if np.count_nonzero(estimate.eigenvalues < 0) > max_k:  # groups without end, as on a mesh
+    estimate, has_end = _count_negative(graph, max_k, rng)
+    if not has_end:  # as on a mesh
+        max_k = max_k or _USUAL_MAX_K
         by_gap = by_eigengap(graph, max_k, rng, min_k=min(2, max_k))
         return replace(by_gap, reason=f"{estimate.reason}, and {by_gap.reason}")
-    linked = np.diff(graph.indptr) > 0
-    if 0 < np.count_nonzero(linked) <= _SMALL_GRAPH:  # groups too small to rise above its noise
-        by_gap = by_eigengap(adjacency.induced_subgraph(graph, linked), max_k, rng)
+    # Groups of a few nodes do not rise above its noise, but they leave a plain gap.
+    if not (linked := np.diff(graph.indptr) > 0).any():
+        return estimate
+    graph = graph if linked.all() else adjacency.induced_subgraph(graph, linked)
+    if graph.n_nodes <= _SMALL_GRAPH or _affords(graph, _groups_by_gap(graph, estimate.k, rng)):
+        by_gap = by_eigengap(graph, max_k, rng)
         gaps = np.diff(np.minimum(by_gap.eigenvalues, 1))
         if by_gap.k > estimate.k and gaps[by_gap.k - 1] > _PLAIN_GAP:
             return by_gap
     return estimate
 
 
-def by_bethe_hessian(graph: CSR, max_k: int, rng: np.random.Generator) -> Estimate:
+def by_bethe_hessian(graph: CSR, max_k: int | None, rng: np.random.Generator) -> Estimate:
     """Count the negative eigenvalues of H = (r² − 1)I − rW + D, where r² = Σd²/Σd − 1.
 
     Scaled by D + (r² − 1)I on both sides, H keeps that count and becomes r·L_τ − (r − 1)I, for
     the Laplacian regularised by τ = r² − 1.
     """
-    graph = graph._replace(loops=np.zeros(graph.n_nodes))
+    return _count_negative(graph, max_k, rng)[0]
+
+
+def _count_negative(
+    graph: CSR, max_k: int | None, rng: np.random.Generator
+) -> tuple[Estimate, bool]:
+    """The Bethe Hessian's estimate, and whether its negative eigenvalues came to an end."""
+    graph, most = graph._replace(loops=np.zeros(graph.n_nodes)), max_k or _USUAL_MAX_K
     if not len(graph.indices):
-        return Estimate(1, "bethe-hessian", np.ones(1), "the graph has no edges between nodes")
-    values = _bethe_values(graph, max_k, rng)
+        reason = "the graph has no edges between nodes"
+        return Estimate(1, "bethe-hessian", np.ones(1), reason), True
+    values = _bethe_values(graph, most, rng)
+    if max_k is None and np.count_nonzero(values < 0) > most and _has_many_groups(graph, rng):
+        r, tau = _bethe_parameters(graph)
+        about = max(count_below(graph, node_masses(graph, True, tau), 1 - 1 / r, rng), most)
+        while values[-1] < 0 and len(values) < graph.n_nodes:
+            if not _affords(graph, about):
+                reason = f"the Bethe Hessian has about {about:,} negative eigenvalues"
+                return Estimate(about, "bethe-hessian", values, reason), True
+            most, about = _with_error(about) + _SPARE, int(1.5 * about)
+            values = _bethe_values(graph, most, rng, expect_end=True)
     negative = int(np.count_nonzero(values < 0))
-    amount = f"more than {max_k}" if negative > max_k else str(negative)
+    amount = f"more than {most}" if negative > most else str(negative)
     reason = f"the Bethe Hessian has {amount} negative eigenvalue{'s' * (negative != 1)}"
-    k = _heed_gaps(values, negative) if 1 < negative <= max_k else max(negative, 1)
+    k = _heed_gaps(values, negative) if 1 < negative <= most else max(negative, 1)
     if k != max(negative, 1):
         reason += f", but the gaps near 0 set {k} apart from the noise"
-    return Estimate(min(k, max_k), "bethe-hessian", values, reason)
+    return Estimate(min(k, most), "bethe-hessian", values, reason), negative <= most
 
 
-def _bethe_values(graph: CSR, max_k: int, rng: np.random.Generator) -> Floats:
+def _has_many_groups(graph: CSR, rng: np.random.Generator) -> bool:
+    """Whether a later gap ends the smallest eigenvalues, or they are alike, as those of groups are.
+
+    On a mesh, and where groups lie within groups, they rise steadily from 0.
+    """
+    return _groups_by_gap(graph, _USUAL_MAX_K // 2, rng) > 0 or _first_gap_is_widest(graph, rng)
+
+
+def _first_gap_is_widest(graph: CSR, rng: np.random.Generator) -> bool:
+    values = by_eigengap(graph, _FIRST_COUNT, rng).eigenvalues
+    return bool(values[1] > values[-1] - values[1])
+
+
+def _groups_by_gap(graph: CSR, least: int, rng: np.random.Generator) -> int:
+    """About how many groups a gap in the spectrum of L_sym shows, or 0 for `least` or fewer."""
+    return count_below_gap(graph, node_masses(graph, True), _with_error(least), rng)
+
+
+def _affords(graph: CSR, count: int) -> bool:
+    return 0 < graph.n_nodes * count**2 <= _MAX_WORK
+
+
+def _with_error(about: int) -> int:
+    """Four standard errors above a rough count."""
+    return about + int(2 * about**0.5)
+
+
+def _bethe_values(
+    graph: CSR, max_k: int, rng: np.random.Generator, *, expect_end: bool = False
+) -> Floats:
     """The negative eigenvalues and a few more, or else negative upper bounds on over `max_k`."""
     r, tau = _bethe_parameters(graph)
     mass = node_masses(graph, True, tau)
@@ -107,13 +184,13 @@ def _bethe_values(graph: CSR, max_k: int, rng: np.random.Generator) -> Floats:
         values[np.abs(values) < 100 * ROUNDING_FLOOR] = 0
         return values
 
-    if (patch := _patch_of_mesh(graph, max_k)) is not None:
+    if not expect_end and (patch := _patch_of_mesh(graph, max_k)) is not None:
         # A principal submatrix's eigenvalues bound the whole one's from above (Cauchy).
         outside = adjacency.tally(graph, patch.astype(np.uint32))[1][patch]
         piece = adjacency.induced_subgraph(graph, patch)
         if (values := smallest(piece, max_k + 1, mass[patch], tau + outside))[-1] < 0:
             return values
-    count = _FIRST_COUNT
+    count = max_k + 1 if expect_end else _FIRST_COUNT
     while True:
         values = smallest(graph, count, mass, tau)
         negative = int(np.count_nonzero(values < 0))
@@ -154,8 +231,13 @@ def _heed_gaps(values: Floats, negative: int) -> int:
     return negative
 
 
-def by_eigengap(graph: CSR, max_k: int, rng: np.random.Generator, min_k: int = 1) -> Estimate:
+def by_eigengap(
+    graph: CSR, max_k: int | None, rng: np.random.Generator, min_k: int = 1
+) -> Estimate:
     """Find the widest gap among the smallest eigenvalues of the symmetric Laplacian."""
+    if max_k is None:
+        about = _groups_by_gap(graph, _USUAL_MAX_K // 2, rng)
+        max_k = max(_with_error(about) if _affords(graph, about) else 0, _USUAL_MAX_K)
     count = min(max_k + 1, graph.n_nodes)
     values = smallest_eigenpairs(graph, count, node_masses(graph, True), rng, _ACCURACY).values
     if not values.any():

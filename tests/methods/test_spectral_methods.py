@@ -15,6 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 import graphcut
 from graphcut import GraphcutError
 from graphcut.cli import cli
+from graphcut.spectral import counting, density
 from graphcut.spectral.rounding import ROUNDINGS, _pivots, round_embedding
 
 METHODS = ["spectral", "fiedler", "regularized-spectral"]
@@ -300,3 +301,31 @@ def test_a_patch_of_a_large_mesh_gives_upper_bounds():
 def test_the_karate_club_has_two_groups_with_or_without_weights():
     club = nx.karate_club_graph()
     assert graphcut.estimate_k(club).k == graphcut.estimate_k(club, weight=None).k == 2
+
+
+@pytest.mark.parametrize("method", ["auto", "eigengap"])
+@pytest.mark.parametrize(("k", "size"), [(51, 8), (80, 4), (80, 10), (200, 6)])
+def test_estimate_k_counts_any_number_of_cliques(k, size, method):
+    estimate = graphcut.estimate_k(nx.ring_of_cliques(k, size), method)
+    best, second, *_ = estimate.candidates
+    assert estimate.k == best.k == k and best.evidence > 3 * second.evidence
+
+
+def test_estimate_k_counts_many_planted_groups():
+    graph = planted(70, 50, 14, 4)[0]
+    assert graphcut.estimate_k(graph).k == graphcut.estimate_k(graph, "bethe-hessian").k == 70
+
+
+def test_a_count_that_is_too_costly_is_estimated(monkeypatch):
+    monkeypatch.setattr(counting, "_MAX_WORK", 0)
+    estimate = graphcut.estimate_k(nx.ring_of_cliques(300, 10))
+    assert abs(estimate.k - 300) < 35 and "about" in estimate.reason
+
+
+@pytest.mark.parametrize("value", [0.3, 0.7, 1.2])
+def test_the_rough_count_of_eigenvalues_is_near_the_true_one(value):
+    graph = graphcut.as_graph(nx.random_geometric_graph(600, 0.09, seed=0))
+    exact = np.linalg.eigvalsh(graphcut.laplacian(graph, "symmetric").toarray())
+    found = density.count_below(graph.csr, graph.degrees, value, np.random.default_rng(0))
+    expected = np.count_nonzero(exact < value - 0.04)
+    assert abs(found - expected) < 3 * expected**0.5

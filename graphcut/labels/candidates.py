@@ -1,0 +1,13 @@
+"""A number of groups that was considered."""
+
+from typing import NamedTuple
+
+
+class Candidate(NamedTuple):
+    """A number of groups, and how much speaks for it. More is better."""
+
+    k: int
+    evidence: float
+
+    def __repr__(self) -> str:
+        return f"Candidate(k={self.k}, evidence={self.evidence:.3g})"
