@@ -45,7 +45,6 @@ plugins:
             docstring_style: google
             docstring_section_style: list
             docstring_options: {returns_multiple_items: false, returns_named_value: false}
-            extensions: [docs/_fence_examples.py]
             heading_level: 3
             line_length: 88
             members: false  # a class lists those that are public

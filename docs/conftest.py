@@ -5,7 +5,7 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import pytest
 
-collect_ignore = ["_fence_examples.py"]  # it needs the extra `docs`
+collect_ignore = []
 # NetworkX finds a backend through the entry points of the installed package.
 if "graphcut" not in nx.config.backends:
     collect_ignore.append("networkx.md")

@@ -98,6 +98,11 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     return results
 
 
+def runs(count: int, length: int) -> list[slice]:
+    """`count` items in consecutive runs of that `length`, whatever the number of threads."""
+    return [slice(start, start + length) for start in range(0, count, length)]
+
+
 def even_ranges(offsets: NDArray[np.uint64], most: int | None = None) -> list[tuple[int, int]]:
     """Ranges of like work, one per thread or `most`. `offsets` counts the work before each row."""
     rows, work = len(offsets) - 1, int(offsets[-1])

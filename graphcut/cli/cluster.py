@@ -9,7 +9,7 @@ from graphcut.cli import options
 from graphcut.cli.paths import OUTPUT_PATH
 from graphcut.cli.pictures import save_plot
 from graphcut.cli.point_flags import names, point_flags
-from graphcut.cli.printing import show_partition, write_node_rows
+from graphcut.cli.printing import note, show_partition, write_node_rows
 from graphcut.cli.reading import given_controls, points_input
 
 _PICTURES = {
@@ -85,6 +85,11 @@ def command(
         controls["centers"] = [by_text.get(text, text) for text in controls["centers"]]
     result = graphcut.cluster(graph, k, **controls)
     show_partition(result, as_json=as_json, output=output, silhouette=result.silhouette)
+    if len(candidates := result.details.candidates or ()) > 1:
+        note(
+            "the evidence for k is "
+            + ", ".join(f"{at.evidence:.2f} for {at.k}" for at in candidates)
+        )
     if details is not None:
         write_node_rows(graph, {"part": result.labels} | result.details.columns(), details)
     if similarity_graph is not None:

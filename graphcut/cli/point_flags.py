@@ -20,11 +20,12 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "categorical": {"type": names, "metavar": "A,B,...", "help": "Columns of numeric codes."},
     "id": {"metavar": "COLUMN", "help": "The column that names the rows."},
     "scale": {"metavar": "NAME", "help": "auto, range, standard or none."},
+    "reduce": {"type": int, "help": "The most dimensions; 0 keeps all.  [default: about 64]"},
     "metric": {"metavar": "NAME", "help": "euclidean, manhattan, cosine or precomputed."},
     "graph": {"metavar": "NAME", "help": "knn, mutual-knn, epsilon or full."},
     "kernel": {
         "metavar": "NAME",
-        "help": "density, shared, local, gaussian, binary, cosine, polynomial or sigmoid.",
+        "help": "density, shared, rank, local, gaussian, binary, cosine, polynomial or sigmoid.",
     },
     "neighbors": {"type": int, "help": "The neighbours of each point in a knn graph."},
     "epsilon": {"type": float, "help": "The radius of an epsilon graph."},

@@ -21,7 +21,7 @@ def _check_png(context: click.Context, _: click.Parameter, path: str | None) -> 
     "segment", epilog=options.examples("graphcut segment photo.png -k 6 -o segments.png")
 )
 @click.argument("file", type=INPUT_PATH)
-@click.option("-k", type=int, required=True, help="The number of segments.")
+@click.option("-k", type=int, help="The number of segments; chosen if left out.")
 @click.option(
     "-o",
     "--output",
@@ -41,9 +41,9 @@ def _check_png(context: click.Context, _: click.Parameter, path: str | None) -> 
 @options.seed
 @options.threads
 def command(
-    file: str, k: int, output: str | None, labels: str | None, as_json: bool, **controls: Any
+    file: str, k: int | None, output: str | None, labels: str | None, as_json: bool, **controls: Any
 ) -> None:
-    """Cut the image in FILE into k segments, by colour and position."""
+    """Cut the image in FILE into segments, by colour and position."""
     from graphcut.api.images import cut_pixels
     from graphcut.io.read.pixels import as_pixels
     from graphcut.io.write.segments import write_segments

@@ -1,7 +1,8 @@
 """scikit-learn's affinity matrices, as graphs and as eigenmaps. The diagonal never counts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from graphcut._runtime.blas import serial_blas
 from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph, adjacency
+from graphcut.points.neighbours import Neighbours, Space
+from graphcut.points.reduction import Reduction, row_lengths
 from graphcut.spectral import node_masses, smallest_eigenpairs
 from graphcut.spectral.accuracy import Accuracy
 from graphcut.spectral.full import full_eigenvectors
@@ -45,6 +48,18 @@ def kernel_matrix(points: Matrix, kernel: Any, settings: dict[str, Any]) -> Floa
     with serial_blas:
         parallel_map(fill, range(0, n, step))
     return matrix
+
+
+def neighbour_search(points: Matrix, metric: str) -> Callable[[Matrix, int], Neighbours]:
+    """A function that finds the `points` nearest to each of some rows."""
+    if metric != "cosine":
+        return Space(points, metric).nearest
+    reduction = Reduction(length=1.0, axis_for_empty=not row_lengths(points).all())
+    return partial(_nearest_reduced, Space(reduction.apply_to_new(points), metric), reduction)
+
+
+def _nearest_reduced(space: Space, reduction: Reduction, rows: Matrix, count: int) -> Neighbours:
+    return space.nearest(reduction.apply_to_new(rows), count)
 
 
 def neighbour_matrix(nearest: Any) -> csr_array:

@@ -15,14 +15,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 import graphcut
 from graphcut._runtime.randomness import resolve_seed
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
-from graphcut.estimators.affinities import Matrix, kernel_matrix, neighbour_matrix
+from graphcut.estimators.affinities import Matrix, kernel_matrix, neighbour_matrix, neighbour_search
 from graphcut.estimators.precomputed import TrainingRows, by_affinity, by_distance
-from graphcut.points.neighbours import Space
 from graphcut.points.size import require_few_pairs
 
 PRECOMPUTED = "precomputed", "precomputed_nearest_neighbors"
 NEIGHBOURS = "nearest_neighbors", "precomputed_nearest_neighbors"
 AFFINITIES = "auto", "nearest_neighbors", *PRECOMPUTED, *kernel_metrics()
+_METRICS = "euclidean", "manhattan", "cosine"
 _VOTERS = 10
 
 
@@ -33,11 +33,12 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     """
 
     affinity: Any = "auto"
+    metric: str | None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = self.affinity in PRECOMPUTED
+        tags.input_tags.pairwise = self.affinity in PRECOMPUTED or self.metric == "precomputed"
         return tags
 
     def _checked(self, X: Any, *, fitting: bool) -> Matrix:
@@ -52,6 +53,10 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         state = self.random_state
         return resolve_seed(check_random_state(None) if state is None else state)
 
+    def _metric(self) -> str | None:
+        """The metric beside an `affinity`, which has its own word for a matrix of distances."""
+        return self.metric and require_choice("metric", self.metric, _METRICS)
+
     def _fit_affinity(self, X: Matrix, kernel_params: Any = None, **named: Any) -> Matrix:
         """The symmetric matrix that scikit-learn's estimators build for this `affinity`."""
         if not callable(self.affinity):
@@ -61,8 +66,10 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         count = min(require_integer("n_neighbors", self.n_neighbors, 1), X.shape[0])
         if str(self.affinity).endswith("nearest_neighbors"):
             require_few_pairs(X.shape[0] * count, "lower n_neighbors")
+        if self.affinity not in ("auto", "nearest_neighbors"):
+            self._refuse_unused(f"the affinity {self.affinity!r}", "metric")
         if self.affinity == "auto":
-            graph = graphcut.from_points(X, neighbors=count)
+            graph = graphcut.from_points(X, neighbors=count, metric=self._metric())
             self._locate: Any = graph.cloud.locate
             return graph.to_scipy()
         if self.affinity in PRECOMPUTED:
@@ -74,7 +81,7 @@ class PointEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if self.affinity == "precomputed":
             self._locate, matrix = by_affinity, (X + X.T) / 2
         else:
-            self._locate = Space(X).nearest
+            self._locate = neighbour_search(X, self._metric() or "euclidean")
             if self.affinity == "nearest_neighbors":
                 return neighbour_matrix(self._locate(X, count).indices)
             settings = (kernel_params or {}) | ({} if callable(self.affinity) else named)

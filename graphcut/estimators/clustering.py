@@ -1,4 +1,4 @@
-"""Spectral clustering and density peaks as scikit-learn clusterers."""
+"""Spectral clustering, Leiden and density peaks as scikit-learn clusterers."""
 
 from contextlib import nullcontext
 from typing import Any, Self
@@ -25,7 +25,6 @@ from graphcut.spectral.rounding import round_embedding
 _ROUNDINGS = {"kmeans": "kmeans", "discretize": "discretize", "cluster_qr": "qr"}
 _OF_EIGENMAPS = "n_components", "assign_labels", "eigen_tol", "eigen_solver", "n_init"
 _OF_KERNELS = "gamma", "degree", "coef0", "kernel_params"
-_MAX_CHOSEN_K = 40
 
 
 class PointClusterer(ClusterMixin, PointEstimator):  # type: ignore[misc]
@@ -59,10 +58,13 @@ class PointClusterer(ClusterMixin, PointEstimator):  # type: ignore[misc]
             raise GraphcutError(f"n_samples={X.shape[0]} is below n_clusters={k}; lower n_clusters")
         return k
 
-    def _cluster(self, X: Matrix, method: str, **shaping: Any) -> Partition:
+    def _cluster(
+        self, X: Matrix, shaping: dict[str, Any], k: int | None, **options: Any
+    ) -> Partition:
+        """`shaping` has the keywords of `from_points`, and `options` those of `cluster`."""
         graph = graphcut.from_points(X, **shaping)
         self._locate = graph.cloud.locate
-        return graphcut.cluster(graph, self._asked_k(X), method=method, seed=self._seed())
+        return graphcut.cluster(graph, k, seed=self._seed(), **options)
 
     def _keep(self, labels: NDArray[Any]) -> Self:
         self.labels_ = labels.astype(np.int64)
@@ -72,24 +74,44 @@ class PointClusterer(ClusterMixin, PointEstimator):  # type: ignore[misc]
 
 
 class SpectralClustering(PointClusterer):
-    """scikit-learn's `SpectralClustering` (Shi and Malik 2000), with its parameters and defaults.
+    """scikit-learn's `SpectralClustering`, with its parameters and defaults, and two more.
 
-    Beyond those:
+    It rounds the first solutions of Lf = λDf, or minimises Ncut = Σ W(A, Ā) / vol(A) itself. A
+    parameter that the `method` or the affinity "auto" has no use for is an error. Fitting sets
+    `labels_`, `n_clusters_` and `affinity_matrix_`.
 
-    - `n_clusters`: `None` or "auto" chooses the number, which `n_clusters_` then has.
-    - `affinity`: "auto" is the graph of `from_points`, which needs no `gamma` or scaled columns.
-    - `method`: any method of `partition` or `communities`, which splits the affinity graph, or of
-      `cluster`, such as "self-tuning", which builds its own from `n_neighbors`. "auto" is
-      "spectral", but "multilevel" on nearest neighbours, unless `n_components`, `assign_labels`
-      or `eigen_tol` asks for eigenvectors.
+    Args:
+        n_clusters: The number of clusters. `None` or "auto" chooses it.
+        eigen_solver: Every choice gets graphcut's.
+        n_components: The number of eigenvectors; by default `n_clusters`.
+        random_state: The seed.
+        n_init: The most starts that k-means makes.
+        gamma: The coefficient of "rbf" and scikit-learn's other kernels.
+        affinity: Any of scikit-learn's, or "auto": the graph of `from_points`, which needs no
+            `gamma` or scaled columns.
+        n_neighbors: The neighbours of each point, where the affinity is a graph of those.
+        eigen_tol: The bound on the eigenvectors' residuals.
+        assign_labels: "kmeans", "discretize" or "cluster_qr".
+        degree: The degree of the polynomial kernel.
+        coef0: The constant term of the polynomial and sigmoid kernels.
+        kernel_params: The keywords of a kernel that is a function.
+        n_jobs: A cap on all threads. `None` uses every core.
+        verbose: Whether to print the steps.
+        method: Any method of `partition` or `communities`, which splits the affinity graph, or of
+            `cluster`, such as "self-tuning", which builds its own. "auto" is "spectral", but
+            "multilevel" on nearest neighbours, unless `n_components`, `assign_labels` or
+            `eigen_tol` asks for eigenvectors.
+        metric: "euclidean", "manhattan" or "cosine", by which neighbours are found.
 
-    A parameter that such a `method` or affinity has no use for is an error.
-    Every `eigen_solver` gets graphcut's. `n_init` is the most starts that k-means makes.
+    Examples:
+        >>> from graphcut.estimators import SpectralClustering
+        >>> points = [[0, 0], [0, 1], [1, 0], [4, 4], [4, 5], [5, 4]]
+        >>> model = SpectralClustering(2, random_state=0).fit(points)
+        >>> model.predict([[0.4, 0.4], [5, 5]]).tolist() == model.labels_[[0, 5]].tolist()
+        True
 
-    >>> points = [[0, 0], [0, 1], [1, 0], [4, 4], [4, 5], [5, 4]]
-    >>> model = SpectralClustering(2, random_state=0).fit(points)
-    >>> model.predict([[0.4, 0.4], [5, 5]]).tolist() == model.labels_[[0, 5]].tolist()
-    True
+    References:
+        - Shi and Malik (2000). Normalized cuts and image segmentation.
     """
 
     def __init__(
@@ -111,6 +133,7 @@ class SpectralClustering(PointClusterer):
         n_jobs: int | None = None,
         verbose: bool = False,
         method: str = "auto",
+        metric: str | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.eigen_solver = eigen_solver
@@ -128,6 +151,7 @@ class SpectralClustering(PointClusterer):
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.method = method
+        self.metric = metric
 
     @notebook_progress()
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -153,7 +177,8 @@ class SpectralClustering(PointClusterer):
             if self.affinity != "auto":
                 self._refuse_unused(f"method {method.name!r}", "affinity")
             neighbors = None if self.n_neighbors == DEFAULT_NEIGHBORS else self.n_neighbors
-            found = self._cluster(X, method.name, neighbors=neighbors)
+            shaping = {"neighbors": neighbors, "metric": self._metric()}
+            found = self._cluster(X, shaping, self._asked_k(X), method=method.name)
             self.affinity_matrix_ = found.graph.to_scipy()
             return found.labels
         k, seed = self._asked_k(X), self._seed()
@@ -177,9 +202,10 @@ class SpectralClustering(PointClusterer):
 
     def _choose_k(self, X: Matrix, seed: int) -> int:
         if self.affinity not in PRECOMPUTED:
-            return graphcut.cluster(X, seed=seed).k
+            return graphcut.cluster(X, metric=self._metric(), seed=seed).k
         # Without points there is only the eigengap. A root evens out the growth of the gaps.
-        graph, count = affinity_graph(self.affinity_matrix_), min(X.shape[0], _MAX_CHOSEN_K + 1)
+        graph = affinity_graph(self.affinity_matrix_)
+        count = len(graphcut.estimate_k(graph, "eigengap", seed=seed).eigenvalues)
         gaps = np.diff(graphcut.spectrum(graph, count, tol=1e-8, seed=seed).values.clip(0) ** 0.25)
         return 2 + int(gaps[1:].argmax()) if count > 2 else 1
 
@@ -192,17 +218,79 @@ class SpectralClustering(PointClusterer):
         return round_embedding(points, k, rounding, rng, require_integer("n_init", self.n_init, 1))
 
 
-class DensityPeaks(PointClusterer):
-    """Clusters around points that are dense and far from denser ones (Rodriguez and Laio 2014).
+class Leiden(PointClusterer):
+    """The communities of a neighbour graph, at a resolution that a grid search can tune.
 
-    It is `cluster(X, n_clusters, method="density-peaks")`, and by default finds the number itself.
-    `n_neighbors`, `metric` and `scale` are as in `from_points`. Fitting also sets `rho_`,
+    It maximises Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))² on the graph of `from_points`
+    with the kernel "rank". Fitting sets `labels_`, `n_clusters_` and `affinity_matrix_`.
+
+    Args:
+        resolution: Higher gives more and smaller clusters.
+        n_neighbors: The neighbours of each point. The nearer ones weigh more.
+        metric: As in `from_points`.
+        scale: As in `from_points`.
+        random_state: The seed.
+
+    Examples:
+        >>> from graphcut.estimators import Leiden
+        >>> from sklearn.datasets import load_digits
+        >>> points = load_digits().data
+        >>> Leiden(0.1).fit(points).n_clusters_ < 10 < Leiden(3).fit(points).n_clusters_
+        True
+
+    References:
+        - Traag, Waltman and van Eck (2019). From Louvain to Leiden: guaranteeing well-connected
+          communities.
+    """
+
+    def __init__(
+        self,
+        resolution: float = 1.0,
+        *,
+        n_neighbors: int = 30,
+        metric: str | None = None,
+        scale: str | None = None,
+        random_state: Seed = DEFAULT_SEED,
+    ) -> None:
+        self.resolution = resolution
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.scale = scale
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster the rows of `X`."""
+        X = self._checked(X, fitting=True)
+        shaping = {"neighbors": self.n_neighbors, "metric": self.metric, "scale": self.scale}
+        shaping["kernel"] = "rank"
+        found = self._cluster(X, shaping, None, method="leiden", resolution=self.resolution)
+        self.affinity_matrix_ = found.graph.to_scipy()
+        return self._keep(found.labels)
+
+
+class DensityPeaks(PointClusterer):
+    """Clusters around points that are dense and far from denser ones.
+
+    It is `cluster(X, n_clusters, method="density-peaks")`. A centre has a high density ρ, and a
+    high distance δ to the nearest denser point. Fitting sets `labels_`, `n_clusters_`, `rho_`,
     `delta_`, `outliers_`, `embedding_` and `cluster_centers_indices_`.
 
-    >>> from sklearn.datasets import make_blobs
-    >>> points, _ = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
-    >>> DensityPeaks().fit(points).n_clusters_
-    3
+    Args:
+        n_clusters: The number of clusters. By default it finds that itself.
+        n_neighbors: As `neighbors` in `from_points`.
+        metric: As in `from_points`.
+        scale: As in `from_points`.
+        random_state: The seed.
+
+    Examples:
+        >>> from graphcut.estimators import DensityPeaks
+        >>> from sklearn.datasets import make_blobs
+        >>> points, _ = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+        >>> DensityPeaks().fit(points).n_clusters_
+        3
+
+    References:
+        - Rodriguez and Laio (2014). Clustering by fast search and find of density peaks.
     """
 
     def __init__(
@@ -210,7 +298,7 @@ class DensityPeaks(PointClusterer):
         n_clusters: int | str | None = None,
         *,
         n_neighbors: int | None = None,
-        metric: str = "euclidean",
+        metric: str | None = None,
         scale: str | None = None,
         random_state: Seed = DEFAULT_SEED,
     ) -> None:
@@ -220,15 +308,11 @@ class DensityPeaks(PointClusterer):
         self.scale = scale
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.metric == "precomputed"
-        return tags
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of `X`."""
         shaping = {"neighbors": self.n_neighbors, "metric": self.metric, "scale": self.scale}
-        found = self._cluster(self._checked(X, fitting=True), "density-peaks", **shaping)
+        X = self._checked(X, fitting=True)
+        found = self._cluster(X, shaping, self._asked_k(X), method="density-peaks")
         details = found.details
         self.rho_, self.delta_, self.outliers_ = details.rho, details.delta, details.outliers
         self.embedding_, self.cluster_centers_indices_ = details.embedding, details.centers

@@ -22,16 +22,30 @@ _LEAST_KEPT = 1e-3  # nearer 0, the solver's three digits of λ leave none of 1 
 
 
 class LaplacianEigenmaps(PointEstimator):
-    """Coordinates that keep neighbours close: the solutions of Lf = λDf (Belkin and Niyogi 2003).
+    """Coordinates that keep neighbours close: the first solutions of Lf = λDf after the constant.
 
-    `affinity`, `gamma` and `n_neighbors` are as in `SpectralClustering`. Fitting sets
-    `embedding_` and `affinity_matrix_`; `transform` places new points among their neighbours.
-    Components are treated as in `embed`.
+    Fitting sets `embedding_` and `affinity_matrix_`; `transform` places new points among their
+    neighbours. Components are treated as in `embed`.
 
-    >>> line = np.arange(50.0)[:, None]
-    >>> ends = LaplacianEigenmaps(1).fit(line).transform([[0.5], [48.5]])
-    >>> bool(ends[0, 0] * ends[1, 0] < 0)
-    True
+    Args:
+        n_components: The number of coordinates.
+        affinity: As in `SpectralClustering`.
+        gamma: The coefficient of a kernel; by default scikit-learn's.
+        n_neighbors: The neighbours of each point.
+        metric: "euclidean", "manhattan" or "cosine", by which those are found.
+        random_state: The seed.
+
+    Examples:
+        >>> import numpy as np
+        >>> from graphcut.estimators import LaplacianEigenmaps
+        >>> line = np.arange(50.0)[:, None]
+        >>> ends = LaplacianEigenmaps(1).fit(line).transform([[0.5], [48.5]])
+        >>> bool(ends[0, 0] * ends[1, 0] < 0)
+        True
+
+    References:
+        - Belkin and Niyogi (2003). Laplacian eigenmaps for dimensionality reduction and data
+          representation.
     """
 
     def __init__(
@@ -41,12 +55,14 @@ class LaplacianEigenmaps(PointEstimator):
         affinity: Any = "nearest_neighbors",
         gamma: float | None = None,
         n_neighbors: int = 10,
+        metric: str | None = None,
         random_state: Seed = DEFAULT_SEED,
     ) -> None:
         self.n_components = n_components
         self.affinity = affinity
         self.gamma = gamma
         self.n_neighbors = n_neighbors
+        self.metric = metric
         self.random_state = random_state
 
     @notebook_progress()

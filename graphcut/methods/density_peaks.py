@@ -6,8 +6,8 @@ from graphcut._kernels.csr import Indices
 from graphcut._runtime.limits import require_within
 from graphcut.methods import Solution
 from graphcut.points.cloud import PointGraph
+from graphcut.points.eigenmap import clearest_split, spectral_views
 from graphcut.points.peaks import Landscape
-from graphcut.points.recipe import clearest_split, survey
 from graphcut.results.details import Details
 from graphcut.spectral.rounding import unit_rows
 
@@ -23,7 +23,7 @@ def density_peaks(
     of the eigenmap, where clusters of any shape are compact.
     """
     require_within(graph.n_nodes, MAX_POINTS, "points for density-peaks", "the input")
-    views, axes = survey(graph, k, rng)
+    views, axes = spectral_views(graph, k, rng)
     land = Landscape(embedding := unit_rows(clearest_split(views, axes, rng)[1]))
     if centers is not None:
         leaders = land.follow(centers)
@@ -32,5 +32,7 @@ def density_peaks(
     peaks, groups = np.unique(leaders, return_inverse=True)
     labels = groups.astype(np.uint32)
     outliers = land.outliers(labels)
-    details = Details(embedding, rho=land.rho, delta=land.delta, centers=peaks, outliers=outliers)
+    details = Details(
+        _embedding=embedding, rho=land.rho, delta=land.delta, centers=peaks, outliers=outliers
+    )
     return Solution(labels, details=details)

@@ -217,7 +217,7 @@ METHODS = (
         "self_tuning:self_tuning",
         ("cluster",),
         ("ncut",),
-        "spectral clustering on graphs of several scales, of which it keeps the clearest split",
+        "takes candidates from a graph of densities and one of ranks, and keeps the clearest",
     ),
     Method(
         "density-peaks",

@@ -5,7 +5,7 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.graph import Graph, adjacency
 from graphcut.points.cloud import PointGraph
-from graphcut.points.recipe import View, clearest_split, survey
+from graphcut.points.eigenmap import View, clearest_split, spectral_views
 from graphcut.spectral.rounding import round_embedding
 
 _WINDOW = 10
@@ -15,7 +15,7 @@ def starting_memberships(graph: Graph, k: int, rng: np.random.Generator) -> Floa
     """A spectral partition, as a row of 0s and a 1 per node."""
     if (labels := adjacency.evident_parts(graph.csr, k)) is None:
         if isinstance(graph, PointGraph):
-            views = survey(graph, k, rng)[0]
+            views = spectral_views(graph, k, rng)[0]
         else:
             views = [View.of(graph.csr, k + 1, rng)]
         labels = clearest_split(views, k, rng)[0]

@@ -11,13 +11,15 @@ from graphcut.points.neighbours import Space
 
 Links = tuple[Indices, Indices, Floats]
 
-_SAMPLE = 1500
+# A tree searches this many points as fast as a scan searches those.
+_SAMPLE_FOR_TREE, _SAMPLE_FOR_SCAN = 1500, 300
 
 
 def bridges(space: Space, component: Indices) -> Links:
     """The two ends and the length of each link. Large inputs offer a sample of their points."""
     firsts = np.unique(component, return_index=True)[1]
-    sample = np.union1d(firsts, np.arange(0, len(space), len(space) // _SAMPLE + 1))
+    size = _SAMPLE_FOR_TREE if space.suits_tree else _SAMPLE_FOR_SCAN
+    sample = np.union1d(firsts, np.arange(0, len(space), len(space) // size + 1))
     space, group, links = space.take(sample), component[sample], []
     while count := int(group.max()):
         partner, length = _nearest_strangers(space, group)

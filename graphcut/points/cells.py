@@ -13,20 +13,26 @@ from graphcut._runtime.parallel import parallel_map
 # Up to this many points a query meets them all. Beyond, it meets those of the nearest cells.
 MAX_EXACT, CANDIDATES = 20_000, 6_000
 
-_CELL_SIZE, _MAX_CELLS = 250, 1000
+_CELL_SIZE, _MAX_CELLS = 250, 8000
+# k-means makes these rounds on this many points of each cell, where the search is not exact.
+_ROUNDS, _SAMPLE_PER_CELL = 6, 50
 _QUERIES, _MEMBERS = 384, 1024  # a block of scores that stays in the cache
+_FIRST_MEMBERS = 512
 
 
 class Cells:
-    """The points, grouped around centres by a round of k-means."""
+    """The points, grouped around centres by k-means."""
 
     def __init__(self, rows: Floats) -> None:
         self.rows = rows
-        self.origin = rows.mean(axis=0)
-        self.centres = rows[:: max(_CELL_SIZE, len(rows) // _MAX_CELLS)] - self.origin
-        homes = np.unique(self._homes(rows), return_inverse=True)[1]
-        shares = (1 / np.bincount(homes))[homes].astype(rows.dtype)
-        self.centres = csr_array((shares, (homes, np.arange(len(rows))))) @ rows - self.origin
+        self.origin = np.median(rows[:: len(rows) // 64 + 1], axis=0)
+        step = max(_CELL_SIZE, len(rows) // _MAX_CELLS)
+        sample = rows[:: step // _SAMPLE_PER_CELL] - self.origin
+        self.centres = sample[::_SAMPLE_PER_CELL]
+        for _ in range(_ROUNDS if len(rows) > MAX_EXACT else 1):
+            homes = np.unique(self._homes(sample + self.origin), return_inverse=True)[1]
+            shares = (1 / np.bincount(homes))[homes].astype(rows.dtype)
+            self.centres = csr_array((shares, (homes, np.arange(len(sample))))) @ sample
         self.extent = float(np.abs(self.centres).max())
         self.members = self._by_home(rows)
         self.sizes = np.array([len(members) for members in self.members])
@@ -42,7 +48,7 @@ class Cells:
 
     def nearest(self, queries: Floats, count: int) -> Indices:
         """The nearest points of one block of queries."""
-        scores = self._scores(queries)
+        scores = self._scores(queries[:: len(queries) // 64 + 1])
         cells = np.argsort((scores - scores.min(axis=1, keepdims=True)).mean(axis=0), kind="stable")
         if len(self.rows) > MAX_EXACT:
             enough = np.searchsorted(np.cumsum(self.sizes[cells]), max(CANDIDATES, 4 * count))
@@ -60,17 +66,25 @@ class Cells:
         for start in range(0, len(candidates), _MEMBERS):
             members = candidates[start : start + _MEMBERS]
             gather_offsets(self.rows, members, origin, scale, right)
-            keep_lowest(left @ right[: len(members)].T, members, best, found)
+            offsets = right[: len(members), :-1]
+            right[: len(members), -1] = np.einsum("ij,ij->i", offsets, offsets)
+            scores = left @ right[: len(members)].T
+            if not start and count < _FIRST_MEMBERS:
+                # A bound from the nearest cells spares most insertions into the lists.
+                bounds = np.partition(scores[:, :_FIRST_MEMBERS], count - 1)[:, count - 1 : count]
+                best[:] = np.nextafter(bounds, np.inf)
+            keep_lowest(scores, members, best, found)
         return found
 
     def _scores(self, queries: Floats) -> Any:
-        """The squared distance from each query to each centre, less a constant per query."""
-        scores = (queries - self.origin) @ (-2 * self.centres.T)
-        scores += (self.centres**2).sum(axis=1)
-        return scores
+        """Half the squared distance from each query to each centre, less a constant per query."""
+        scores = (queries - self.origin) @ self.centres.T
+        return np.subtract(
+            np.einsum("ij,ij->i", self.centres, self.centres) / 2, scores, out=scores
+        )
 
     def _homes(self, queries: Floats) -> NDArray[np.intp]:
-        blocks = np.array_split(queries, len(queries) // 1024 + 1)
+        blocks = np.array_split(queries, len(queries) // _QUERIES + 1)
         return np.concatenate(parallel_map(lambda block: self._scores(block).argmin(1), blocks))
 
     def _by_home(self, queries: Floats) -> list[Indices]:

@@ -1,19 +1,31 @@
 """The distinct points of an input, and the graph that remembers them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Indices
 from graphcut._runtime.progress import announce
+from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.graph.adjacency import quotients
 from graphcut.io.read.points import Points, PointsLike
 from graphcut.points.bridges import Links, bridges
-from graphcut.points.features import Treatment, fit_treatment
+from graphcut.points.features import MANY_COLUMNS, Treatment, fit_treatment
+from graphcut.points.neighbourhoods import Neighbourhoods
 from graphcut.points.neighbours import Neighbours, Space
+from graphcut.points.reduction import (
+    Projection,
+    Reduction,
+    common_length,
+    fit_enough,
+    row_lengths,
+    unit_length,
+)
+
+_FEW_KINDS = 10
 
 
 @dataclass(eq=False)
@@ -27,26 +39,54 @@ class Cloud:
     point_of: Indices
     first_row: Indices
     treatment: Treatment | None = None
+    reduction: Reduction | None = None
+    notes: tuple[str, ...] = ()
     _found: Neighbours | None = field(default=None, repr=False)
+    _neighbourhoods: dict[int, Neighbourhoods] = field(default_factory=dict, repr=False)
     _bridges: dict[bytes, Links] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, points: Points, metric: str, scale: str) -> "Cloud":
+    def of(cls, points: Points, metric: str | None, scale: str, axes: int | None) -> "Cloud":
+        """Rows with more than that many `axes` are reduced to them. `None` finds the number.
+
+        Without a `metric`, wide rows that are sparse or of one length count by their direction.
+        """
         if metric == "precomputed":
-            treatment, rows = None, _distance_matrix(points)
-        else:
-            treatment = fit_treatment(points, scale)
-            rows = _for_metric(treatment.apply(points), metric)
+            point_of, first_row = _distinct(matrix := _distance_matrix(points))
+            return cls(Space(matrix, metric).take(first_row), point_of, first_row)
+        treatment = fit_treatment(points, scale)
+        rows = treatment.apply(points)
+        is_wide = not points.categories and rows.shape[1] >= MANY_COLUMNS
+        length = common_length(rows) if is_wide else None
+        # The length of a row of word counts says how long the text is, not what it is about.
+        are_directions = is_wide and (length is not None or not isinstance(rows, np.ndarray))
+        by_direction = metric == "cosine" or (metric is None and are_directions)
+        if by_direction and length is None:
+            rows, length = unit_length(rows), 1.0
+        n_empty = int(np.count_nonzero(row_lengths(rows) == 0)) if by_direction else 0
         point_of, first_row = _distinct(rows)
-        return cls(Space(rows, metric).take(first_row), point_of, first_row, treatment)
+        notes = [*treatment.notes, *["rows compared by direction"] * (by_direction and not metric)]
+        if projection := _projection(rows, first_row, axes):
+            count = projection.axes.shape[1]
+            notes.append(f"{rows.shape[1]:,} columns reduced to {count} principal axes")
+        reduction = Reduction(length if by_direction else None, n_empty > 0, projection)
+        if n_empty:
+            notes.append(f"{counted(n_empty, 'empty row')}, near to no other")
+        space = Space(reduction.apply(rows, first_row), metric or "euclidean")
+        return cls(space, point_of, first_row, treatment, reduction, tuple(notes))
 
     def __len__(self) -> int:
         return len(self.first_row)
 
-    @property
+    @cached_property
     def copies(self) -> Any:
         """How many rows each point stands for."""
         return np.bincount(self.point_of)
+
+    @property
+    def has_few_kinds(self) -> bool:
+        """Whether a few rows repeat, so that they are the clusters themselves."""
+        return len(self) <= _FEW_KINDS and bool(np.median(self.copies) > 1)
 
     def neighbours(self, count: int) -> Neighbours:
         """At least the `count` nearest of each point, or all others. One search serves many."""
@@ -56,6 +96,14 @@ class Cloud:
             self._found = self.space.neighbours(count)
         return self._found
 
+    def neighbourhoods(self, count: int) -> Neighbourhoods:
+        """Those of the `count` nearest, or of all others."""
+        if (count := min(count, len(self) - 1)) not in self._neighbourhoods:
+            indices, distances = self.neighbours(count)
+            found = Neighbours(indices, self.space.as_lengths(distances[:, :count]))
+            self._neighbourhoods[count] = Neighbourhoods.of(found, count, self.copies)
+        return self._neighbourhoods[count]
+
     def bridges(self, component: Indices) -> Links:
         """The shortest links between components. Graphs of several scales often share those."""
         if (key := component.tobytes()) not in self._bridges:
@@ -64,10 +112,10 @@ class Cloud:
 
     def locate(self, source: PointsLike, count: int) -> Neighbours:
         """The input rows nearest to new points, or to new rows of precomputed distances."""
-        if self.treatment is None:
+        if self.treatment is None or self.reduction is None:
             queries = np.asarray(source, float)[:, self.first_row]
         else:
-            queries = _for_metric(self.treatment.apply_to_new(source), self.space.metric)
+            queries = self.reduction.apply_to_new(self.treatment.apply_to_new(source))
         indices, distances = self.space.nearest(queries, count)
         return Neighbours(self.first_row[indices], distances)
 
@@ -104,11 +152,12 @@ class PointGraph(Graph):
         return plain.subgraph(keep, *notes)
 
 
-def _for_metric(rows: Any, metric: str) -> Any:
-    if metric != "cosine":
-        return rows
-    scaled = rows * quotients(1.0, np.sqrt((rows**2).sum(axis=1)))[:, None].astype(rows.dtype)
-    return scaled if isinstance(scaled, np.ndarray) else scaled.tocsr()
+def _projection(rows: Any, members: Indices, axes: int | None) -> Projection | None:
+    if axes is None:
+        return fit_enough(rows, members)
+    return (
+        Projection.fit(rows, members, axes) if 0 < axes < min(rows.shape[1], len(members)) else None
+    )
 
 
 def _distinct(rows: Any) -> tuple[Indices, Indices]:

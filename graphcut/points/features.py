@@ -17,9 +17,15 @@ from graphcut.io.read.points import Choice, Points, PointsLike
 SCALES = ("auto", "range", "standard", "none")
 MAX_LEVELS = 100
 
-_MAX_MAP_AXES, _LIKE_SPREAD = 3, 10
+# Nobody measures this many things by hand: such columns are words, pixels or a model's output.
+MANY_COLUMNS = 40
+
+# Spreads within this factor are alike. Up to three columns may be positions, which differ more.
+_LIKE_SPREAD, _MAX_MAP_AXES, _LIKE_SPREAD_ON_MAP = 2, 3, 10
+# No few columns rule the distances where the variance is worth this many equal ones.
+_EVEN_COLUMNS = 20
 _WILD_RANGE = 30
-_SAMPLE_ROWS = 10_000
+_SAMPLE_ROWS, _GLANCE_CELLS = 10_000, 200_000
 _SHOWN_NAMES = 40
 
 
@@ -37,6 +43,8 @@ class Treatment:
     def apply(self, points: Points) -> Any:
         """A row of coordinates per point. A sparse matrix stays as it is."""
         if not isinstance(points.numbers, np.ndarray):
+            return points.numbers
+        if not self.levels and (self.factors == 1).all() and not np.isnan(points.numbers.sum()):
             return points.numbers
         kept = self.factors != 0
         numbers = points.numbers.compress(kept, axis=1)
@@ -68,25 +76,31 @@ def fit_treatment(points: Points, scale: str) -> Treatment:
         if scale not in ("auto", "none"):
             raise GraphcutError("a sparse matrix is never rescaled; leave scale out")
         return Treatment((), np.empty(0), np.empty(0), {}, 0.0)
-    gaps = np.isnan(numbers).sum(axis=0)
-    fills = np.zeros(len(gaps))
-    for column in np.flatnonzero((gaps > 0) & (gaps < len(numbers))):
-        fills[column] = np.nanmedian(numbers[:, column])
+    gaps, fills = np.zeros(numbers.shape[1], int), np.zeros(numbers.shape[1])
+    for column in np.flatnonzero(np.isnan(numbers.sum(axis=0))):
+        gaps[column] = np.isnan(numbers[:, column]).sum()
+        fills[column] = np.nanmedian(numbers[:, column]) if gaps[column] < len(numbers) else 0
     ranges = np.fmax.reduce(numbers).astype(float) - np.fmin.reduce(numbers)
     varies = ranges > 0
-    sample = numbers[:: len(numbers) // _SAMPLE_ROWS + 1, varies].astype(float)
-    sample, spans = np.where(np.isnan(sample), fills[varies], sample), ranges[varies]
-    if scale == "auto":
-        sample, spans = _without_wild_cells(sample, spans)
+
+    def sample_of(size: int) -> Floats:
+        sample = numbers[:: len(numbers) // size + 1, varies].astype(float)
+        return np.where(np.isnan(sample), fills[varies], sample)
+
     levels = {name: _commonest(cells) for name, cells in points.categories.items()}
-    if scale == "auto" and not levels and _is_map(sample):
+    glance = min(_GLANCE_CELLS // max(len(gaps), 1) + 100, _SAMPLE_ROWS)
+    if scale == "auto" and not levels and varies.any() and _are_of_one_kind(sample_of(glance)):
         scale = "none"
 
     # Products of coordinates see a constant column, so unscaled data keep theirs.
-    factors = np.ones(len(gaps)) if scale == "none" else np.zeros(len(gaps))
-    if scale != "none" and varies.any():
-        factors[varies] = _factors(sample, spans, scale)
-    height = (_typical_spread(sample * factors[varies]) or 1.0) / np.sqrt(2)
+    factors, height = np.ones(len(gaps)) if scale == "none" else np.zeros(len(gaps)), 0.0
+    if scale != "none" or levels:
+        sample, spans = sample_of(_SAMPLE_ROWS), ranges[varies]
+        if scale == "auto":
+            sample, spans = _without_wild_cells(sample, spans)
+        if scale != "none" and varies.any():
+            factors[varies] = _factors(sample, spans, scale)
+        height = (_typical_spread(sample * factors[varies]) or 1.0) / np.sqrt(2)
     notes = _notes(points, varies, gaps, levels, scale)
     return Treatment(points.numeric, fills, factors, levels, height, notes)
 
@@ -101,12 +115,35 @@ def _without_wild_cells(sample: Floats, ranges: Floats) -> tuple[Floats, Floats]
     return np.where(wild, sample.clip(low, high), sample), np.where(wild, high - low, ranges)
 
 
-def _is_map(sample: Floats) -> bool:
-    """A few columns of like spread are positions, whose shapes rescaling would distort."""
-    if not 0 < sample.shape[1] <= _MAX_MAP_AXES:
+def _are_of_one_kind(sample: Floats) -> bool:
+    """Whether the columns share a unit, so that rescaling each would only distort the distances."""
+    n_columns, variances = sample.shape[1], sample.var(axis=0)
+    if n_columns >= MANY_COLUMNS and variances.sum() >= _EVEN_COLUMNS * _heavy_mean(variances):
+        return True
+    if n_columns <= _MAX_MAP_AXES:
+        spreads = _without_wild_cells(sample, np.ptp(sample, axis=0))[0].std(axis=0)
+        return bool(spreads.max() <= _LIKE_SPREAD_ON_MAP * spreads.min())
+    # Deciles pass over a small, distant cluster, which rescaling would pull in.
+    spreads = np.ptp(np.quantile(sample, [0.1, 0.9], axis=0), axis=0)
+    is_alike = 0 < spreads.max() <= _LIKE_SPREAD * spreads.min()
+    return bool(is_alike or _are_principal_components(sample, variances))
+
+
+def _heavy_mean(values: Floats) -> float:
+    """The mean in which each value counts by its own size."""
+    return float(np.average(values, weights=values / values.max())) if values.any() else np.inf
+
+
+def _are_principal_components(sample: Floats, variances: Floats) -> bool:
+    """Those are centred, uncorrelated and fall in variance; roughly so, in a part of the rows."""
+    if not variances.all():
         return False
-    spreads = sample.std(axis=0)
-    return bool(spreads.max() <= _LIKE_SPREAD * spreads.min())
+    offsets = np.abs(sample.mean(axis=0)) / np.sqrt(variances)
+    leading = sample[:, :MANY_COLUMNS]
+    correlations = np.abs(np.corrcoef(leading.T))[np.triu_indices(leading.shape[1], 1)]
+    ranks = np.argsort(np.argsort(variances))
+    trend = np.asarray(np.corrcoef(np.arange(len(ranks)), ranks))[0, 1]
+    return bool(np.median(offsets) < 0.5 and correlations.mean() < 0.25 and trend < -0.75)
 
 
 def _factors(sample: Floats, ranges: Floats, scale: str) -> Floats:

@@ -10,9 +10,11 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from graphcut._kernels.csr import Floats, Indices
+from graphcut._kernels.nearest import sort_by_distance
 from graphcut._runtime.blas import serial_blas
-from graphcut._runtime.parallel import parallel_map
+from graphcut._runtime.parallel import parallel_map, runs
 from graphcut.points.cells import Cells
+from graphcut.points.reduction import take_rows
 
 METRICS = ("euclidean", "manhattan", "cosine", "precomputed")
 
@@ -44,8 +46,7 @@ class Space:
 
     def take(self, members: Any) -> "Space":
         """The space of some of the points."""
-        taken = self.rows.take(members, 0) if self._is_dense else self.rows[members]
-        return Space(self.as_queries(taken, members), self.metric)
+        return Space(self.as_queries(take_rows(self.rows, members), members), self.metric)
 
     def as_queries(self, rows: Any, members: Any) -> Any:
         """Rows of this space, as queries for the space of `members`."""
@@ -70,7 +71,7 @@ class Space:
         is_large = n_queries * self.rows.size > _MIN_WORK_FOR_CELLS
         blocks: list[Any]
         with serial_blas:
-            if self._suits_tree:
+            if self.suits_tree:
                 search, blocks, _ = self._by_tree, runs(n_queries, _TREE_BLOCK), self._tree
             elif self._is_dense and is_large and self._power == 2:
                 search, blocks = self._by_cells, self._cells.group(queries)
@@ -90,17 +91,17 @@ class Space:
         # A point is first in its own list, unless another lies at distance 0.
         for point in np.flatnonzero(indices[:, 0] != np.arange(len(self))):
             indices[point, indices[point] == point] = indices[point, 0]
-        return Neighbours(indices[:, 1:].copy(), distances[:, 1:].copy())
+        return Neighbours(indices[:, 1:], distances[:, 1:])
 
     def within(self, radius: float) -> Iterator[tuple[Any, Any, Floats]]:
         """The ordered pairs no farther apart than `radius`, and their distances, block by block."""
-        if not self._suits_tree or radius == np.inf:
+        if not self.suits_tree or radius == np.inf:
             for block in self._blocks(len(self)):
                 distances = self.distances(self.rows[block])
                 sources, targets = np.nonzero(distances <= radius)
                 yield sources + block.start, targets, distances[sources, targets]
             return
-        reach = np.sqrt(2 * radius) if self.metric == "cosine" else radius
+        reach = self.as_lengths(np.array(radius))
         for block in runs(len(self), max(8 * _BLOCK_ENTRIES // len(self), 64)):
             pairs = KDTree(self.rows[block]).sparse_distance_matrix(
                 self._tree, reach, self._power, output_type="ndarray"
@@ -115,6 +116,10 @@ class Space:
         offsets = abs(self.rows[first].astype(float) - self.rows[second])
         return self._from_lengths((offsets**self._power).sum(axis=1) ** (1 / self._power))
 
+    def as_lengths(self, distances: Floats) -> Floats:
+        """Cosine distances as the chords between the unit rows; any others as they are."""
+        return np.sqrt(2 * distances) if self.metric == "cosine" else distances
+
     def _blocks(self, count: int) -> list[slice]:
         """`count` queries in runs whose `distances` take little memory."""
         return runs(count, max(_BLOCK_ENTRIES // len(self), 1))
@@ -125,14 +130,15 @@ class Space:
 
     def _by_cells(self, queries: Floats, count: int) -> tuple[Any, Floats]:
         indices = self._cells.nearest(queries, count)
-        offsets = self.rows.take(indices, 0) - queries[:, None]
-        lengths = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets))
-        return _lowest(indices, self._from_lengths(lengths), count)
+        sort_by_distance(self.rows, queries, indices, lengths := np.empty(indices.shape))
+        return indices, self._from_lengths(lengths)
 
     def _by_scan(self, queries: Any, count: int) -> tuple[Any, Floats]:
         distances = self.distances(queries)
         indices = np.argpartition(distances, count - 1)[:, :count]
-        return _lowest(indices, np.take_along_axis(distances, indices, 1), count)
+        distances = np.take_along_axis(distances, indices, 1)
+        order = np.argsort(distances, kind="stable")
+        return np.take_along_axis(indices, order, 1), np.take_along_axis(distances, order, 1)
 
     def _from_lengths(self, lengths: Floats) -> Floats:
         return lengths**2 / 2 if self.metric == "cosine" else lengths
@@ -154,7 +160,7 @@ class Space:
         return isinstance(self.rows, np.ndarray) and self.metric != "precomputed"
 
     @property
-    def _suits_tree(self) -> bool:
+    def suits_tree(self) -> bool:
         return self._is_dense and self.rows.shape[1] <= _MAX_TREE_AXES
 
     @cached_property
@@ -172,12 +178,3 @@ class Space:
     @cached_property
     def _norms(self) -> Any:
         return (abs(self.rows) ** self._power).sum(axis=1)
-
-
-def runs(count: int, length: int) -> list[slice]:
-    return [slice(start, start + length) for start in range(0, count, length)]
-
-
-def _lowest(indices: Any, distances: Floats, count: int) -> tuple[Any, Floats]:
-    order = np.argsort(distances, kind="stable")[:, :count]
-    return np.take_along_axis(indices, order, 1), np.take_along_axis(distances, order, 1)

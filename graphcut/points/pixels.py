@@ -15,7 +15,7 @@ _FLOOR = 1e-3
 _CONTRAST = 1.5
 
 
-def join_pixels(pixels: NDArray[np.float32], sigma: float | None, radius: float) -> CSR:
+def pixel_graph(pixels: NDArray[np.float32], sigma: float | None, radius: float) -> CSR:
     height, width, _ = pixels.shape
     reach = int(min(require_number("radius", radius, 1), max(height, width)))
     limits.require_within(

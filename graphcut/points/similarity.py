@@ -1,24 +1,32 @@
 """Similarity graphs: which points are joined, and how heavily (von Luxburg 2007, section 2)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphcut._kernels.csr import CSR, Floats
+from graphcut._kernels.csr import CSR
 from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
 from graphcut.graph import adjacency
 from graphcut.points.cloud import Cloud
+from graphcut.points.neighbourhoods import mean_distances
 from graphcut.points.size import refuse_wide_radius, require_few_pairs
-from graphcut.points.weights import FLOOR, Pairs, distance_weights, overlap_weights, product_weights
+from graphcut.points.weights import (
+    FLOOR,
+    Pairs,
+    distance_weights,
+    overlap_weights,
+    product_weights,
+    rank_weights,
+)
 
 GRAPHS = ("knn", "mutual-knn", "epsilon", "full")
 # Each kernel, with the settings that it takes.
 KERNELS = {
     "density": (),
     "shared": (),
+    "rank": (),
     "binary": (),
     "gaussian": ("sigma",),
     "local": (),
@@ -30,7 +38,7 @@ DEFAULT_NEIGHBORS = 10
 MAX_FULL = 10_000
 
 _PRODUCTS = ("cosine", "polynomial", "sigmoid")
-_OVERLAPS = ("density", "shared")
+_OF_NEIGHBOURHOODS = ("density", "shared", "rank")
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ class Similarity:
                 raise GraphcutError(f"the kernel {self.weighting!r} takes no {name}; leave it out")
         if self.epsilon is not None and self.construction != "epsilon":
             raise GraphcutError(f"the graph {self.graph!r} takes no epsilon; leave one of them out")
-        if self.weighting in _OVERLAPS and "knn" not in self.construction:
+        if self.weighting in _OF_NEIGHBOURHOODS and "knn" not in self.construction:
             raise GraphcutError(
                 f"the kernel {self.kernel!r} needs a knn graph; choose 'local' instead"
             )
@@ -91,8 +99,13 @@ class Similarity:
         """Whether it speaks of lengths or angles in the user's own coordinates."""
         return self.epsilon is not None or self.sigma is not None or self.weighting in _PRODUCTS
 
+    @property
+    def is_adaptive(self) -> bool:
+        """Whether its weights follow each point's own neighbourhood, and no textbook formula."""
+        return self.weighting in _OF_NEIGHBOURHOODS
 
-def join_points(cloud: Cloud, how: Similarity) -> tuple[CSR, str]:
+
+def similarity_graph(cloud: Cloud, how: Similarity) -> tuple[CSR, str]:
     """The graph of the distinct points, and its description."""
     n = len(cloud)
     count = min(how.neighbors or DEFAULT_NEIGHBORS, n - 1)
@@ -106,23 +119,48 @@ def join_points(cloud: Cloud, how: Similarity) -> tuple[CSR, str]:
             f"a full graph of {n:,} points is past the limit of {MAX_FULL:,}; "
             "leave graph out, which joins only the nearest neighbours"
         )
+    if how.is_adaptive:
+        graph = neighbourhood_graph(cloud, count, how.weighting, mutual=how.graph == "mutual-knn")
+        if how.construction == "knn":
+            graph = bridged(graph, cloud)
+        return graph, f"{_knn_name(how, count)} with {how.weighting} weights"
     distances = cloud.neighbours(count).distances[:, :count]
-    widths = np.maximum(np.einsum("ij->i", distances) / count, distances[:, -1].max() * 1e-12 or 1)
     sigma = how.sigma or float(distances[:, -1].mean()) or 1.0
     pairs, name = _choose_pairs(cloud, how, count)
-    if how.weighting in _OVERLAPS:
-        weights = overlap_weights(cloud, count, widths, by_density=how.weighting == "density")
-    elif how.weighting in _PRODUCTS:
+    if how.weighting in _PRODUCTS:
         weights = product_weights(cloud, pairs, how.weighting, how.gamma, how.coef0, how.degree)
     else:
-        weights = distance_weights(pairs, how.weighting, sigma, widths)
-    starts = np.searchsorted(pairs.sources, np.arange(n + 1, dtype=np.uint32)).astype(np.int32)
-    arcs = csr_array((weights, pairs.targets.astype(np.int32), starts), (n, n))
+        weights = distance_weights(pairs, how.weighting, sigma, mean_distances(distances))
+    starts = np.searchsorted(pairs.sources, np.arange(n + 1, dtype=np.uint32))
+    arcs = csr_array((weights, pairs.targets.astype(np.int32), starts.astype(np.int32)), (n, n))
     matrix = arcs.minimum(arcs.T) if how.construction == "mutual-knn" else arcs.maximum(arcs.T)
-    if how.weighting in _OVERLAPS and how.construction == "knn":
-        matrix = _connected(cloud, matrix, widths)
     width = f" of sigma {sigma:.4g}" * (how.weighting == "gaussian")
     return adjacency.from_scipy(matrix), f"{name} with {how.weighting} weights{width}"
+
+
+def neighbourhood_graph(cloud: Cloud, count: int, kernel: str, *, mutual: bool = False) -> CSR:
+    """The graph of `count` neighbours with the kernel "density", "shared" or "rank"."""
+    near = cloud.neighbourhoods(count)
+    if kernel == "rank":
+        return near.graph(rank_weights(near), np.add, mutual=mutual)
+    by_density = kernel == "density"
+    return near.graph(overlap_weights(near, by_density=by_density), np.maximum, mutual=mutual)
+
+
+def bridged(graph: CSR, cloud: Cloud, most: int = 1) -> CSR:
+    """With faint edges between the components, if there are more than `most`.
+
+    So the nearest are the first to share a cluster.
+    """
+    component, n_components = adjacency.components(graph)
+    if n_components <= most:
+        return graph
+    sources, targets, distances = cloud.bridges(component)
+    usual = np.median(cloud.neighbourhoods(DEFAULT_NEIGHBORS).widths)
+    weights = FLOOR * usual / np.clip(cloud.space.as_lengths(distances), usual, 1e6 * usual)
+    ends = sources.astype(np.int32), targets.astype(np.int32)
+    arcs = csr_array((weights, ends), (len(cloud),) * 2)
+    return adjacency.from_scipy(adjacency.to_scipy(graph) + arcs.maximum(arcs.T))
 
 
 def with_copies(core: CSR, cloud: Cloud) -> CSR:
@@ -149,8 +187,11 @@ def _choose_pairs(cloud: Cloud, how: Similarity, count: int) -> tuple[Pairs, str
             refuse_wide_radius(cloud.space, radius)
         return _pairs_within(cloud, radius), f"epsilon graph of radius {radius:.4g}"
     sources = np.repeat(np.arange(len(cloud), dtype=np.uint32), count)
-    name = f"{how.construction} graph of {counted(count, 'neighbour')}"
-    return Pairs(sources, targets.ravel(), lengths.ravel()), name
+    return Pairs(sources, targets.ravel(), lengths.ravel()), _knn_name(how, count)
+
+
+def _knn_name(how: Similarity, count: int) -> str:
+    return f"{how.construction} graph of {counted(count, 'neighbour')}"
 
 
 def _pairs_within(cloud: Cloud, radius: float) -> Pairs:
@@ -163,15 +204,3 @@ def _pairs_within(cloud: Cloud, radius: float) -> Pairs:
         )
         require_few_pairs(total := total + 2 * int(once.sum()), "lower epsilon")
     return Pairs(*map(np.concatenate, zip(*found, strict=True)))
-
-
-def _connected(cloud: Cloud, matrix: Any, widths: Floats) -> Any:
-    """Faint edges between the components, so that the nearest are the first to share a cluster."""
-    component, count = adjacency.components(adjacency.from_scipy(matrix))
-    if count == 1:
-        return matrix
-    sources, targets, lengths = cloud.bridges(component)
-    usual = np.median(widths)
-    weights = FLOOR * usual / np.clip(lengths, usual, 1e6 * usual)
-    arcs = csr_array((weights, (sources.astype(np.int32), targets.astype(np.int32))), matrix.shape)
-    return matrix + arcs.maximum(arcs.T)

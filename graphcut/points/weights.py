@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from graphcut._kernels.csr import Floats, Indices
-from graphcut._kernels.nearest import count_shared
 from graphcut._runtime.limits import MAX_WEIGHT
-from graphcut._runtime.parallel import parallel_map
+from graphcut._runtime.parallel import parallel_map, runs
 from graphcut.errors import GraphcutError
 from graphcut.points.cloud import Cloud
-from graphcut.points.neighbours import runs
+from graphcut.points.neighbourhoods import Neighbourhoods
 
 # Outliers hang on by this weight; by much less, each would be a cluster of its own.
 FLOOR = 1e-4
@@ -35,27 +34,35 @@ def distance_weights(pairs: Pairs, kernel: str, sigma: float, widths: Floats) ->
     return np.exp(-lengths / widths[sources] * lengths / widths[targets])
 
 
-def overlap_weights(cloud: Cloud, count: int, widths: Floats, *, by_density: bool) -> Floats:
-    """J·exp(−2d² / sᵢsⱼ) to each of `count` neighbours, J being the neighbourhoods' Jaccard index.
+def overlap_weights(near: Neighbourhoods, *, by_density: bool) -> Floats:
+    """J·exp(−2d² / sᵢsⱼ) to each neighbour, J being the neighbourhoods' Jaccard index.
 
     Both ends scale it by the root of their copies, and `by_density` by min(1, median s / s)².
     """
-    nearest, distances = cloud.neighbours(count)
-    strength = np.sqrt(cloud.copies)
-    if by_density:
-        strength *= np.minimum(1, np.median(widths) / widths) ** 2
-    weights = np.empty((len(cloud), count))
+    strength = np.sqrt(near.copies) * (near.densities**2 if by_density else 1)
+    weights, overlaps, widths = np.empty(near.indices.shape), near.overlaps, near.widths
 
     def weigh(own: slice) -> None:
-        shared, lengths, others = weights[own], distances[own, :count], nearest[own, :count]
-        count_shared(nearest, own.start, np.zeros(len(cloud), np.uint32), shared)
-        shared /= 2 * count + 2 - shared
-        shared *= np.exp(lengths * (-2 / widths[own, None]) * lengths / widths.take(others))
-        shared *= strength[own, None] * strength.take(others)
-        np.maximum(shared, FLOOR, out=shared)
+        lengths, others = near.lengths[own], near.indices[own]
+        heat = np.exp(lengths * (-2 / widths[own, None]) * lengths / widths.take(others))
+        heat *= overlaps[own] * strength[own, None] * strength.take(others)
+        np.maximum(heat, FLOOR * (overlaps[own] > 0), out=weights[own])
 
-    parallel_map(weigh, runs(len(cloud), _POINTS_PER_BLOCK))
-    return weights.ravel()
+    parallel_map(weigh, runs(len(weights), _POINTS_PER_BLOCK))
+    return weights
+
+
+def rank_weights(near: Neighbourhoods) -> Floats:
+    """1 / (r + 1) to the r-th nearest. Both ends scale it by the root of their copies.
+
+    Ranks mean the same in any dimension. A hub, which is near to many that are not near to it,
+    gets only one of an edge's two terms.
+    """
+    weights = near.is_near / (np.arange(near.indices.shape[1]) + 2)
+    if near.copies.max() > 1:
+        strength = np.sqrt(near.copies)
+        weights *= strength[:, None] * strength.take(near.indices)
+    return np.asarray(np.maximum(weights, FLOOR, out=weights))
 
 
 def product_weights(

@@ -1,23 +1,29 @@
 """What some methods find besides the labels."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut._runtime.frozen import Frozen, frozen
+from graphcut.labels.candidates import Candidate
 from graphcut.labels.matching import best_match
 
-_PER_NODE = ("embedding", "memberships", "rho", "delta", "outliers")
+_PER_NODE = ("_embedding", "memberships", "rho", "delta", "outliers")
 
 
-class Details(NamedTuple):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Details(Frozen):
     """What some methods find besides the labels.
 
     A field is `None` unless the method fills it. Rows are in the order of the nodes.
 
     Attributes:
-        embedding: Each node's entries in the eigenvectors that were clustered.
+        candidates: Where `cluster` chose k, that and its runners-up, each with its `evidence`.
         memberships: How strongly each node belongs to each part. Each row sums to 1.
         history: The objective at the start and after each step.
         rho: Each node's density.
@@ -32,23 +38,25 @@ class Details(NamedTuple):
         ((6, 2), None)
     """
 
-    embedding: Floats | None = None
+    candidates: tuple[Candidate, ...] | None = None
     memberships: Floats | None = None
     history: Floats | None = None
     rho: Floats | None = None
     delta: Floats | None = None
     centers: Indices | None = None
     outliers: Flags | None = None
+    _embedding: Floats | Callable[[], Floats] | None = field(default=None, repr=False)
+
+    @cached_property
+    def embedding(self) -> Floats | None:
+        """Each node's entries in the graph's first eigenvectors. It is computed on first use."""
+        return frozen(self._embedding()) if callable(self._embedding) else self._embedding
 
     def for_rows(self, point_of: Indices, first_row: Indices) -> "Details":
         """The details of distinct points, for the rows that they stand for."""
-        found: dict[str, Any] = self._asdict()
-        spread = {
-            name: found[name].take(point_of, 0) for name in _PER_NODE if found[name] is not None
-        }
-        return self._replace(
-            **spread, centers=None if self.centers is None else first_row[self.centers]
-        )
+        spread = {name: _for_rows(getattr(self, name), point_of) for name in _PER_NODE}
+        centers = None if self.centers is None else first_row[self.centers]
+        return replace(self, **spread, centers=centers)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """What there is per node, as the columns of a table."""
@@ -63,7 +71,7 @@ class Details(NamedTuple):
     def in_order_of(self, labels: NDArray[np.int64]) -> "Details":
         """With the centres and the columns of memberships numbered as these parts are."""
         if self.centers is not None:
-            return self._replace(centers=self.centers[np.argsort(labels[self.centers])])
+            return replace(self, centers=self.centers[np.argsort(labels[self.centers])])
         if self.memberships is None:
             return self
         from scipy.sparse import csr_array
@@ -71,7 +79,17 @@ class Details(NamedTuple):
         shares = np.zeros((self.memberships.shape[1],) * 2)
         np.add.at(shares, labels, self.memberships)
         parts, columns = best_match(csr_array(shares + 1))
-        return self._replace(memberships=self.memberships[:, columns[np.argsort(parts)]])
+        return replace(self, memberships=self.memberships[:, columns[np.argsort(parts)]])
+
+
+def _for_rows(values: Any, point_of: Indices) -> Any:
+    if callable(values):
+        return partial(_computed_for_rows, values, point_of)
+    return None if values is None else values.take(point_of, 0)
+
+
+def _computed_for_rows(compute: Callable[[], Floats], point_of: Indices) -> Floats:
+    return compute().take(point_of, 0)
 
 
 NO_DETAILS = Details()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from graphcut import objectives
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._kernels.tally import mark_crossings
-from graphcut._runtime.frozen import Frozen, frozen
+from graphcut._runtime.frozen import Frozen
 from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut._text.summary import (
     Caveat,
@@ -82,10 +82,6 @@ class Partition(Frozen):
     agreement: Agreement | None = None
     settings: Mapping[str, Any] | None = None  # the registry's method, and its k and controls
     details: Details = NO_DETAILS
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self)["details"] = Details._make(map(frozen, self.details))
 
     @classmethod
     def from_labels(

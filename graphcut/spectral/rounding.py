@@ -45,7 +45,7 @@ def round_embedding(
         return _call_custom(points, k, rounding, rng)
     method = partial(kmeans, starts=starts) if rounding == "kmeans" else ROUNDINGS[rounding]
     with serial_blas:
-        return _fill_empty_parts(points, method(points, k, rng), k)
+        return fill_empty_parts(points, method(points, k, rng), k)
 
 
 def check_rounding(rounding: object, k: int, dimensions: int) -> None:
@@ -157,7 +157,7 @@ def _kmeans_plus_plus(points: Floats, k: int, rng: np.random.Generator) -> Indic
     return labels
 
 
-def _fill_empty_parts(points: Floats, labels: Indices, k: int) -> Indices:
+def fill_empty_parts(points: Floats, labels: Indices, k: int) -> Indices:
     """Give each empty part one of the points that fit their own part worst."""
     sizes = np.bincount(labels, minlength=k)
     if sizes.all():

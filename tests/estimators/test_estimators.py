@@ -19,7 +19,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import graphcut
 from graphcut import GraphcutError
 from graphcut._runtime.parallel import limit_threads
-from graphcut.estimators import DensityPeaks, LaplacianEigenmaps, SpectralClustering
+from graphcut.estimators import DensityPeaks, LaplacianEigenmaps, Leiden, SpectralClustering
 
 CENTRES = [[5, 5], [11, 5], [5, 11]]
 POINTS, TRUTH = make_blobs(450, centers=CENTRES, cluster_std=0.8, random_state=0)
@@ -35,6 +35,7 @@ def dense(matrix):
         SpectralClustering(),
         SpectralClustering(affinity="nearest_neighbors"),
         DensityPeaks(),
+        Leiden(),
         LaplacianEigenmaps(),
     ]
 )
@@ -44,7 +45,8 @@ def test_scikit_learn_s_checks(estimator, check):
 
 def test_it_has_scikit_learn_s_parameters_and_defaults():
     assert SpectralClustering().get_params() == cluster.SpectralClustering().get_params() | {
-        "method": "auto"
+        "method": "auto",
+        "metric": None,
     }
 
 
@@ -221,3 +223,21 @@ def test_mistakes_are_named(settings, cause):
 def test_gamma_is_a_number_that_is_not_negative(gamma):
     with pytest.raises(GraphcutError, match="gamma"):
         SpectralClustering(2, gamma=gamma).fit([[0, 0], [0, 1], [4, 4], [4, 5]])
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "cosine"])
+@pytest.mark.parametrize("kind", [SpectralClustering, LaplacianEigenmaps])
+def test_the_metric_chooses_the_neighbours(kind, metric):
+    points = np.random.default_rng(0).normal(size=(120, 5))
+    arcs = kneighbors_graph(points, 10, metric=metric, include_self=True).toarray()
+    model = kind(2, affinity="nearest_neighbors", metric=metric).fit(points)
+    assert (dense(model.affinity_matrix_) == (arcs + arcs.T) / 2).all()
+    with pytest.raises(GraphcutError, match="no use for metric"):
+        kind(2, affinity="rbf", metric=metric).fit(points)
+
+
+def test_a_grid_search_tunes_leiden():
+    grid = {"resolution": [0.05, 20], "metric": ["euclidean", "cosine"]}
+    search = GridSearchCV(Leiden(), grid, scoring="adjusted_rand_score", cv=2).fit(POINTS, TRUTH)
+    assert search.best_params_ == {"resolution": 0.05, "metric": "euclidean"}
+    assert ari(NEW_TRUTH, search.predict(NEW)) == 1

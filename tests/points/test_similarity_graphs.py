@@ -40,6 +40,7 @@ def test_sparse_and_precomputed_points_give_the_dense_graph(metric):
     sparse = random_array((50, 30), density=0.4, random_state=0)
     dense = matrix(sparse.toarray(), metric=metric, scale="none")
     distances = pairwise.pairwise_distances(sparse.toarray(), metric=metric)
+    distances = np.sqrt(2 * distances) if metric == "cosine" else distances  # the chords
     assert matrix(sparse, metric=metric) == pytest.approx(dense)
     assert matrix(distances, metric="precomputed") == pytest.approx(dense)
 

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from graphcut._runtime import limits
-from graphcut.errors import GraphcutError
+from graphcut.errors import GraphcutError, require_integer
 from graphcut.io.read.tables.sources import open_sources, reading
 
+_MAX_CHANNELS = 4
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM")
 
 
-def as_pixels(image: Any) -> NDArray[np.float32]:
+def as_pixels(image: Any, channel_axis: int | None = None) -> NDArray[np.float32]:
     if isinstance(image, str | os.PathLike):
         image = _read(os.fspath(image))
     if isinstance(image, Image.Image):
@@ -26,12 +27,27 @@ def as_pixels(image: Any) -> NDArray[np.float32]:
             "an image is a path, or an array of numbers of height × width, with or without "
             f"channels; this one has the shape {pixels.shape} and the type {pixels.dtype}"
         )
+    pixels = _with_channels_last(pixels, channel_axis)
     limits.require_within(
         pixels.shape[0] * pixels.shape[1], limits.MAX_PIXELS, "pixels", "the image"
     )
     if not np.abs(pixels).max() < 1e15:
         raise GraphcutError("the image has NaN, infinite or huge values; replace them")
-    return np.atleast_3d(pixels).astype(np.float32, copy=False)
+    return pixels.astype(np.float32, copy=False)
+
+
+def _with_channels_last(pixels: NDArray[Any], axis: int | None) -> NDArray[Any]:
+    if axis is None:
+        if pixels.ndim == 3 and pixels.shape[2] > _MAX_CHANNELS:
+            raise GraphcutError(
+                f"an array of the shape {pixels.shape} may be a volume, and segment takes only "
+                "flat images; pass one slice, or say which axis holds the channels, as with "
+                "channel_axis=-1 or channel_axis=0"
+            )
+        return np.atleast_3d(pixels)
+    if pixels.ndim != 3 or require_integer("channel_axis", axis, -3) > 2:
+        raise GraphcutError(f"an array of the shape {pixels.shape} has no channel_axis {axis}")
+    return np.moveaxis(pixels, axis, -1)
 
 
 def _read(path: str) -> Image.Image:

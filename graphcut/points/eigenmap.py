@@ -1,4 +1,4 @@
-"""The default way to cluster points: try graphs of several scales, and keep the clearest split."""
+"""The eigenmap in which density peaks, NMFSC and BSPC start: the clearest of several graphs'."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from graphcut.multilevel.coarsening import shrink
 from graphcut.multilevel.driver import flatten
 from graphcut.objectives import part_sums
 from graphcut.points.cloud import PointGraph
-from graphcut.points.similarity import DEFAULT_NEIGHBORS, Similarity, join_points
+from graphcut.points.similarity import Similarity, similarity_graph
 from graphcut.points.weights import FLOOR
 from graphcut.spectral import ROUGH, node_masses, smallest_eigenpairs
 from graphcut.spectral.rounding import round_embedding, unit_rows
@@ -25,7 +25,6 @@ MAX_POINTS_FOR_ALL_GRAPHS = 10_000
 
 _COARSE_NODES, _NODES_PER_VECTOR = 3000, 50
 _SMOOTHING_STEPS = 3
-_FEW_KINDS = 10  # so few distinct rows, each repeated, are the clusters themselves
 _SPECK = 0.05  # of the mean size of a cluster
 
 
@@ -62,25 +61,23 @@ class View(NamedTuple):
         return points
 
 
-def neighbours_needed(n: int) -> int:
-    """How many neighbours the default graphs of n points take, so that one search finds them."""
-    return max(GRAPHS)[0] if n <= MAX_POINTS_FOR_ALL_GRAPHS else DEFAULT_NEIGHBORS
-
-
-def survey(graph: PointGraph, k: int | None, rng: np.random.Generator) -> tuple[list[View], int]:
+def spectral_views(
+    graph: PointGraph, k: int | None, rng: np.random.Generator
+) -> tuple[list[View], int]:
     """The spectra of the graphs worth trying, and k: the given one, or the one that they show."""
     n = graph.n_nodes
-    if k is None and n <= _FEW_KINDS and np.median(graph.cloud.copies) > 1:
+    if k is None and graph.cloud.has_few_kinds:
         k = n
     count = min((k or min(MAX_K, max(2, n // 10, min(n // 5, 5)))) + 1, n)
     choices: list[Similarity | None] = [None]
     if graph.is_default and graph.csr is graph.core and n <= MAX_POINTS_FOR_ALL_GRAPHS:
         most = max(n // 2 - 1, 1)
+        graph.cloud.neighbours(max(GRAPHS)[0])
         choices = [Similarity(kernel=name, neighbors=min(at, most)) for at, name in GRAPHS]
 
     def view(task: tuple[Similarity | None, np.random.Generator]) -> View:
         how, stream = task
-        return View.of(join_points(graph.cloud, how)[0] if how else graph.csr, count, stream)
+        return View.of(similarity_graph(graph.cloud, how)[0] if how else graph.csr, count, stream)
 
     views = parallel_map(view, zip(choices, rng.spawn(len(choices)), strict=True))
     return views, k or _count_clusters(views, rng)

@@ -1,0 +1,149 @@
+"""The default way to cluster points: take candidates from two graphs, and judge them alike.
+
+The density graph follows shapes and the valleys between them. The rank graph sees through the
+noise of many dimensions, in which distances say little.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import attrgetter
+
+import numpy as np
+
+from graphcut._kernels.csr import CSR, Indices
+from graphcut._runtime.parallel import parallel_map
+from graphcut._runtime.progress import announce
+from graphcut.labels.candidates import Candidate
+from graphcut.multilevel.community.ladder import Ladder, exact_communities
+from graphcut.points.cloud import Cloud, PointGraph
+from graphcut.points.evidence import Clustering, Judge
+from graphcut.points.normalized_cuts import least_ncut
+from graphcut.points.similarity import bridged, neighbourhood_graph
+
+_NEIGHBORS = {"density": 15, "shared": 15, "rank": 30}
+_FEW_POINTS = 60  # fewer get fewer neighbours, in proportion
+# To save time, ranks are passed over in up to this many dimensions, and densities where
+# neighbourhoods overlap less than this. Their candidates hardly ever win there.
+_FEW_DIMENSIONS, _LITTLE_OVERLAP = 3, 0.36
+# Resolutions up to one for this many points, and to 2√n, are cheap and give clusters of about 20.
+# Higher ones are tried only while the evidence stays near its best.
+_POINTS_PER_RESOLUTION = 80
+_STEP = 1.6
+# Once some evidence is clear, a climb ends on this many falls in a row below that share of it.
+_CLEAR_EVIDENCE, _PATIENCE, _FALLEN = 1.0, 2, 0.9
+_SMALL_SHARE = 1 / 4  # of the mean size of a cluster
+_RUNNERS_UP = 3
+
+
+# From a graph to the clusterings that it suggests.
+Search = Callable[[CSR, Judge, np.random.Generator], Iterator[Clustering]]
+_evidence = attrgetter("evidence")
+
+
+def choose_clusters(
+    graph: PointGraph, rng: np.random.Generator
+) -> tuple[Indices, tuple[Candidate, ...]]:
+    """The clusters with the most evidence, at any resolution, and their k with its runners-up."""
+    cloud, n = graph.cloud, graph.n_nodes
+    if cloud.has_few_kinds or n == 1:
+        return np.arange(n, dtype=np.uint32), (Candidate(n, np.nan),)
+    announce("choosing k")
+    judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=False)
+    kernels = ["density"] * _densities_show(cloud, judge) + ["rank"] * (
+        not _has_few_dimensions(cloud)
+    )
+    found = _judged(graph, dict.fromkeys(kernels, _at_any_resolution), judge, rng)
+    ranking = sorted(
+        [judge.against(max(found, key=_evidence)), *found], key=_evidence, reverse=True
+    )
+    best_of_k: dict[int, Candidate] = {}
+    for evidence, k, _ in ranking:
+        best_of_k.setdefault(k, Candidate(k, evidence))
+    return ranking[0].labels, tuple(best_of_k.values())[: 1 + _RUNNERS_UP]
+
+
+def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indices:
+    """The k clusters with the most evidence."""
+    cloud, n = graph.cloud, graph.n_nodes
+    if k in (1, n):
+        return np.arange(n, dtype=np.uint32) % np.uint32(k)
+    announce("clustering")
+    judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=True)
+    by_ncut = partial(_by_ncut, cloud, k)
+    searches: dict[str, Search] = {"rank": partial(_by_modularity, k)}
+    if _has_few_dimensions(cloud):  # without regard to density, sparse clusters stay whole
+        searches = {"shared": by_ncut}
+    # Only Ncut gives a part to a small cluster beyond a gap.
+    if _densities_show(cloud, judge) or not judge.near.is_near.all():
+        searches["density"] = by_ncut
+    return max(_judged(graph, searches, judge, rng), key=_evidence).labels
+
+
+def neighbours_needed(cloud: Cloud) -> int:
+    """How many neighbours the graphs take, so that one search finds them all."""
+    return _NEIGHBORS["density" if _has_few_dimensions(cloud) else "rank"]
+
+
+def _judged(
+    graph: PointGraph, searches: dict[str, Search], judge: Judge, rng: np.random.Generator
+) -> list[Clustering]:
+    """The candidates of each search, on the graph of its kernel or on one that the user shaped."""
+    cloud = graph.cloud
+
+    def run(task: tuple[str, np.random.Generator]) -> list[Clustering]:
+        kernel, stream = task
+        if graph.is_default:
+            csr = neighbourhood_graph(cloud, _neighbours(cloud, kernel), kernel)
+        else:
+            csr = bridged(graph.csr, cloud)
+        return list(searches[kernel](csr, judge, stream))
+
+    tasks = zip(searches, rng.spawn(len(searches)), strict=True)
+    return [found for some in parallel_map(run, tasks) for found in some]
+
+
+def _at_any_resolution(graph: CSR, judge: Judge, rng: np.random.Generator) -> Iterator[Clustering]:
+    """From modularity's usual resolution both ways, until the evidence has clearly fallen."""
+    n, best = graph.n_nodes, 0.0
+    ladder = Ladder(graph, max(min(n / _POINTS_PER_RESOLUTION, 2 * n**0.5), 2), rng)
+    for rungs in ladder.downwards(1, _STEP), ladder.upwards(1, _STEP):
+        earlier, falls = -np.inf, 0
+        for resolution, communities in rungs:
+            yield (found := judge.weigh(communities.labels))
+            best = max(best, found.evidence)
+            is_low = found.evidence < _FALLEN * best
+            has_fallen = is_low and found.evidence < earlier and best > _CLEAR_EVIDENCE
+            earlier, falls = found.evidence, (falls + 1) * has_fallen
+            if falls == _PATIENCE or (is_low and resolution * _STEP > ladder.highest):
+                break
+
+
+def _by_ncut(
+    cloud: Cloud, k: int, graph: CSR, judge: Judge, rng: np.random.Generator
+) -> Iterator[Clustering]:
+    """The least Ncut. A small cluster in it may be mere outliers, so it needs a rival without any.
+
+    In more than a few dimensions, the rank graph gives that one.
+    """
+    yield judge.weigh(labels := least_ncut(bridged(graph, cloud, most=k), k, 0, rng))
+    smallest = int(_SMALL_SHARE * graph.n_nodes / k)
+    if np.bincount(labels).min() < smallest and _has_few_dimensions(cloud):
+        yield judge.weigh(least_ncut(bridged(graph, cloud), k, smallest, rng))
+
+
+def _by_modularity(
+    k: int, graph: CSR, judge: Judge, rng: np.random.Generator
+) -> Iterator[Clustering]:
+    yield judge.weigh(exact_communities(graph, k, rng))
+
+
+def _neighbours(cloud: Cloud, kernel: str) -> int:
+    return max(int(_NEIGHBORS[kernel] * min(len(cloud) / _FEW_POINTS, 1)), 2)
+
+
+def _has_few_dimensions(cloud: Cloud) -> bool:
+    return bool(cloud.space.rows.shape[1] <= _FEW_DIMENSIONS)
+
+
+def _densities_show(cloud: Cloud, judge: Judge) -> bool:
+    return _has_few_dimensions(cloud) or bool(judge.near.overlaps.mean() > _LITTLE_OVERLAP)
