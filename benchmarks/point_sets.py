@@ -1,11 +1,18 @@
 """Families of points with known classes. Each draws its sizes and noise from the generator."""
 
+import gzip
+from itertools import pairwise
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 from PIL import Image
+from scipy.sparse import load_npz
 from sklearn import datasets
 
 from benchmarks.graphs import SHARED
+
+FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 
 
 def _joined(*groups):
@@ -163,6 +170,39 @@ def load(name: str):
         return TABLES[name](return_X_y=True)
     frame = pl.read_csv(SHARED / f"points/{name}.csv.gz", infer_schema_length=None)
     return frame.drop("label"), np.unique(frame["label"].to_numpy(), return_inverse=True)[1]
+
+
+def wide_names() -> list[str]:
+    shared = sorted(path.stem for path in SHARED.glob("wide/*.npz"))
+    return ["digits", *shared, *["fashion-10k"] * FASHION.exists()]
+
+
+def load_wide(name: str):
+    """The rows and classes of one of those sets, or of an .npz file like the shared ones."""
+    if name == "digits":
+        return load(name)
+    if name.startswith("fashion-"):
+        part = {"10k": "t10k", "60k": "train"}[name.removeprefix("fashion-")]
+        pixels, labels = (
+            np.frombuffer(gzip.decompress((FASHION / f"{part}-{kind}-ubyte.gz").read_bytes()), "u1")
+            for kind in ("images-idx3", "labels-idx1")
+        )
+        return pixels[16:].reshape(-1, 784).astype(np.float32), labels[8:]
+    path = name if name.endswith(".npz") else SHARED / f"wide/{name}.npz"
+    arrays = np.load(path)
+    return arrays["X"].astype(np.float32) if "X" in arrays else load_npz(path), arrays["y"]
+
+
+def wide_mixture(n: int, k: int, columns: int = 128):
+    """k overlapping Gaussians, each of which spreads mostly along 12 axes of its own."""
+    rng = np.random.default_rng(100)
+    labels = np.sort(rng.integers(k, size=n))
+    points = rng.standard_normal((n, columns), np.float32)
+    for start, stop in pairwise(np.searchsorted(labels, range(k + 1))):
+        centre, *axes = rng.standard_normal((13, columns), np.float32)
+        along = rng.standard_normal((stop - start, 12), np.float32) @ np.array(axes)
+        points[start:stop] = centre + 0.35 * along + 0.6 * points[start:stop]
+    return points, labels
 
 
 def photo(side: int):

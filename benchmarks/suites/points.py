@@ -18,11 +18,12 @@ from benchmarks.harness import Settings, duration, header, row
 from benchmarks.measuring import WARM_UP_GRAPH, Case, Measurement, measure
 from graphcut.api.images import cut_pixels
 from graphcut.graph import Graph
-from graphcut.points.pixels import join_pixels
+from graphcut.points.pixels import pixel_graph
 
 SEEDS = range(100, 103)  # the defaults were chosen on seeds below 100
 SOLVERS = ("amg", "lobpcg", "arpack")
 SPEED = {
+    "few moons": (1000, lambda n: point_sets.moons(np.random.default_rng(100), n)),
     "moons": (100_000, lambda n: point_sets.moons(np.random.default_rng(100), n)),
     "touching blobs": (100_000, lambda n: point_sets.touching_blobs(np.random.default_rng(100), n)),
     "24 dimensions": (
@@ -32,10 +33,13 @@ SPEED = {
 }
 SCALE = {
     "2 dimensions": (1_000_000, SPEED["touching blobs"][1]),
-    "384 dimensions": (
-        100_000,
-        lambda n: make_blobs(n, 384, centers=20, cluster_std=15, random_state=9),
-    ),
+    **{
+        f"128 dimensions, {n // 500:,} clusters": (
+            n,
+            lambda n: point_sets.wide_mixture(n, n // 500),
+        )
+        for n in (250_000, 500_000, 1_000_000)
+    },
 }
 
 
@@ -91,14 +95,15 @@ def speed(settings: Settings) -> Iterator[str]:
             _measure(settings, partial(_peer, eigen_solver=solver, **_FAST), draw, n, settings.cap)
             for solver in SOLVERS
         ]
-        yield row(name, f"{n:,}", *map(_figures, [ours, *peers]), _speed_up(ours, peers))
+        yield row(name, f"{n:,}", *map(figures, [ours, *peers]), speed_up(ours, peers))
 
 
 def scale(settings: Settings) -> Iterator[str]:
-    yield from header("points", "rows", "ARI and time", "memory beyond the input")
+    yield from header("points", "rows", "k given", "memory", "k chosen", "memory")
     for name, (n, draw) in SCALE.items():
-        ours = _measure(settings, _cluster, draw, n)
-        yield row(name, f"{n:,}", _figures(ours), f"{(ours.peak_bytes or 0) / 1e9:.2f} GB")
+        results = (_measure(settings, method, draw, n) for method in (_cluster, _cluster_without_k))
+        cells = [(figures(at), f"{(at.peak_bytes or 0) / 1e9:.2f} GB") for at in results]
+        yield row(name, f"{n:,}", *cells[0], *cells[1])
 
 
 def image(settings: Settings) -> Iterator[str]:
@@ -108,25 +113,29 @@ def image(settings: Settings) -> Iterator[str]:
         return point_sets.photo(50 if case.name == WARM_UP_GRAPH else 1000).astype(np.float32)
 
     def graph(case: Case) -> Graph:
-        return Graph(csr := join_pixels(pixels(case), None, 1), np.arange(csr.n_nodes))
+        return Graph(csr := pixel_graph(pixels(case), None, 1), np.arange(csr.n_nodes))
 
     def peer(case: Case, solver: str):
         options = {"n_clusters": 6, "assign_labels": "cluster_qr", "random_state": 0}
         return partial(spectral_clustering, graph(case).to_scipy(), eigen_solver=solver, **options)
 
-    run = partial(measure, case=_CASE, judge=lambda case, parts: graphcut.ncut(graph(case), parts))
+    run = partial(measure, case=CASE, judge=lambda case, parts: graphcut.ncut(graph(case), parts))
     ours = run(lambda case: partial(cut_pixels, pixels(case), 6), repeats=settings.repeats)
     peers = [run(partial(peer, solver="amg"), repeats=1, cap=settings.cap)]
     yield from header("graphcut", "amg", "speed-up")
-    yield row(*map(_figures, [ours, *peers]), _speed_up(ours, peers))
+    yield row(*map(figures, [ours, *peers]), speed_up(ours, peers))
 
 
 _FAST = {"assign_labels": "cluster_qr", "n_jobs": -1}
-_CASE = Case("grid-1k")  # its graph is not used; the name tells the real run from the warm-up
+CASE = Case("grid-1k")  # its graph is not used; the name tells the real run from the warm-up
 
 
 def _cluster(points, k):
     return graphcut.cluster(points, k).labels
+
+
+def _cluster_without_k(points, _):
+    return graphcut.cluster(points).labels
 
 
 def _peer(points, k, count=10, rescale=False, **options):
@@ -145,15 +154,13 @@ def _measure(settings: Settings, method, draw, n: int, cap: float | None = None)
         points, truth = draw(2000 if case.name == WARM_UP_GRAPH else n)
         return partial(method, points, truth.max() + 1)
 
-    return measure(
-        prepare, _CASE, lambda _, labels: _ari(draw(n)[1], labels), settings.repeats, cap
-    )
+    return measure(prepare, CASE, lambda _, labels: _ari(draw(n)[1], labels), settings.repeats, cap)
 
 
-def _figures(result: Measurement) -> str:
+def figures(result: Measurement) -> str:
     return result.failure or f"{result.quality:.4g} in {duration(result.seconds)}"
 
 
-def _speed_up(ours: Measurement, peers: list[Measurement]) -> str:
+def speed_up(ours: Measurement, peers: list[Measurement]) -> str:
     times = [peer.seconds for peer in peers if not peer.failure]
     return f"{min(times) / ours.seconds:.1f}" if times and not ours.failure else ""
