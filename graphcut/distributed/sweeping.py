@@ -130,7 +130,7 @@ def _sweep_block(
     rng, (temperatures, penalties, loss_scale) = np.random.default_rng(seed), job.schedule
     first_empty = standing.count - len(standing.labels)
     empty = np.arange(first_empty + rows.start, first_empty + rows.stop).astype(np.uint32)
-    order = visiting_order(np.diff(graph.indptr).view(np.int64), rng)
+    order = visiting_order(graph, rng)
     sweeper = Sweeper(
         graph=graph,
         parts=_share_of_room(labels, rows, standing, job),

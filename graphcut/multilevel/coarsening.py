@@ -50,7 +50,7 @@ def capped_clusters(level: Level, context: Context) -> Parts:
     is_dense = level.n_arcs > max(_DENSE_ARCS, _DENSE_DEGREE * n)
     if is_dense and level.pins is None and context.preset.is_shared(level):
         start = crowded(level, size)[0].singletons()
-        order = visiting_order(level.edges.row_lengths, context.rng)
+        order = visiting_order(level.graph, context.rng)
         small = move_nodes(start, context, _COMMUNITY_TOLERANCE, order)
         if small.count < n / 2:
             return level.parts(overlay(small.labels, constraint))

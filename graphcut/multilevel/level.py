@@ -191,12 +191,12 @@ class Parts:
         fine, edges = self.level, self.level.edges.contract(self.labels, self.count)
         objective = fine.objective.contract(self, edges)
         load = objective.mass if fine.load is fine.mass else self.loads()
-        pins, constraint, incumbent = (
+        pins, constraint, incumbent = [
             None if labels is None else self.restrict(labels)
             for labels in (fine.pins, fine.constraint, fine.incumbent)
-        )
-        inherited = fine.bounds, pins, constraint, incumbent, fine.is_signed
-        return Level(edges, objective, load, *inherited, depth=fine.depth + 1)
+        ]
+        bounds, is_signed, depth = fine.bounds, fine.is_signed, fine.depth + 1
+        return Level(edges, objective, load, bounds, pins, constraint, incumbent, is_signed, depth)
 
     def restrict(self, labels: Indices) -> Indices:
         """For each part, the label of one of its members."""

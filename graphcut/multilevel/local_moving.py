@@ -4,7 +4,7 @@ import numpy as np
 
 from graphcut._kernels import sweep
 from graphcut._kernels.active import ActiveOrder
-from graphcut._kernels.csr import Floats, Indices, Integers
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.parts import AnyParts, OpenParts
 from graphcut.graph.adjacency import renumbered, tally
 from graphcut.multilevel.context import Context, Workspace
@@ -50,9 +50,8 @@ def move_nodes(
     first, is_bounded = sweeper(context.workspace, margin), level.bounds.limits_load
     # Only a shared level has threads to spare. Under bounds, two sweeps could overfill a part.
     if level.n_arcs > LARGE_ARCS and context.preset.is_shared(level) and not is_bounded:
-        work = sweep_in_tandem(
-            first, sweeper(Workspace(), np.zeros_like(margin)), order, least_work
-        )
+        second = sweeper(Workspace(), np.zeros_like(margin))
+        work = sweep_in_tandem(first, second, order, least_work)
     first.run(_BOUNDED if is_bounded else _UNBOUNDED, work)
     return Parts(level, *renumbered(first.parts.labels, count), is_local_optimum=True)
 
@@ -80,15 +79,15 @@ def merge_singletons(
     return level.parts(pieces.labels, level.n_nodes)
 
 
-def visiting_order(row_lengths: Integers, rng: np.random.Generator) -> Indices:
+def visiting_order(graph: CSR, rng: np.random.Generator) -> Indices:
     """Nodes of few neighbours first, so that hubs choose last, among groups that have formed.
 
     Sorting blurred degrees into octaves, block by block, keeps the visits close to memory order.
     """
-    if (n := len(row_lengths)) <= _FEW_NODES:
+    if (n := graph.n_nodes) <= _FEW_NODES:
         return rng.permutation(n).astype(np.uint32)
     blurred = rng.random(n, np.float32) + 1
-    blurred *= row_lengths.astype(np.float32) + 0.5  # 0 has no octave
+    blurred *= (graph.indptr[1:] - graph.indptr[:-1]).astype(np.float32) + 0.5  # 0 has no octave
     octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
     order = np.empty(n, np.uint32)
     for start in range(0, n, _BLOCK_NODES):

@@ -87,7 +87,7 @@ def _at_lowest_resolution(level: Level, k: int, bounds: Bounds, context: Context
     )
     evened = mass + _EVEN_SHARE * (mass.mean() - mass)
     level = replace(level, objective=level.objective._replace(masses=(evened, *others)))
-    # Groups that only just pay are easily missed, so those found higher up compete again.
+    # Groups that only just pay are easily missed, so one run starts from those found higher up.
     rematch = context.using(portfolio=(_from_incumbent, *context.preset.portfolio))
     low, high, resolution, best = 0.0, np.inf, _FIRST_RESOLUTION, level.singletons()
     for _ in range(_MAX_PROBES):

@@ -18,7 +18,7 @@ def finer_levels(level: Level, final: Indices, rng: np.random.Generator) -> list
     """Louvain's levels within the `final` communities, finest first. Each nests in the next."""
 
     def cluster(level: Level, context: Context) -> Parts:
-        order = visiting_order(level.edges.row_lengths, rng)
+        order = visiting_order(level.graph, rng)
         return move_nodes(level.singletons(), context, 0, order).connected()
 
     inner = final[adjacency.edge_sources(level.graph)] == final[level.graph.indices]

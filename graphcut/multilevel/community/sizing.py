@@ -46,7 +46,7 @@ def conform(parts: Parts, k: int | None, context: Context, *, regroup: bool = Tr
 
     Afterwards single nodes move and, with `regroup`, whole pieces too.
     """
-    order = visiting_order(parts.level.edges.row_lengths, context.rng)
+    order = visiting_order(parts.level.graph, context.rng)
     parts = rebalance(_merge(parts, k, context), context)
     parts = move_nodes(parts, context, REFINING_TOLERANCE, order)
     return merge_stray_pieces(leiden_cycles(parts, context) if regroup else parts, k, context)
