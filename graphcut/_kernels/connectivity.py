@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Indices
-from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
 _REACHED = np.uint32(2**32 - 1)
@@ -18,7 +18,7 @@ def find_root(parent: Indices, node: np.uint32) -> np.uint32:
     return node
 
 
-@kernel
+@lean_kernel
 def label_components(
     graph: CSR,
     parts: Indices,
@@ -60,7 +60,7 @@ def label_components(
     return count
 
 
-@kernel
+@lean_kernel
 def unite_rows(graph: CSR, parts: Indices, start: int, stop: int, roots: Indices) -> None:
     """Add some rows' arcs within parts to a union-find forest, and point each node at its root.
 

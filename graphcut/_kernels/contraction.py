@@ -3,11 +3,11 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets, gather_links
-from graphcut._kernels.jit import kernel
+from graphcut._kernels.jit import lean_kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
 
-@kernel
+@lean_kernel
 def group_members(
     graph: CSR, clusters: Indices, first_member: Offsets, members: Indices, first_edge: Offsets
 ) -> None:
@@ -26,7 +26,7 @@ def group_members(
         members[first_member[clusters[node]]] = node
 
 
-@kernel
+@lean_kernel
 def contract_rows(
     graph: CSR,
     clusters: Indices,

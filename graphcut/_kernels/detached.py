@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.connectivity import find_root
 from graphcut._kernels.csr import CSR, Floats, Indices
-from graphcut._kernels.jit import kernel
+from graphcut._kernels.jit import lean_kernel
 from graphcut._kernels.prefetch import prefetch_ahead
 
 SIGNALS = 4
 
 
-@kernel
+@lean_kernel
 def smooth(graph: CSR, degrees: Floats, signals: NDArray[np.float32]) -> None:
     """Replace each node's four signals by the mean of its neighbours', in place."""
     for node in range(np.uint64(len(degrees))):
@@ -27,7 +27,7 @@ def smooth(graph: CSR, degrees: Floats, signals: NDArray[np.float32]) -> None:
         signals[node, 0], signals[node, 1], signals[node, 2], signals[node, 3] = a, b, c, d
 
 
-@kernel
+@lean_kernel
 def flood(
     graph: CSR, order: Indices, roots: Indices, above: Indices, mass: Floats, cut: Floats
 ) -> None:
@@ -50,7 +50,7 @@ def flood(
                     cut[node] += cut[root]
 
 
-@kernel
+@lean_kernel
 def mark_valleys(
     order: Indices, above: Indices, mass: Floats, ratios: Floats, best: Indices
 ) -> None:
@@ -67,7 +67,7 @@ def mark_valleys(
             ratios[mine] = np.inf
 
 
-@kernel
+@lean_kernel
 def inherit(order: Indices, above: Indices, labels: Indices) -> None:
     """Give each node without a label that of the smallest labelled group around it."""
     for position in range(len(order) - 1, -1, -1):

@@ -4,7 +4,7 @@ import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Indices, Links, Offsets
 from graphcut._kernels.heap import Heap
-from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.moves import make_move, move_to
 from graphcut._kernels.parts import BoundedParts
 from graphcut._kernels.rules import GainRule, Sums
@@ -14,7 +14,7 @@ from graphcut._kernels.sweep import best_move
 LESS_OVERLOAD = 1 - 1e-9
 
 
-@kernel
+@lean_kernel
 def best_targets(
     graph: CSR, parts: BoundedParts, rule: GainRule, sums: Sums, links: Links, nodes: Indices
 ) -> None:
@@ -32,7 +32,7 @@ def _queue(graph: CSR, labels: Indices, heap: Heap, node: int, target: int) -> N
         heap.put(node, move.to_source - move.to_target)
 
 
-@kernel
+@lean_kernel
 def fm_passes(
     graph: CSR,
     parts: BoundedParts,

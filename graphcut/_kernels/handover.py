@@ -1,12 +1,12 @@
 """What two sweeps of one graph tell each other between their turns."""
 
 from graphcut._kernels.csr import CSR, Floats, Indices
-from graphcut._kernels.jit import kernel
+from graphcut._kernels.jit import lean_kernel
 from graphcut._kernels.moves import move_to
 from graphcut._kernels.rules import GainRule, Sums
 
 
-@kernel
+@lean_kernel
 def copy_moves(
     graph: CSR, nodes: Indices, theirs: Indices, ours: Indices, rule: GainRule, sums: Sums
 ) -> None:
@@ -17,7 +17,7 @@ def copy_moves(
             ours[node] = theirs[node]
 
 
-@kernel
+@lean_kernel
 def take_margins(nodes: Indices, theirs: Floats, ours: Floats) -> None:
     """Take over what the other sweep has added to the margins of `nodes`."""
     for node in nodes:

@@ -30,7 +30,8 @@ def _tuning(**options: bool) -> dict[str, bool]:
 
 
 _OPTIONS = {"error_model": "numpy", **_tuning(no_cfunc_wrapper=True)}
-_INLINE_OPTIONS = {"forceinline": True, **_OPTIONS, **_tuning(_nrt=False)}
+_NO_ALLOCATION = _tuning(_nrt=False)
+_INLINE_OPTIONS = {"forceinline": True, **_OPTIONS, **_NO_ALLOCATION}
 _NOT_FROM_PYTHON = _tuning(no_cpython_wrapper=True)
 
 with optional_internals("a process that is forked while a kernel compiles may hang"):
@@ -39,14 +40,19 @@ with optional_internals("a process that is forked while a kernel compiles may ha
     hold_across_forks(global_compiler_lock)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     with optional_internals(WITHOUT_CACHE):
         from graphcut._kernels.cache import cache_on_disk
 
         cache_on_disk(dispatcher)
     return cast(Function, dispatcher)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that cannot allocate. It counts no references, and so is cheaper to call."""
+    return kernel(function, **_NO_ALLOCATION)
 
 
 def inlined(function: Function) -> Function:

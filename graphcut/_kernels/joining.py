@@ -3,14 +3,14 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Links, gather_links
-from graphcut._kernels.jit import kernel
+from graphcut._kernels.jit import lean_kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
 # A link this faint beside a node's strongest is a border, which no cluster should straddle.
 _FAINT = 0.02
 
 
-@kernel
+@lean_kernel
 def join_nodes(
     graph: CSR,
     order: Indices,
@@ -57,7 +57,7 @@ def join_nodes(
         cluster_mass[best] += mass[node]
 
 
-@kernel
+@lean_kernel
 def renumber(labels: Indices, numbers: Indices) -> int:
     """Number the labels from 0 by first use, in place. `numbers` is zeroed scratch."""
     count = 0

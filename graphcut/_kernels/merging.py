@@ -5,7 +5,7 @@ import numpy as np
 from graphcut._kernels.chance import advance, uniform
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links, gather_links
 from graphcut._kernels.heap import Heap
-from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.jit import inlined, lean_kernel
 
 # Stands in for infinity where the order among such cases still matters.
 _HUGE = 1e100
@@ -19,7 +19,7 @@ def _ratio(cut: float, mass: float) -> float:
     return cut / mass if mass > 0 else 0.0
 
 
-@kernel
+@lean_kernel
 def merge_parts(
     graph: CSR,
     cut: Floats,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices
-from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.parts import BoundedParts
 from graphcut._kernels.rules import GainRule, Move, Sums
 
@@ -29,7 +29,7 @@ def make_move(
     return rule.update(sums, move)
 
 
-@kernel
+@lean_kernel
 def adopt_better_patches(
     graph: CSR,
     parts: BoundedParts,
@@ -73,7 +73,7 @@ def adopt_better_patches(
                 other[node] = former[position]
 
 
-@kernel
+@lean_kernel
 def find_boundary(
     graph: CSR, labels: Indices, earlier: Indices, near: Flags, cut: Floats, boundary: Indices
 ) -> int:

@@ -5,7 +5,7 @@ import numpy as np
 from graphcut._kernels.active import ActiveSet
 from graphcut._kernels.chance import advance, exponential
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links, gather_links
-from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.parts import AnyParts
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_neighbours, prefetch_parts, prefetch_row
 from graphcut._kernels.rules import GainRule, Move, Sums
@@ -74,7 +74,7 @@ def _activate_around(graph: CSR, labels: Indices, active: ActiveSet, move: Move,
     return work
 
 
-@kernel
+@lean_kernel
 def sweep(
     graph: CSR,
     parts: AnyParts,
@@ -136,7 +136,7 @@ def _prefetch_visits(
         prefetch_parts(graph, following, labels, links.weight, sums[0])
 
 
-@kernel
+@lean_kernel
 def merge_singletons(
     graph: CSR,
     parts: AnyParts,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers, gather_links
-from graphcut._kernels.jit import inlined, kernel
+from graphcut._kernels.jit import inlined, lean_kernel
 
 
 @inlined
@@ -15,7 +15,7 @@ def _tally_row(graph: CSR, labels: Indices, node: np.uint64) -> tuple[float, flo
     return degree, outside
 
 
-@kernel
+@lean_kernel
 def tally_rows(
     graph: CSR, labels: Indices, start: int, stop: int, degrees: Floats, leaving: Floats
 ) -> None:
@@ -24,7 +24,7 @@ def tally_rows(
         degrees[node], leaving[node] = _tally_row(graph, labels, np.uint64(node))
 
 
-@kernel
+@lean_kernel
 def tally_parts(
     graph: CSR,
     labels: Indices,
@@ -43,14 +43,14 @@ def tally_parts(
         leaving[part] += outside
 
 
-@kernel
+@lean_kernel
 def add_by_label(labels: Indices, values: Floats, totals: Floats) -> None:
     """Add each value to the total of its label."""
     for node in range(len(labels)):
         totals[labels[node]] += values[node]
 
 
-@kernel
+@lean_kernel
 def mark_crossings(graph: CSR, labels: Indices, arcs: Flags, nodes: Flags) -> None:
     """Flag the arcs that lead to another part, and the nodes that have one."""
     for node in range(len(labels)):
@@ -61,7 +61,7 @@ def mark_crossings(graph: CSR, labels: Indices, arcs: Flags, nodes: Flags) -> No
         nodes[node] = found
 
 
-@kernel
+@lean_kernel
 def spread_over_parts(
     graph: CSR, labels: Indices, link: Floats, linked: Indices, inside: Floats, spread: Floats
 ) -> None:
