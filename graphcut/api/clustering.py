@@ -89,7 +89,7 @@ def from_points(
             `epsilon`, `sigma`, a cosine or a dot product speaks of your own units.
         reduce: The most dimensions; wider rows are projected on their principal axes. 0 keeps all.
             With the first three kernels the default is 64, or more where those would lose too
-            much. With any other, or with `scale="none"`, it is 0.
+            much. With any other it is 0.
         columns: The features, by name or by number from 1; by default all.
         ignore: Columns that are no features.
         categorical: Columns whose numbers are codes.
@@ -116,7 +116,7 @@ def from_points(
     how = Similarity(graph, kernel, neighbors, epsilon, sigma, gamma, coef0, degree)
     if metric is not None:
         require_choice("metric", metric, METRICS)
-    axes = _axes(reduce, how, metric, scale)
+    axes = _axes(reduce, how, metric)
     if metric == "precomputed" and scale not in (None, "none"):
         raise GraphcutError("precomputed distances have no columns to scale; leave scale out")
     if scale is not None:
@@ -156,11 +156,11 @@ def from_points(
     )
 
 
-def _axes(reduce: int | None, how: Similarity, metric: str | None, scale: str | None) -> int | None:
+def _axes(reduce: int | None, how: Similarity, metric: str | None) -> int | None:
     """How many dimensions to keep: 0 for all, or `None` for enough."""
     can_reduce = metric not in ("manhattan", "precomputed")
     if reduce is None:
-        return None if can_reduce and how.is_adaptive and scale != "none" else 0
+        return None if can_reduce and how.is_adaptive else 0
     if require_integer("reduce", reduce, 0) and not can_reduce:
         raise GraphcutError(f"the metric {metric!r} cannot be reduced; leave reduce out")
     return reduce
@@ -229,7 +229,9 @@ def cluster(
         asked = None if k is None else _require_clusters(run.graph, k)
         solution, aims = _solve(run, asked, controls)
         result = replace(run.result(solution, asked, controls), **aims)
-    remark = (f"k was not given, and was chosen as {result.k}",) * (k is None)
+    remark: tuple[str, ...] = (f"k was not given, and was chosen as {result.k}",) * (k is None)
+    if k is None and result.k == 1 and len(run.graph.cloud) > 1:
+        remark = Caveat("no split stands out from chance; give k to split anyway"), *remark
     return replace(result, notes=tuple(dict.fromkeys(result.notes + remark)))
 
 

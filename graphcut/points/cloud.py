@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from graphcut._kernels.csr import CSR, Flags, Indices
 from graphcut._runtime.progress import announce
@@ -26,6 +27,7 @@ from graphcut.points.reduction import (
 )
 
 _FEW_KINDS = 10
+_SPARSE_SHARE = 0.05  # of the cells; pixels have more
 
 
 @dataclass(eq=False)
@@ -57,6 +59,8 @@ class Cloud:
         treatment = fit_treatment(points, scale)
         rows = treatment.apply(points)
         is_wide = not points.categories and rows.shape[1] >= MANY_COLUMNS
+        if is_wide and axes != 0 and (treatment.factors == 1).all():
+            rows = _sparse_if_mostly_zeros(rows)
         length = common_length(rows) if is_wide else None
         # The length of a row of word counts says how long the text is, not what it is about.
         are_directions = is_wide and (length is not None or not isinstance(rows, np.ndarray))
@@ -100,8 +104,8 @@ class Cloud:
         """Those of the `count` nearest, or of all others."""
         if (count := min(count, len(self) - 1)) not in self._neighbourhoods:
             indices, distances = self.neighbours(count)
-            found = Neighbours(indices, self.space.as_lengths(distances[:, :count]))
-            self._neighbourhoods[count] = Neighbourhoods.of(found, count, self.copies)
+            found = Neighbours(indices[:, :count], self.space.as_lengths(distances[:, :count]))
+            self._neighbourhoods[count] = Neighbourhoods.of(found, self.copies)
         return self._neighbourhoods[count]
 
     def bridges(self, component: Indices) -> Links:
@@ -150,6 +154,14 @@ class PointGraph(Graph):
     def subgraph(self, keep: Flags, *notes: str) -> Graph:
         plain = Graph(self.csr, self.names, self.notes, self.attributes, path=self.path)
         return plain.subgraph(keep, *notes)
+
+
+def _sparse_if_mostly_zeros(rows: Any) -> Any:
+    """Word counts are treated alike, however they are stored."""
+    if not isinstance(rows, np.ndarray):
+        return rows
+    sample = rows[:: len(rows) // 100 + 1]
+    return csr_array(rows, dtype=float) if (sample != 0).mean() < _SPARSE_SHARE else rows
 
 
 def _projection(rows: Any, members: Indices, axes: int | None) -> Projection | None:

@@ -192,5 +192,6 @@ def _notes(
 
 
 def _some(names: list[str]) -> str:
-    rest = f" and {len(names) - _SHOWN_NAMES:,} more" if names[_SHOWN_NAMES:] else ""
-    return ", ".join(map(repr, names[:_SHOWN_NAMES])) + rest
+    if len(names) > _SHOWN_NAMES:
+        return f"{len(names):,} columns, from {names[0]!r} to {names[-1]!r}"
+    return ", ".join(map(repr, names))

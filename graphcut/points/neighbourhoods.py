@@ -31,8 +31,9 @@ class Neighbourhoods:
     copies: Floats  # how many equal rows each point stands for
 
     @classmethod
-    def of(cls, found: Neighbours, count: int, copies: Floats) -> "Neighbourhoods":
-        indices, lengths = found.indices[:, :count], found.distances[:, :count]
+    def of(cls, found: Neighbours, copies: Floats) -> "Neighbourhoods":
+        indices, lengths = found
+        count = indices.shape[1]
         sizes = np.full(len(indices), count, np.uint32)
         if count > MAX_OUTLIERS:
             least = _GAP_NATS * _mean_spacing(lengths[:: len(lengths) // 2000 + 1, :MAX_OUTLIERS])

@@ -17,14 +17,14 @@ _USUAL_AXES, _FEWEST_AXES = 64, 16
 _ENOUGH_VARIANCE, _HELD_OUT_ROWS = 0.45, 200
 # Axes are noise within this share of the mean variance of all that were left out. The others must
 # exceed that by this many times as much.
-_NOISE_MARGIN, _CLEAR = 0.1, 8
+_NOISE_MARGIN, _CLEAR = 0.1, 5
 # Axes that have not converged keep a trace of every rare word, which serves text better.
 _DENSE_POWER_STEPS, _SPARSE_POWER_STEPS = 2, 1
 _SAMPLE_ROWS_PER_AXIS = 30
 _REMOTE = 1e8  # offsets are cut off here, so that their squares do not overflow
 _BLOCK_ROWS = 256
 _ROUNDING = 1e-14  # of the squares of single-precision numbers
-_SAME_LENGTH = 0.1  # leaves room for rounding
+_SAME_LENGTH, _ROWS_FOR_LENGTH = 0.1, 200  # leaves room for rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +192,7 @@ def common_length(rows: Any) -> float | None:
     """The one length of all dense rows that are not empty, as embeddings have."""
     if not isinstance(rows, np.ndarray):
         return None
-    sample = rows[:: len(rows) // _HELD_OUT_ROWS + 1].astype(float)
+    sample = rows[:: len(rows) // _ROWS_FOR_LENGTH + 1].astype(float)
     is_full = (lengths := row_lengths(sample)) > 0
     if is_full.sum() < 2:
         return None

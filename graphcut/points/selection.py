@@ -6,7 +6,6 @@ noise of many dimensions, in which distances say little.
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
@@ -22,8 +21,8 @@ from graphcut.points.similarity import bridged, neighbourhood_graph
 
 _NEIGHBORS = {"density": 15, "shared": 15, "rank": 30}
 _FEW_POINTS = 60  # fewer get fewer neighbours, in proportion
-# To save time, ranks are passed over in up to this many dimensions, and densities where
-# neighbourhoods overlap less than this. Their candidates hardly ever win there.
+# Candidates hardly ever win on the rank graph in up to this many dimensions, nor without k on the
+# density graph where neighbourhoods overlap less than this. So those searches are spared.
 _FEW_DIMENSIONS, _LITTLE_OVERLAP = 3, 0.36
 # Resolutions up to one for this many points, and to 2√n, are cheap and give clusters of about 20.
 # Higher ones are tried only while the evidence stays near its best.
@@ -31,13 +30,14 @@ _POINTS_PER_RESOLUTION = 80
 _STEP = 1.6
 # Once some evidence is clear, a climb ends on this many falls in a row below that share of it.
 _CLEAR_EVIDENCE, _PATIENCE, _FALLEN = 1.0, 2, 0.9
+_LEAST_MEAN_SIZE = 3  # smaller clusters have too few links to be judged
 _SMALL_SHARE = 1 / 4  # of the mean size of a cluster
-_RUNNERS_UP = 3
+_QUICK_POINTS = 1000  # among fewer, chance matters most and a search on every graph is quick
+_RUNNERS_UP, _NEAR_K = 3, 0.05  # a k within this share of a better one is no news
 
 
 # From a graph to the clusterings that it suggests.
 Search = Callable[[CSR, Judge, np.random.Generator], Iterator[Clustering]]
-_evidence = attrgetter("evidence")
 
 
 def choose_clusters(
@@ -49,17 +49,18 @@ def choose_clusters(
         return np.arange(n, dtype=np.uint32), (Candidate(n, np.nan),)
     announce("choosing k")
     judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=False)
-    kernels = ["density"] * _densities_show(cloud, judge) + ["rank"] * (
-        not _has_few_dimensions(cloud)
-    )
-    found = _judged(graph, dict.fromkeys(kernels, _at_any_resolution), judge, rng)
-    ranking = sorted(
-        [judge.against(max(found, key=_evidence)), *found], key=_evidence, reverse=True
-    )
-    best_of_k: dict[int, Candidate] = {}
-    for evidence, k, _ in ranking:
-        best_of_k.setdefault(k, Candidate(k, evidence))
-    return ranking[0].labels, tuple(best_of_k.values())[: 1 + _RUNNERS_UP]
+    kernels = ["density"] if _has_few_dimensions(cloud) else ["rank"]
+    if kernels == ["rank"] and judge.near.overlaps.mean() > _LITTLE_OVERLAP:
+        kernels.append("density")
+    found = _judged(graph, [(kernel, _at_any_resolution) for kernel in kernels], judge, rng)
+    found = found or [judge.weigh(np.zeros(n, np.uint32))]
+    single = judge.single_cluster(rival=min(found, key=_by_evidence))
+    best, *others = sorted([single, *found], key=_by_evidence)
+    candidates = [Candidate(best.k, best.evidence)]
+    for evidence, k, _ in others:
+        if all(abs(k - listed.k) > _NEAR_K * listed.k for listed in candidates):
+            candidates.append(Candidate(k, evidence))
+    return best.labels, tuple(candidates[: 1 + _RUNNERS_UP])
 
 
 def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indices:
@@ -69,14 +70,14 @@ def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indic
         return np.arange(n, dtype=np.uint32) % np.uint32(k)
     announce("clustering")
     judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=True)
-    by_ncut = partial(_by_ncut, cloud, k)
-    searches: dict[str, Search] = {"rank": partial(_by_modularity, k)}
+    by_ncut, by_modularity = partial(_by_ncut, cloud, k), partial(_by_modularity, k)
+    searches: list[tuple[str, Search]] = [("density", by_ncut)]
     if _has_few_dimensions(cloud):  # without regard to density, sparse clusters stay whole
-        searches = {"shared": by_ncut}
-    # Only Ncut gives a part to a small cluster beyond a gap.
-    if _densities_show(cloud, judge) or not judge.near.is_near.all():
-        searches["density"] = by_ncut
-    return max(_judged(graph, searches, judge, rng), key=_evidence).labels
+        searches.append(("shared", by_ncut))
+    else:
+        kernels = _NEIGHBORS if n < _QUICK_POINTS else ["rank"]
+        searches += [(kernel, by_modularity) for kernel in kernels]
+    return min(_judged(graph, searches, judge, rng), key=_by_evidence).labels
 
 
 def neighbours_needed(cloud: Cloud) -> int:
@@ -85,18 +86,18 @@ def neighbours_needed(cloud: Cloud) -> int:
 
 
 def _judged(
-    graph: PointGraph, searches: dict[str, Search], judge: Judge, rng: np.random.Generator
+    graph: PointGraph, searches: list[tuple[str, Search]], judge: Judge, rng: np.random.Generator
 ) -> list[Clustering]:
     """The candidates of each search, on the graph of its kernel or on one that the user shaped."""
     cloud = graph.cloud
 
-    def run(task: tuple[str, np.random.Generator]) -> list[Clustering]:
-        kernel, stream = task
+    def run(task: tuple[tuple[str, Search], np.random.Generator]) -> list[Clustering]:
+        (kernel, search), stream = task
         if graph.is_default:
             csr = neighbourhood_graph(cloud, _neighbours(cloud, kernel), kernel)
         else:
             csr = bridged(graph.csr, cloud)
-        return list(searches[kernel](csr, judge, stream))
+        return list(search(csr, judge, stream))
 
     tasks = zip(searches, rng.spawn(len(searches)), strict=True)
     return [found for some in parallel_map(run, tasks) for found in some]
@@ -109,6 +110,8 @@ def _at_any_resolution(graph: CSR, judge: Judge, rng: np.random.Generator) -> It
     for rungs in ladder.downwards(1, _STEP), ladder.upwards(1, _STEP):
         earlier, falls = -np.inf, 0
         for resolution, communities in rungs:
+            if communities.count > max(n / _LEAST_MEAN_SIZE, 2):
+                continue
             yield (found := judge.weigh(communities.labels))
             best = max(best, found.evidence)
             is_low = found.evidence < _FALLEN * best
@@ -145,5 +148,5 @@ def _has_few_dimensions(cloud: Cloud) -> bool:
     return bool(cloud.space.rows.shape[1] <= _FEW_DIMENSIONS)
 
 
-def _densities_show(cloud: Cloud, judge: Judge) -> bool:
-    return _has_few_dimensions(cloud) or bool(judge.near.overlaps.mean() > _LITTLE_OVERLAP)
+def _by_evidence(clustering: Clustering) -> float:
+    return -clustering.evidence

@@ -18,6 +18,7 @@ from graphcut.spectral.solver import node_masses, smallest_eigenpairs
 _USUAL_MAX_K = 50
 # The exact count of k groups among n nodes takes n·k² steps. Past these it is only estimated.
 _MAX_WORK = 2e10
+_LOW_VALUE = 0.2
 _RUNNERS_UP = 3
 _ACCURACY = Accuracy(1e-2, 1e-9, span=True)
 _FIRST_COUNT = 19
@@ -92,8 +93,7 @@ def count_groups(graph: CSR, max_k: int | None, rng: np.random.Generator) -> Est
     """By the Bethe Hessian, where its statistics apply."""
     estimate, has_end = _count_negative(graph, max_k, rng)
     if not has_end:  # as on a mesh
-        max_k = max_k or _USUAL_MAX_K
-        by_gap = by_eigengap(graph, max_k, rng, min_k=min(2, max_k))
+        by_gap = by_eigengap(graph, max_k, rng, min_k=1 if max_k == 1 else 2)
         return replace(by_gap, reason=f"{estimate.reason}, and {by_gap.reason}")
     # Groups of a few nodes do not rise above its noise, but they leave a plain gap.
     if not (linked := np.diff(graph.indptr) > 0).any():
@@ -152,7 +152,7 @@ def _has_many_groups(graph: CSR, rng: np.random.Generator) -> bool:
 
 
 def _first_gap_is_widest(graph: CSR, rng: np.random.Generator) -> bool:
-    values = by_eigengap(graph, _FIRST_COUNT, rng).eigenvalues
+    values = _smallest_values(graph, _FIRST_COUNT, rng)
     return bool(values[1] > values[-1] - values[1])
 
 
@@ -231,18 +231,36 @@ def _heed_gaps(values: Floats, negative: int) -> int:
     return negative
 
 
+def _smallest_values(graph: CSR, count: int, rng: np.random.Generator) -> Floats:
+    mass = node_masses(graph, True)
+    return smallest_eigenpairs(graph, min(count, graph.n_nodes), mass, rng, _ACCURACY).values
+
+
+def _values_past_gap(graph: CSR, rng: np.random.Generator) -> Floats:
+    """The usual number of eigenvalues of L_sym, or as many as reach past a later gap."""
+    about = _groups_by_gap(graph, _USUAL_MAX_K // 2, rng)
+    count = max(_with_error(about) if _affords(graph, about) else 0, _USUAL_MAX_K) + 1
+    values = _smallest_values(graph, count, rng)
+    # A gap close to 0 is too narrow for the rough count to see. But it shows if the eigenvalues go
+    # on to rise much faster than on a path, where they grow with the square of their number.
+    if values[-1] < _LOW_VALUE / 100:
+        later = count_below(graph, node_masses(graph, True), _LOW_VALUE, rng)
+        while values[-1] * (3 * later / count) ** 2 < _LOW_VALUE and count < graph.n_nodes:
+            if not _affords(graph, count := 2 * count):
+                break
+            values = _smallest_values(graph, count, rng)
+    return values
+
+
 def by_eigengap(
     graph: CSR, max_k: int | None, rng: np.random.Generator, min_k: int = 1
 ) -> Estimate:
     """Find the widest gap among the smallest eigenvalues of the symmetric Laplacian."""
-    if max_k is None:
-        about = _groups_by_gap(graph, _USUAL_MAX_K // 2, rng)
-        max_k = max(_with_error(about) if _affords(graph, about) else 0, _USUAL_MAX_K)
-    count = min(max_k + 1, graph.n_nodes)
-    values = smallest_eigenpairs(graph, count, node_masses(graph, True), rng, _ACCURACY).values
+    values = _smallest_values(graph, max_k + 1, rng) if max_k else _values_past_gap(graph, rng)
+    count = len(values)
     if not values.any():
-        k = min(count, max_k)
-        return Estimate(k, "eigengap", values, f"the graph has {count} or more components")
+        k = min(count, max_k) if max_k else adjacency.components(graph)[1]
+        return Estimate(k, "eigengap", values, f"the graph has {max(count, k)} or more components")
     # An eigenvalue above 1 belongs to no group: its vector changes sign across most edges.
     k = int(np.argmax(np.diff(np.minimum(values, 1))[min_k - 1 :])) + min_k
     reason = (

@@ -329,3 +329,10 @@ def test_the_rough_count_of_eigenvalues_is_near_the_true_one(value):
     found = density.count_below(graph.csr, graph.degrees, value, np.random.default_rng(0))
     expected = np.count_nonzero(exact < value - 0.04)
     assert abs(found - expected) < 3 * expected**0.5
+
+
+@pytest.mark.parametrize("tie", [0, 1e-4])
+def test_estimate_k_counts_many_meshes_that_barely_touch(tie):
+    graph = nx.disjoint_union_all([nx.grid_2d_graph(8, 8)] * 70)
+    graph.add_weighted_edges_from((64 * at, 64 * at + 64, tie) for at in range(69))
+    assert graphcut.estimate_k(graph).k == 70

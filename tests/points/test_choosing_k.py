@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_digits, make_blobs, make_circles
+from sklearn.datasets import load_digits, load_iris, make_blobs, make_circles
 
 import graphcut
 from graphcut import cluster, from_points
@@ -45,11 +45,18 @@ def test_one_blob_is_one_cluster(shape):
 
 
 @pytest.mark.parametrize("k", [None, 2])
-@pytest.mark.parametrize("columns", [1, 2, 10, 200])
-def test_a_small_distant_cluster_is_found(columns, k):
-    points = np.random.default_rng(0).standard_normal((512, columns))
-    points[500:, 0] += 30
-    assert cluster(points, k).labels.tolist() == [0] * 500 + [1] * 12
+@pytest.mark.parametrize("columns", [2, 20, 200])
+@pytest.mark.parametrize(("many", "few"), [(500, 12), (2000, 12), (2000, 50)])
+def test_a_small_distant_cluster_is_found(many, few, columns, k):
+    points = np.random.default_rng(0).standard_normal((many + few, columns))
+    points[many:, 0] += 30
+    assert cluster(points, k).labels.tolist() == [0] * many + [1] * few
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_three_irises_are_told_apart(seed):
+    points, truth = load_iris(return_X_y=True)
+    assert cluster(points, 3, truth=truth, seed=seed).agreement.ari > 0.7
 
 
 def test_the_digits_make_about_ten_clusters():

@@ -1,6 +1,8 @@
 """Embeddings, text and pixels: how their columns and rows are treated, and what is found."""
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -94,9 +96,9 @@ def test_the_axes_follow_the_signal(shape, noise, axes):
     assert result.graph.cloud.space.rows.shape[1] in axes and result.agreement.ari > 0.95
 
 
-def test_textbook_graphs_and_raw_units_keep_every_column():
+def test_textbook_graphs_keep_every_column():
     points = mixture(300, 4, 100, 1)[0]
-    for options in {"kernel": "binary"}, {"scale": "none"}, {"metric": "manhattan"}, {"reduce": 0}:
+    for options in {"kernel": "binary"}, {"metric": "manhattan"}, {"reduce": 0}:
         assert from_points(points, **options).cloud.space.rows.shape[1] == 100
     with pytest.raises(GraphcutError, match="leave reduce out"):
         from_points(points, metric="manhattan", reduce=5)
@@ -141,3 +143,18 @@ def test_real_tf_idf(shared_data):
     path = shared_data / "wide/stackoverflow-tfidf.npz"
     result = cluster(load_npz(path), 20, truth=np.load(path)["y"])
     assert result.sizes[0] < 0.3 * 20_000 and result.agreement.ari > 0.3
+
+
+def test_word_counts_give_one_result_however_they_are_stored():
+    counts = csr_array(texts()[0].toarray() * (np.arange(600) % 4 == np.arange(900)[:, None] % 4).T)
+    assert (cluster(counts.toarray()).labels == cluster(counts, scale="none").labels).all()
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_column_of_vectors_is_taken_alone_and_never_left_out_unseen(library):
+    points, truth = mixture(90, 3, 48, 0.3)
+    frame = library.DataFrame({"size": points[:, 0], "vector": points.tolist()})
+    assert cluster(frame["vector"], truth=truth).agreement.ari == 1
+    with pytest.raises(GraphcutError, match="'vector' holds a vector in each row"):
+        cluster(frame)
+    assert cluster(frame, 2, ignore="vector").k == 2

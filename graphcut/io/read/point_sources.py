@@ -93,6 +93,8 @@ def _as_matrix(source: Any) -> Any:
     else:
         try:
             matrix = np.asarray(source)
+            if matrix.dtype == object and matrix.ndim == 1 and matrix.size and np.ndim(matrix[0]):
+                matrix = np.array(matrix.tolist())  # a column that holds a vector in each cell
         except ValueError:
             raise GraphcutError("the rows differ in length; give each the same features") from None
     if matrix.ndim not in (1, 2) or matrix.dtype.kind in "cV":

@@ -30,6 +30,7 @@ _UNIT = r"^[$€£¥] ?|\s?[$€£¥%]$|\s[A-Za-zµ°/]{1,4}$"
 _DOLLARS = r"^[$£¥][1-9]\d{0,2}(,\d{3})*$|^[$£¥]0$"  # where a comma can only mark thousands
 # With fewer rows, a feature may count up or have no value twice by chance.
 _TELLING_ROWS = 12
+_VECTOR_LENGTH = 8
 
 
 @uses_polars
@@ -86,6 +87,7 @@ def _is_gap(cell: str) -> bool:
 def _table_points(table: Table, choice: Choice) -> Points:
     if table.frame.is_empty():
         raise table.error("there are no points in it")
+    _refuse_vectors(table, choice)
     table = replace(table, frame=pl.DataFrame(_plain(at, table.decimal) for at in table.frame))
     wanted, ignored, coded, ids, truths = (
         _named(table, getattr(choice, name), f"--{name}")
@@ -122,6 +124,18 @@ def _table_points(table: Table, choice: Choice) -> Points:
     names = _row_names(table, ids, chosen=choice.id is not None)
     notes = (*table.notes, *_column_notes(reasons))
     return Points(numbers, numeric, names, texts, attributes, notes)
+
+
+def _refuse_vectors(table: Table, choice: Choice) -> None:
+    """A column of embeddings would count as text that never repeats, and be left out unseen."""
+    passed_over = _named(table, choice.ignore, "--ignore")
+    for name in _named(table, choice.columns, "--columns") or table.frame.columns:
+        cell = np.asarray(table.frame[name][0])
+        if name not in passed_over and cell.size >= _VECTOR_LENGTH and cell.dtype.kind == "f":
+            raise table.error(
+                f"the column {name!r} holds a vector in each row; pass that column alone, as in "
+                f"cluster(frame[{name!r}]), or leave it out with ignore (--ignore)"
+            )
 
 
 def _plain(column: pl.Series, decimal: str | None) -> pl.Series:
