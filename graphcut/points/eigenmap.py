@@ -1,4 +1,4 @@
-"""The eigenmap in which density peaks, NMFSC and BSPC start: the clearest of several graphs'."""
+"""Eigenmaps of points. Density peaks, NMFSC and BSPC start from the clearest of several graphs."""
 
 from typing import NamedTuple
 

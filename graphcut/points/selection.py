@@ -15,11 +15,13 @@ from graphcut._runtime.progress import announce
 from graphcut.labels.candidates import Candidate
 from graphcut.multilevel.community.ladder import Ladder, exact_communities
 from graphcut.points.cloud import Cloud, PointGraph
+from graphcut.points.eigenmap import View
 from graphcut.points.evidence import Clustering, Judge
 from graphcut.points.normalized_cuts import least_ncut
 from graphcut.points.similarity import bridged, neighbourhood_graph
+from graphcut.spectral.rounding import round_embedding, unit_rows
 
-_NEIGHBORS = {"density": 15, "shared": 15, "rank": 30}
+_DENSITY_NEIGHBORS, _MOST_NEIGHBORS = 15, 30
 _FEW_POINTS = 60  # fewer get fewer neighbours, in proportion
 # Candidates hardly ever win on the rank graph in up to this many dimensions, nor without k on the
 # density graph where neighbourhoods overlap less than this. So those searches are spared.
@@ -32,7 +34,7 @@ _STEP = 1.6
 _CLEAR_EVIDENCE, _PATIENCE, _FALLEN = 1.0, 2, 0.9
 _LEAST_MEAN_SIZE = 3  # smaller clusters have too few links to be judged
 _SMALL_SHARE = 1 / 4  # of the mean size of a cluster
-_QUICK_POINTS = 1000  # among fewer, chance matters most and a search on every graph is quick
+_QUICK_POINTS = 1000  # among fewer, chance matters most and more searches are quick
 _RUNNERS_UP, _NEAR_K = 3, 0.05  # a k within this share of a better one is no news
 
 
@@ -75,14 +77,15 @@ def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indic
     if _has_few_dimensions(cloud):  # without regard to density, sparse clusters stay whole
         searches.append(("shared", by_ncut))
     else:
-        kernels = _NEIGHBORS if n < _QUICK_POINTS else ["rank"]
-        searches += [(kernel, by_modularity) for kernel in kernels]
+        searches.append(("rank", by_modularity))
+        if n < _QUICK_POINTS:
+            searches += [("density", by_modularity), ("shared", partial(_by_eigenvectors, k))]
     return min(_judged(graph, searches, judge, rng), key=_by_evidence).labels
 
 
 def neighbours_needed(cloud: Cloud) -> int:
     """How many neighbours the graphs take, so that one search finds them all."""
-    return _NEIGHBORS["density" if _has_few_dimensions(cloud) else "rank"]
+    return _DENSITY_NEIGHBORS if _has_few_dimensions(cloud) else _MOST_NEIGHBORS
 
 
 def _judged(
@@ -140,8 +143,17 @@ def _by_modularity(
     yield judge.weigh(exact_communities(graph, k, rng))
 
 
+def _by_eigenvectors(
+    k: int, graph: CSR, judge: Judge, rng: np.random.Generator
+) -> Iterator[Clustering]:
+    """As by Ng, Jordan and Weiss (2002)."""
+    points = unit_rows(View.of(graph, k, rng).eigenmap(k))
+    yield judge.weigh(round_embedding(points, k, "kmeans", rng, starts=2))
+
+
 def _neighbours(cloud: Cloud, kernel: str) -> int:
-    return max(int(_NEIGHBORS[kernel] * min(len(cloud) / _FEW_POINTS, 1)), 2)
+    count = _DENSITY_NEIGHBORS if kernel == "density" else neighbours_needed(cloud)
+    return max(int(count * min(len(cloud) / _FEW_POINTS, 1)), 2)
 
 
 def _has_few_dimensions(cloud: Cloud) -> bool:
