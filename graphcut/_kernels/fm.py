@@ -69,7 +69,7 @@ def fm_passes(
             overload = over[0] ** 2 + over[1] ** 2
             if overload < least * LESS_OVERLOAD or (overload <= least and gain > best_gain):
                 best_count, best_gain, least = count, gain, overload
-            idle *= gain < best_gain
+            idle = idle if gain < best_gain else 0
             if idle >= patience:
                 break
             side = np.int64(over[1] > over[0])
@@ -97,7 +97,7 @@ def fm_passes(
                 if (behind or labels[neighbour] == target) and not locked[neighbour]:
                     heap = heaps[side ^ (not behind)]
                     if heap.slot[neighbour]:
-                        rise = graph.weights[edge] * (2 - 4 * behind)
+                        rise = graph.weights[edge] * (-2 if behind else 2)
                         heap.put(neighbour, heap.keys[heap.slot[neighbour]] + rise)
                     elif behind:
                         _queue(graph, labels, heap, neighbour, target)

@@ -42,7 +42,7 @@ def adopt_better_patches(
     """Take over the labels of `other` on each connected patch of differences where that pays.
 
     Patches share no edge, so this combines the best of both partitions. It uses up `other`.
-    `patch` and `former` are scratch.
+    `patch` is a scratch queue. `former` holds a queued node's target, and its source once it moved.
     """
     labels = parts.labels
     for first in range(np.uint64(len(labels))):

@@ -14,8 +14,8 @@ from graphcut._kernels.rules import GainRule, Move, Sums
 _ROUNDING = 1e-10
 # Added to a margin, so that a node whose best move gains exactly 0 rests until a neighbour moves.
 _TIE_BREAK = 1e-300
-# A node's margin changes by weight × `_PULL` − |weight| × `_DOUBT` when a neighbour moves. The
-# three cases are a move between other parts, into the node's part, and out of it.
+# When a neighbour moves between other parts, into a node's part, or out of it, the node's margin
+# changes by −w, +w or −2w. For weights w of either sign that is w × `_PULL` − |w| × `_DOUBT`.
 _PULL, _DOUBT = np.array([0, 1.5, -1.5]), np.array([1, 0.5, 0.5])
 # With more parts than this, their sums no longer fit in the processor's cache.
 _PARTS_IN_CACHE = 1 << 18
@@ -88,10 +88,11 @@ def sweep(
     loss_scale: Floats,
     seed: int,
 ) -> int:
-    """Pass over the active nodes once for each temperature. Returns the `work` that is left.
+    """Pass over the active nodes once for each temperature. Louvain's and Leiden's are all 0.
 
-    A node accepts a loss of about `temperature × loss_scale[node]`. Squared overload costs the
-    pass's penalty. At temperature 0 a node rests until a neighbour moves, so the work runs out.
+    A node accepts a loss of about `temperature × loss_scale[node]`, and is skipped while its
+    `margin`, the least that a move would cost it, is higher. Squared overload costs the pass's
+    penalty. `work` counts what the previous pass activated; that of the last pass is returned.
     """
     state, labels = np.uint64(seed), parts.labels
     for step in range(len(temperatures)):
@@ -103,8 +104,8 @@ def sweep(
             if temperature:
                 state = advance(state)
                 accepted_loss = temperature * loss_scale[node] * exponential(state)
-            relief = -penalty * parts.overload_rise(labels[node], node, -1) if penalty else 0.0
-            if margin <= accepted_loss + relief and parts.may_leave(node):
+            saved = -penalty * parts.overload_rise(labels[node], node, -1) if penalty else 0.0
+            if margin <= accepted_loss + saved and parts.may_leave(node):
                 if position + LOOKAHEAD < count:
                     prefetch_row(graph, active.nodes[position + LOOKAHEAD])
                     if len(sums[0]) > _PARTS_IN_CACHE:
@@ -118,6 +119,7 @@ def sweep(
                     parts.assign(node, move.target)
                     rule.update(sums, move)
                     work = _activate_around(graph, labels, active, move, work)
+                # An infinite margin says that no other part is in reach, until a neighbour moves.
                 active.margin[node] = (margin if margin < np.inf else move.to_source) + _TIE_BREAK
             work = active.keep(node, (temperature > 0) & (margin < np.inf), work)
     return work

@@ -96,8 +96,8 @@ def communities(
         k = None if k is None else run.graph.require_parts(k)
         earlier = None if initial is None else _earlier_groups(run.graph, initial)
         controls = options | {"resolution": resolution, "min_size": min_size, "max_size": max_size}
-        controls |= {"effort": effort, "initial": earlier and earlier.codes}
-        solution = run.solve(k, controls)
+        controls |= {"effort": effort, "initial": None if earlier is None else earlier.codes}
+        solution = run.solve(k, controls)  # by default, `leiden` in methods/leiden.py
         if earlier is not None:
             labels, changes = inherit_numbers(solution.labels, earlier)
             notes = solution.notes + _continuity_notes(earlier, changes)

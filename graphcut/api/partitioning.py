@@ -137,7 +137,7 @@ def partition(
             _require_fixed_in_place(graph, start, fixed_parts)
         controls: dict[str, Any] = {"effort": effort, **bounds, "node_weight": node_weights}
         controls |= {"shares": targets, "fixed": fixed_parts, "initial": start, **options}
-        solution = run.solve(k, controls)
+        solution = run.solve(k, controls)  # by default, `multilevel` in methods/multilevel.py
         solution = solution._replace(notes=k_notes + solution.notes)
         return run.result(solution, k, controls, node_weights=node_weights, shares=targets)
 

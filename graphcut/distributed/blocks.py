@@ -122,9 +122,8 @@ class Blocks:
     def contract(self, clusters: Indices, count: int) -> EdgeStore:
         """As `adjacency.contract`, but without loops, on which no move depends."""
         announce(f"contracting to {count:,} nodes")
-        bounds = row_bounds(
-            adjacency.totals(clusters, self.row_lengths.astype(float), count).astype(int)
-        )
+        arcs = adjacency.totals(clusters, self.row_lengths.astype(float), count)
+        bounds = row_bounds(arcs.astype(int))
         terms = shared(narrowed(clusters)), shared(bounds)
         senders: list[Call] = [(_contract, block, *terms) for block in self.handles]
         return Blocks.receive(_coarse_block, senders, bounds).where_it_fits()

@@ -12,7 +12,7 @@ from graphcut.distributed.rows import Block, narrowed
 from graphcut.distributed.sweeping import blocks_of, move_nodes
 from graphcut.distributed.tasks import fetch
 from graphcut.graph.adjacency import quotients
-from graphcut.multilevel.coarsening import WORTHWHILE, crowded, join
+from graphcut.multilevel.coarsening import WORTHWHILE, join_clusters, with_size_penalty
 from graphcut.multilevel.context import Context, Workspace
 from graphcut.multilevel.cuts.detached import CLEARLY_DETACHED, group_finders, hidden_mass
 from graphcut.multilevel.cuts.merging import coarsest_nodes
@@ -42,15 +42,14 @@ def cluster(level: Level, context: Context) -> Parts:
 
 def _ever_larger_clusters(level: Level, size: int, context: Context) -> Iterator[Parts]:
     """Small communities. A graph with little structure shrinks only under a milder penalty."""
-    level, cap = crowded(level, size)
+    level, cap = with_size_penalty(level, size)
     clusters = level.singletons()
     while cap < 1 / 2:  # of all mass; at modularity's penalty one cluster would swallow the rest
         clusters = move_nodes(clusters.on(level), context, _TOLERANCE)
         yield clusters
         is_alone = (clusters.sizes() == 1).take(clusters.labels)
-        tasks = blocks_of(level).map(
-            _join_rows, narrowed(clusters.labels), is_alone, level.mass, cap
-        )
+        labels = narrowed(clusters.labels)
+        tasks = blocks_of(level).map(_join_rows, labels, is_alone, level.mass, cap)
         yield level.parts(np.concatenate(fetch(tasks)), clusters.count)
         level, cap = level.scaled(1 / _RELAXATION), cap * _RELAXATION
 
@@ -62,7 +61,7 @@ def _join_rows(block: Block, labels: Indices, is_alone: Flags, mass: Floats, cap
     singles = np.flatnonzero(is_alone[block.rows] & (np.diff(graph.indptr) > 0)).astype(np.uint32)
     clusters, mass = labels + np.uint32(n), np.append(mass[block.rows], np.full(size - n, np.inf))
     clusters[singles] = singles
-    join(graph, singles, mass, cap, clusters, Workspace().links(size))
+    join_clusters(graph, singles, mass, cap, clusters, Workspace().links(size))
     return labels.take(clusters[:n])
 
 

@@ -1,22 +1,14 @@
 """A `Graph` whose edges stay on the cluster."""
 
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut.distributed.blocks import Blocks
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-
-
-class Weighting(NamedTuple):
-    """Whether any edge or loop has a weight other than 1, and whether any has a negative one."""
-
-    weighted: bool
-    signed: bool
 
 
 class ShardedGraph(Graph):
@@ -25,18 +17,13 @@ class ShardedGraph(Graph):
     on_dask = True
     blocks: Blocks
     _loops: Floats
-    _weighting: Weighting
+    _extremes: Floats  # some of the weights, with the least and the greatest unless all are 1
     _flows: Floats | None  # if directed: rows of out-degrees, in-degrees and counts of arcs
 
     def __init__(
-        self,
-        blocks: Blocks,
-        loops: Floats,
-        weighting: Weighting,
-        flows: Floats | None,
-        **fields: Any,
+        self, blocks: Blocks, loops: Floats, extremes: Floats, flows: Floats | None, **fields: Any
     ) -> None:
-        state = {"blocks": blocks, "_loops": loops, "_weighting": weighting, "_flows": flows}
+        state = {"blocks": blocks, "_loops": loops, "_extremes": extremes, "_flows": flows}
         vars(self).update(fields | state)
 
     @property
@@ -62,6 +49,7 @@ class ShardedGraph(Graph):
 
     @property
     def csr(self) -> CSR:
+        """Here all that cannot work on Dask is refused. The engine and the scores never ask."""
         raise GraphcutError(
             "this needs every edge in one process, but the graph lies on a Dask cluster; there "
             "only communities, partition and the scores work. Read the graph without Dask"
@@ -72,12 +60,8 @@ class ShardedGraph(Graph):
         return self._loops
 
     @property
-    def row_lengths(self) -> NDArray[np.int64]:
-        return self.blocks.row_lengths.copy()
-
-    @property
-    def n_half_edges(self) -> int:
-        return self.blocks.n_arcs
+    def store(self) -> Blocks:
+        return self.blocks
 
     @property
     def degrees(self) -> Floats:
@@ -85,16 +69,13 @@ class ShardedGraph(Graph):
 
     @property
     def is_weighted(self) -> bool:
-        return self._weighting.weighted
+        return bool((self._extremes != 1).any())
 
     @property
     def is_signed(self) -> bool:
-        return self._weighting.signed
+        return bool((self._extremes < 0).any())
 
     def tally(self, labels: Indices, sign: int = 0) -> tuple[Floats, Floats]:
         degrees, leaving = self.blocks.tally(labels, sign)
         degrees += 2 * (np.maximum(sign * self.loops, 0) if sign else self.loops)
         return degrees, leaving
-
-    def components(self) -> tuple[Indices, int]:
-        return self.blocks.components(np.zeros(self.n_nodes, np.uint32))

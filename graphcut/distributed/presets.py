@@ -34,7 +34,7 @@ def find_communities(level: Level, preset: Preset, rng: np.random.Generator) -> 
             return top.singletons()
         return leiden.find_communities(top, Context.of(top, preset, rng))
 
-    communities = _around(solve, level, Context(_LOUVAIN, rng))
+    communities = _v_cycle_on_dask(solve, level, Context(_LOUVAIN, rng))
     announce("checking that communities are connected")
     return communities.connected()
 
@@ -50,10 +50,10 @@ def find_cut(level: Level, preset: Preset, rng: np.random.Generator) -> Parts:
         return search.find_cut(top, preset, rng)
 
     on_dask = preset._replace(cluster=coarsening.cluster, refine=refining.refine)
-    return _around(solve, level, Context(on_dask, rng))
+    return _v_cycle_on_dask(solve, level, Context(on_dask, rng))
 
 
-def _around(solve: Callable[[Level], Parts], level: Level, context: Context) -> Parts:
+def _v_cycle_on_dask(solve: Callable[[Level], Parts], level: Level, context: Context) -> Parts:
     hierarchy: Hierarchy = []
     top = coarsen(level, hierarchy, context, only_while=_is_on_dask)
     # To the search in memory, the top is the input.

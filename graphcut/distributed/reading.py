@@ -18,7 +18,7 @@ from graphcut._runtime.progress import announce
 from graphcut._text.summary import counted
 from graphcut.distributed.arcs import Arcs, sorted_block
 from graphcut.distributed.blocks import Blocks, block_count, row_bounds
-from graphcut.distributed.graph import ShardedGraph, Weighting
+from graphcut.distributed.graph import ShardedGraph
 from graphcut.distributed.numbering import Numbering, number_shards
 from graphcut.distributed.rows import NO_WEIGHTS, compact
 from graphcut.distributed.shards import Columns, Shard, agree_on_columns, find_shards
@@ -99,11 +99,10 @@ def _graph(
     notes += merging_notes(listing, repeats, counts, arcs_kept=directed)
     notes += [f"{counted(len(nodes), 'loop')} dropped"] if len(nodes) and not keeps_loops else []
     extremes = np.append(extremes, loops[loops != 0])
-    weighting = Weighting(bool((extremes != 1).any()), bool((extremes < 0).any()))
     fields = shared_fields(replace(listing, weight_name=columns.reading.weight))
     fields |= {"notes": tuple(notes), "path": path, "repeats": repeats}
     blocks = Blocks.receive(sorted_block, senders, bounds)
-    return ShardedGraph(blocks, loops, weighting, flows, **fields)
+    return ShardedGraph(blocks, loops, extremes, flows, **fields)
 
 
 def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count: int) -> list[Arcs]:
@@ -113,11 +112,8 @@ def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count:
         return [Arcs(np.empty(0, np.uint32), np.empty(0, np.uint32), NO_WEIGHTS)] * count
     ends = zip(numberings, columns.reading.ends, strict=True)
     sources, targets = (numbering.find(node_column(table, end)) for numbering, end in ends)
-    weights = (
-        compact(column_weights(table, columns.reading.weight))
-        if columns.reading.weight
-        else NO_WEIGHTS
-    )
+    column = columns.reading.weight
+    weights = compact(column_weights(table, column)) if column else NO_WEIGHTS
     receivers = ((sources + targets) * _SCRAMBLER >> 8) % count
     return Arcs(sources, targets, weights).dealt(receivers, count)
 

@@ -34,7 +34,7 @@ def refine(parts: Parts, context: Context) -> Parts:
         annealed = sweep(parts, schedule, context, _TOLERANCE)
         candidates = (parts, leaving), (annealed, _leaving(annealed))
         parts, leaving = min(candidates, key=lambda candidate: candidate[0].costs().sum())
-        if level.depth:
+        if level.depth > 0:
             return parts
     announce(f"refining the boundary of {level.n_nodes:,} nodes")
     band, places = excerpt(level, _band(parts, leaving), parts.labels)
@@ -57,14 +57,12 @@ def excerpt(level: Level, chosen: Flags, labels: Indices) -> tuple[Level, Parts]
 
     Also returns where each node of the level lies in it.
     """
-    places = level.parts(
-        np.where(chosen, np.cumsum(chosen, dtype=np.uint32) + labels.max(), labels)
-    )
+    own_labels = np.cumsum(chosen, dtype=np.uint32) + labels.max()
+    places = level.parts(np.where(chosen, own_labels, labels))
     edges = InMemory(blocks_of(level).gather_contracted(places.labels, places.count))
-    objective, pins = level.objective.contract(places, edges), np.where(chosen, FREE, labels)
-    return Level(
-        edges, objective, places.loads(), level.loose_bounds, places.restrict(pins)
-    ), places
+    objective = level.objective.contract(places, edges)
+    pins = places.restrict(np.where(chosen, FREE, labels))
+    return Level(edges, objective, places.loads(), level.loose_bounds, pins), places
 
 
 def _leaving(parts: Parts) -> Floats:

@@ -78,10 +78,8 @@ class Piece(NamedTuple):
     def merged(cls, pieces: list["Piece"], count: int) -> "Piece":
         """The sum of the pieces."""
         nodes, lengths, indices, weights = map(np.concatenate, zip(*pieces, strict=True))
-        weights = weights.astype(float, copy=False)
-        return cls._added_up(
-            CSR(offsets(lengths), indices, weights, np.zeros(len(nodes))), nodes, count
-        )
+        rows = CSR(offsets(lengths), indices, np.asarray(weights, float), np.zeros(len(nodes)))
+        return cls._added_up(rows, nodes, count)
 
     @classmethod
     def _added_up(cls, rows: CSR, nodes: NDArray[Any], count: int) -> "Piece":

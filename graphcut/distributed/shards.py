@@ -108,10 +108,8 @@ def agree_on_columns(shards: list[Shard], options: ReadOptions) -> Columns:
     if options.leaves_shape_open and shape_of(sample, options) != "edgelist":
         raise sample.error("this is a matrix or an adjacency list, but Dask reads only edge lists")
     reading = choose_reading(unpacked(sample, options), options)
-    marks, bare = direction_column(reading.table), reading.table.frame.clear()
-    return Columns(
-        options, first, reading._replace(table=replace(reading.table, frame=bare)), marks
-    )
+    bare = replace(reading.table, frame=reading.table.frame.clear())
+    return Columns(options, first, reading._replace(table=bare), direction_column(reading.table))
 
 
 def _speaks_for_all(table: Table) -> bool:

@@ -111,7 +111,6 @@ def _client() -> Iterator[Client]:
             "give each worker more, or split the input into smaller shards"
         ) from None
     except (CancelledError, ClosedClientError, NoWorkerError, OSError) as error:
-        cause = (
-            f"Dask failed ({error})" if client.status == "running" else "lost the Dask scheduler"
-        )
+        is_up = client.status == "running"
+        cause = f"Dask failed ({error})" if is_up else "lost the Dask scheduler"
         raise GraphcutError(f"{cause}; check the cluster and run again") from None

@@ -14,6 +14,7 @@ from graphcut._runtime.frozen import Frozen, FrozenDict
 from graphcut._text.summary import first_names, with_caveats
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import adjacency
+from graphcut.graph.storage import EdgeStore, InMemory
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -102,9 +103,14 @@ class Graph(Frozen):
         return len(self.loops)
 
     @property
+    def store(self) -> EdgeStore:
+        """The edges between distinct nodes, wherever they lie."""
+        return InMemory(self.csr)
+
+    @property
     def n_half_edges(self) -> int:
         """Twice the number of edges between distinct nodes."""
-        return len(self.csr.indices)
+        return self.store.n_arcs
 
     @cached_property
     def n_edges(self) -> int:
@@ -119,7 +125,7 @@ class Graph(Frozen):
     @property
     def row_lengths(self) -> NDArray[np.int64]:
         """Each node's number of neighbours."""
-        return np.diff(self.csr.indptr).view(np.int64)
+        return self.store.row_lengths
 
     @property
     def degrees(self) -> Floats:
@@ -184,7 +190,7 @@ class Graph(Frozen):
             >>> graphcut.as_graph([(0, 1), (2, 3)]).components()
             (array([0, 0, 1, 1], dtype=uint32), 2)
         """
-        return adjacency.components(self.csr)
+        return self.store.components(np.zeros(self.n_nodes, np.uint32))
 
     def attribute(self, name: str) -> NDArray[Any]:
         """Look up one node attribute.

@@ -8,7 +8,6 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import Graph
-from graphcut.graph.storage import InMemory
 from graphcut.methods import Solution
 from graphcut.multilevel.balancing import balance, fill_empty_parts, pack
 from graphcut.multilevel.context import Context, Preset
@@ -39,23 +38,23 @@ def kernighan_lin(
     """Exchange nodes between two parts at a time, in passes that may climb and then roll back."""
     load = np.ones(graph.n_nodes) if node_weight is None else node_weight
     shares = np.ones(k) if shares is None else shares
-    level = replace(cut_level(InMemory(graph.csr), graph.loops, "cut", load), pins=fixed)
+    level = replace(cut_level(graph.store, graph.loops, "cut", load), pins=fixed)
     passes = require_integer("passes", passes, 0)
     if imbalance is None:  # every part lies within one node of its share
         targets, reach = load.sum() * shares / shares.sum(), load.max() * (1 - 1e-6)
         # A part whose share is under one node still takes one, which the others must spare.
         lower = np.maximum((targets - reach) * (targets.min() >= reach), min_size or 0)
-        ladder = [checked_bounds(level, lower, targets + reach)]
+        to_try = [checked_bounds(level, lower, targets + reach)]
         if node_weight is not None and min_size is None:  # one node may be much of a part
             with suppress(GraphcutError):
-                near = Sizes(k, "cut", shares=shares, weighted=True).ladder(level)[0]
+                near = Sizes(k, "cut", shares=shares, weighted=True).bounds_to_try(level)[0]
                 bounds = np.maximum(lower, near.lower), np.minimum(targets + reach, near.upper)
-                ladder.insert(0, checked_bounds(level, *bounds))
+                to_try.insert(0, checked_bounds(level, *bounds))
     else:
         sizes = Sizes(k, "cut", imbalance, shares, min_size, weighted=node_weight is not None)
-        ladder = sizes.ladder(level)
+        to_try = sizes.bounds_to_try(level)
     context = Context.of(level, Preset(fm_passes=passes), rng)
-    return Solution(*meet_first(level, ladder, lambda at: _search(at, shares, initial, context)))
+    return Solution(*meet_first(level, to_try, lambda at: _search(at, shares, initial, context)))
 
 
 def _search(level: Level, shares: Floats, initial: Indices | None, context: Context) -> Parts:

@@ -8,7 +8,6 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph, adjacency
-from graphcut.graph.storage import InMemory
 from graphcut.labels.parts import Assignment
 from graphcut.methods import Solution
 from graphcut.multilevel.community.continuity import inherit_numbers
@@ -43,13 +42,13 @@ def multilevel(
             "or choose the objective 'cut'"
         )
     load = np.ones(graph.n_nodes) if node_weight is None else node_weight
-    level = replace(cut_level(InMemory(graph.csr), graph.loops, objective, load), pins=fixed)
+    level = replace(cut_level(graph.store, graph.loops, objective, load), pins=fixed)
     if initial is not None:
         return _refined(graph, level, sizes, preset, initial, rng)
-    return cut_within(graph, level, sizes, preset, partial(find_cut, rng=rng))
+    return cut_to_sizes(graph, level, sizes, preset, partial(find_cut, rng=rng))
 
 
-def cut_within(
+def cut_to_sizes(
     graph: Graph, level: Level, sizes: Sizes, preset: Preset, search: Search
 ) -> Solution:
     """Parts of the `sizes` asked for, by a `search` in memory or on Dask."""
@@ -58,11 +57,9 @@ def cut_within(
     if sizes.min_size is None and preset.generations:
         # Bounds from both sides leave fewer moves, which one more generation makes up for.
         preset = preset._replace(generations=preset.generations + 1)
-    ladder, level = (
-        sizes.ladder(level),
-        level if sizes.has_bounds else replace(level, load=level.mass),
-    )
-    return Solution(*meet_first(level, ladder, lambda at: search(at, preset)))
+    to_try = sizes.bounds_to_try(level)
+    level = level if sizes.has_bounds else replace(level, load=level.mass)
+    return Solution(*meet_first(level, to_try, lambda at: search(at, preset)))
 
 
 def _refined(
@@ -75,11 +72,11 @@ def _refined(
 ) -> Solution:
     k = sizes.k
     if sizes.has_floor and sizes.min_size is None:
-        ladder = [floor_for_start(graph, level, sizes, start)]
+        to_try = [floor_for_start(graph, level, sizes, start)]
     else:
         loads = adjacency.totals(start, level.load, k)
-        ladder = [sizes.widened(bounds, loads) for bounds in sizes.ladder(level)]
-    labels, notes = meet_first(level, ladder, lambda at: improve(Parts(at, start, k), preset, rng))
+        to_try = [sizes.widened(bounds, loads) for bounds in sizes.bounds_to_try(level)]
+    labels, notes = meet_first(level, to_try, lambda at: improve(Parts(at, start, k), preset, rng))
     if level.pins is None and sizes.shares is None:
         # Like parts can trade places on a coarse level.
         labels = inherit_numbers(labels, Assignment(start.astype(np.int64), list(range(k))))[0]

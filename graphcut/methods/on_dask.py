@@ -8,7 +8,7 @@ from graphcut.distributed import presets
 from graphcut.distributed.graph import ShardedGraph
 from graphcut.errors import GraphcutError, require_choice, require_number
 from graphcut.methods import Solution
-from graphcut.methods.multilevel import cut_within
+from graphcut.methods.multilevel import cut_to_sizes
 from graphcut.multilevel.community.leiden import LEIDEN
 from graphcut.multilevel.cuts.search import PRESETS
 from graphcut.multilevel.cuts.sizes import Sizes, cut_level
@@ -50,4 +50,4 @@ def multilevel(
     preset = PRESETS[require_choice("effort", effort, PRESETS)]
     level = cut_level(graph.blocks.where_it_fits(), graph.loops, objective, np.ones(graph.n_nodes))
     sizes = Sizes(k, objective, imbalance, min_size=min_size)
-    return cut_within(graph, level, sizes, preset, partial(presets.find_cut, rng=rng))
+    return cut_to_sizes(graph, level, sizes, preset, partial(presets.find_cut, rng=rng))

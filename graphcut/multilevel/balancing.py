@@ -63,7 +63,7 @@ def balance(refiner: Refiner) -> None:
 
 def _planned_pairs(refiner: Refiner, overloads: Floats) -> tuple[Integers, Integers]:
     """Match parts that must or can give with those that can or must take, neighbours first."""
-    load, labels, k = refiner.state.load, refiner.parts.labels, refiner.parts.count
+    load, labels, k = refiner.bounded.load, refiner.parts.labels, refiner.parts.count
     if overloads.max() > 0:
         spare, room = overloads.clip(0), refiner.bounds.upper - load
     else:

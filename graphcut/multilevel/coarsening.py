@@ -35,13 +35,11 @@ def shrink(
     constraint: Indices | None = None,
     enough: int = 0,
 ) -> tuple[Hierarchy, Level]:
-    """The steps towards `size` nodes of like mass, and the last level. They stop at `enough`."""
+    """The steps towards `size` nodes of like mass, ending early at `enough`; and the last level."""
     level = replace(Level.of(graph, Quadratic.plain_cut(mass)), constraint=constraint)
-    preset = Preset(capped_clusters, coarsest_nodes=size)
+    context = Context(Preset(capped_clusters, coarsest_nodes=size), rng)
     hierarchy: Hierarchy = []
-    return hierarchy, coarsen(
-        level, hierarchy, Context(preset, rng), lambda at: at.n_nodes > enough
-    )
+    return hierarchy, coarsen(level, hierarchy, context, lambda at: at.n_nodes > enough)
 
 
 def capped_clusters(level: Level, context: Context) -> Parts:
@@ -49,7 +47,7 @@ def capped_clusters(level: Level, context: Context) -> Parts:
     n, size, constraint = level.n_nodes, context.preset.coarsest_nodes, level.constraint
     is_dense = level.n_arcs > max(_DENSE_ARCS, _DENSE_DEGREE * n)
     if is_dense and level.pins is None and context.preset.is_shared(level):
-        start = crowded(level, size)[0].singletons()
+        start = with_size_penalty(level, size)[0].singletons()
         order = visiting_order(level.graph, context.rng)
         small = move_nodes(start, context, _COMMUNITY_TOLERANCE, order)
         if small.count < n / 2:
@@ -58,18 +56,20 @@ def capped_clusters(level: Level, context: Context) -> Parts:
         constraint = overlay(level.pins + np.uint32(1), constraint)  # `FREE` wraps round to 0
     bulk, detached = _bulk(level), _detached_nodes(level, int(size * _MOST_DETACHED))
     # Dense graphs take long steps, since their edges hardly shrink in short ones.
-    total, share, most = float(bulk.sum()), max(_GROWTH, 2 * level.n_arcs / n) / n, 2 / size
+    share = max(_GROWTH, 2 * level.n_arcs / n) / n  # of the total, that one cluster may weigh
+    total, most = float(bulk.sum()), 2 / size
     while True:
         bulk[detached] = cap = total * min(share, most)
         labels, links = np.arange(n, dtype=np.uint32), context.workspace.links(n)
-        join(level.graph, _lightest_first(bulk, context.rng), bulk, cap, labels, links, constraint)
+        order = _lightest_first(bulk, context.rng)
+        join_clusters(level.graph, order, bulk, cap, labels, links, constraint)
         clusters = level.parts(labels, n)
         if clusters.count <= WORTHWHILE * n or share >= most:
             return clusters if size / 2 <= clusters.count <= WORTHWHILE * n else level.singletons()
         share *= _RELAXATION
 
 
-def crowded(level: Level, size: int) -> tuple[Level, float]:
+def with_size_penalty(level: Level, size: int) -> tuple[Level, float]:
     """The level under an objective whose communities are small enough to be clusters.
 
     Also returns their share of the mass. A dense graph's edges shrink only when communities merge.
@@ -81,7 +81,7 @@ def crowded(level: Level, size: int) -> tuple[Level, float]:
     return Level(level.edges, Quadratic((mass,), (volume / 4 / share,)), load=mass), share
 
 
-def join(
+def join_clusters(
     graph: CSR,
     order: Indices,
     mass: Floats,
@@ -128,7 +128,7 @@ def _lightest_first(mass: Floats, rng: np.random.Generator) -> Indices:
 
 
 def _detached_nodes(level: Level, most: int) -> Integers:
-    if not level.depth:
+    if level.depth == 0:
         return np.empty(0, np.intp)
     cut, mass = level.edges.node_cut, level.mass
     ratio = _DETACHED * cut.sum() / (mass.sum() or 1)

@@ -1,4 +1,4 @@
-"""What every phase of the engine is handed: its preset, its chance and its scratch space."""
+"""What every phase of the engine is handed: its preset, its random numbers and scratch space."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -30,19 +30,20 @@ class Preset(NamedTuple):
     way_back: Callable[[Parts, Hierarchy, "Context"], Parts] | None = None  # or `uncoarsen`
 
     runs: tuple[int, int] = (1, 1)  # the fewest and the most
-    budget: int = 0  # between those, the runs together start from about this many arcs
+    budget: int = 0  # between those, the runs together start from about this many arcs (2 an edge)
     threaded_runs: int = 1  # the fewest on a graph that is large enough for threads
     generations: int = 1  # of recombination
     cycles: int = 0  # the V-cycles that improve a given partition
-    shared_arcs: float = np.inf  # all runs share the levels with more arcs,
-    shared_nodes: int = 0  # and with more nodes, than these
-    coarsest_nodes: int = 0
+    shared_arcs: float = np.inf  # see `is_shared`
+    shared_nodes: int = 0
+    coarsest_nodes: int = 1  # coarsening ends at this size
     trials: int = 1  # of each start that depends on chance
     sweeps: int = 0  # in one round of annealing
     rounds: int = 1  # of annealing on each level
     fm_passes: int = 0  # on the finest level, at most
 
     def is_shared(self, level: Level) -> bool:
+        """Whether the level is so large that it is coarsened and refined once for all runs."""
         return level.n_arcs > self.shared_arcs and level.n_nodes > self.shared_nodes
 
 

@@ -1,4 +1,7 @@
-"""The multilevel algorithm. Leiden, Louvain, the cuts and the runs on Dask are presets of it."""
+"""The multilevel algorithm, whose phases a `Preset` fills in.
+
+The presets stand in `community/leiden.py`, `cuts/search.py` and `distributed/presets.py`.
+"""
 
 from collections.abc import Callable
 from functools import reduce
@@ -18,15 +21,16 @@ def search(level: Level, context: Context, hierarchy: Hierarchy | None = None) -
     If `level` is a coarse one already, the way back goes on through the `hierarchy` that led to it.
     """
     preset, hierarchy = context.preset, hierarchy or []
-    top = coarsen(level, hierarchy, context, only_while=preset.is_shared)
+    coarse = coarsen(level, hierarchy, context, only_while=preset.is_shared)
     announce("searching")
-    runs = list(islice(cycle(preset.portfolio), context.run_count(top)))
-    population = context.map(lambda run, context: run(top, context), runs)
+    runs = list(islice(cycle(preset.portfolio), context.run_count(coarse)))
+    population = context.map(lambda run, context: run(coarse, context), runs)
     for generation in range(preset.generations):
         announce(f"recombining, generation {generation + 1} of {preset.generations}")
         population = preset.recombine(population, context) if preset.recombine else population
     announce("refining")
-    return (preset.way_back or uncoarsen)(best_of(population), hierarchy, context)
+    way_back = preset.way_back or uncoarsen
+    return way_back(best_of(population), hierarchy, context)
 
 
 def v_cycle(level: Level, context: Context, hierarchy: Hierarchy | None = None) -> Parts:

@@ -32,12 +32,13 @@ _SMALL_TABLE = 4096
 class Level:
     """A graph, what its partition should minimise, and under which conditions.
 
-    The optional arrays hold a label for each node, which a coarser level inherits.
+    A node has two weights: the objective sees its `mass`, such as its degree, and size bounds count
+    its `load`. The optional arrays hold a label for each node, which a coarser level inherits.
     """
 
     edges: EdgeStore
     objective: Objective
-    load: Floats  # what each node counts towards the bounds
+    load: Floats
     bounds: Bounds = UNBOUNDED
     pins: Indices | None = None  # the part to which a node is fixed, or `FREE`
     constraint: Indices | None = None  # no cluster may mix these labels
@@ -166,9 +167,9 @@ class Parts:
 
     def rank(self) -> tuple[float, float]:
         """Lower is better. On the finest level the bounds come first."""
-        return 0.0 if self.level.depth else self.overload(), float(self.costs().sum())
+        return self.overload() if self.level.depth == 0 else 0.0, float(self.costs().sum())
 
-    def within(self, bounds: Bounds) -> BoundedParts:
+    def bounded_by(self, bounds: Bounds) -> BoundedParts:
         """The labels for a kernel, which changes them in place and keeps these bounds."""
         lower, upper = (bounds.lower, bounds.upper) if bounds.limits_load else (-np.inf, np.inf)
         return BoundedParts(

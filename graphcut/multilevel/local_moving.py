@@ -35,7 +35,8 @@ def move_nodes(
 
     Without a visiting `order`, most nodes are taken to be in place, as after a projection.
     """
-    level, work = start.level, start.level.n_arcs + 1
+    level = start.level
+    work = level.n_arcs + 1  # the neighbours that the last pass activated; at first, all
     margin = _margins(start) if order is None else np.zeros(level.n_nodes)
     order = np.arange(level.n_nodes, dtype=np.uint32) if order is None else order
     extra_targets, count = _extra_targets(start, context.rng)
@@ -47,13 +48,13 @@ def move_nodes(
         sums, links = level.objective.part_sums(parts), workspace.links(level.n_nodes, count)
         return Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
 
-    first, is_bounded = sweeper(context.workspace, margin), level.bounds.limits_load
+    main, is_bounded = sweeper(context.workspace, margin), level.bounds.limits_load
     # Only a shared level has threads to spare. Under bounds, two sweeps could overfill a part.
     if level.n_arcs > LARGE_ARCS and context.preset.is_shared(level) and not is_bounded:
-        second = sweeper(Workspace(), np.zeros_like(margin))
-        work = sweep_in_tandem(first, second, order, least_work)
-    first.run(_BOUNDED if is_bounded else _UNBOUNDED, work)
-    return Parts(level, *renumbered(first.parts.labels, count), is_local_optimum=True)
+        partner = sweeper(Workspace(), np.zeros_like(margin))
+        work = sweep_in_tandem(main, partner, order, least_work)
+    main.run(_BOUNDED if is_bounded else _UNBOUNDED, work)
+    return Parts(level, *renumbered(main.parts.labels, count), is_local_optimum=True)
 
 
 def merge_singletons(
@@ -121,4 +122,4 @@ def _extra_targets(parts: Parts, rng: np.random.Generator) -> tuple[Indices, int
 
 def _for_kernel(parts: Parts) -> AnyParts:
     bounds = parts.level.bounds
-    return parts.within(bounds) if bounds.limits_load else OpenParts(parts.labels)
+    return parts.bounded_by(bounds) if bounds.limits_load else OpenParts(parts.labels)

@@ -61,14 +61,15 @@ class Refiner:
     def __init__(self, parts: Parts, context: Context) -> None:
         level, n = parts.level, parts.level.n_nodes
         self.parts, self.context, self.bounds = parts, context, level.loose_bounds
-        self.graph, self.rule, self.state = level.graph, level.objective, parts.within(self.bounds)
+        self.graph, self.rule = level.graph, level.objective
+        self.bounded = parts.bounded_by(self.bounds)
         self.links = context.workspace.links(n, parts.count)
         nodes, next_nodes, self._boundary = np.empty((3, n + 1), np.uint32)
         self.active = ActiveList(nodes, next_nodes, np.empty(n, np.bool_), margin=np.empty(n))
         self._near = np.ones(n, np.bool_) if parts.near_boundary is None else parts.near_boundary
         parts.near_boundary, parts.known_cut = self._near, np.zeros(parts.count)
-        parts.known_loads = self.state.load if self.bounds.limits_load else None
-        self._earlier = parts.labels.copy()
+        parts.known_loads = self.bounded.load if self.bounds.limits_load else None
+        self._earlier = parts.labels.copy()  # as they were when the boundary was last found
         self._find_boundary()
         self.sums = self.rule.part_sums(parts)
 
@@ -79,7 +80,7 @@ class Refiner:
         self.boundary = self._boundary[:count]
 
     def overloads(self) -> Floats:
-        return self.bounds.overloads(self.state.load)
+        return self.bounds.overloads(self.bounded.load)
 
     def anneal(self, sweeps: int) -> None:
         """Sweep the boundary while it cools, then undo each patch that came out worse."""
@@ -88,7 +89,7 @@ class Refiner:
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
         adopt_better_patches(
             graph=self.graph,
-            parts=self.state,
+            parts=self.bounded,
             rule=self.rule,
             sums=self.sums,
             other=self._earlier.copy(),
@@ -103,13 +104,13 @@ class Refiner:
     def _sweep(self, schedule: Schedule) -> None:
         active, work = self.active, len(self.boundary)
         active.next_nodes[:work], active.listed[:], active.margin[:] = self.boundary, self._near, 0
-        sweeper = Sweeper(self.graph, self.state, self.rule, self.sums, self.links, active)
+        sweeper = Sweeper(self.graph, self.bounded, self.rule, self.sums, self.links, active)
         sweeper.run(schedule, work, self.context.rng)
 
     def best_targets(self, nodes: Indices) -> Indices:
         """For each of some boundary nodes, the other part in which it would gain most."""
         targets = nodes.copy()
-        best_targets(self.graph, self.state, self.rule, self.sums, self.links, targets)
+        best_targets(self.graph, self.bounded, self.rule, self.sums, self.links, targets)
         return targets
 
     def fm(self, passes: int) -> None:
@@ -143,7 +144,7 @@ class Refiner:
         offsets[1:] = np.bincount(pairs, minlength=len(firsts)).cumsum()
         gain = fm_passes(
             graph=self.graph,
-            parts=self.state,
+            parts=self.bounded,
             rule=self.rule,
             sums=self.sums,
             pairs=np.array([firsts, seconds], np.uint32),

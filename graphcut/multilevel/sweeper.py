@@ -30,13 +30,13 @@ class Schedule(NamedTuple):
 class Sweeper(NamedTuple):
     graph: CSR
     parts: AnyParts
-    rule: GainRule
+    rule: GainRule  # the level's objective
     sums: Sums
     links: Links
     active: ActiveSet
 
     def run(self, schedule: Schedule, work: int, rng: np.random.Generator | None = None) -> int:
-        """Make the passes, returning to Python now and then. Returns the work that is left."""
+        """Make the passes, pausing in Python for Ctrl-C. `work` is as in `sweep`."""
         stride = 1 + ARCS_PER_CALL // (len(self.graph.indices) + 1)
         for first in range(0, len(schedule.temperatures), stride):
             work = sweep(

@@ -22,7 +22,7 @@ class Grouping(Protocol):
 
 
 class Objective(GainRule, Protocol):
-    """A NamedTuple of node data, under `inline_methods`: kernels call its `gain` and `update`."""
+    """A NamedTuple of node data, under `record` or `inline_methods`: kernels call its methods."""
 
     @property
     def mass(self) -> Floats:

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import graphcut
-from graphcut.multilevel import local_moving
+from graphcut.multilevel import coarsening, local_moving
 from graphcut.multilevel.community import leiden
+from graphcut.multilevel.cuts import search
 
 
 @pytest.fixture
@@ -55,3 +56,17 @@ def test_no_search_depends_on_the_unit_of_the_weights(make_large, name, options)
         prepare()
         first, *others = (graphcut.communities(matrix * unit, **options) for unit in (1, 1e3, 1e-7))
         assert all(np.array_equal(first.labels, other.labels) for other in others)
+
+
+@pytest.mark.parametrize("objective", ["ncut", "cut"])
+def test_a_renumbered_mesh_is_cut_as_well(monkeypatch, objective):
+    shuffled = np.random.default_rng(0).permutation(3600)
+    matrix = nx.to_scipy_sparse_array(nx.grid_2d_graph(120, 30))[shuffled][:, shuffled]
+    monkeypatch.setattr(search, "_NODES_IN_CACHE", 0)
+    assert graphcut.partition(matrix, 2, objective=objective).cut == 30
+
+
+def test_a_dense_graph_keeps_its_groups_when_local_moving_coarsens_it(monkeypatch):
+    graph = nx.planted_partition_graph(4, 400, 0.1, 0.005, seed=0)
+    monkeypatch.setattr(coarsening, "_DENSE_ARCS", 0)
+    assert graphcut.partition(graph, 4, truth="block").agreement.accuracy == 1

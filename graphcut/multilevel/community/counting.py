@@ -10,7 +10,12 @@ from graphcut.graph.storage import InMemory
 from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.community.leiden import find_communities, louvain_cycle
 from graphcut.multilevel.community.likelihood import likeliest
-from graphcut.multilevel.community.sizing import conform, merge_stray_pieces, rebalance, with_sizes
+from graphcut.multilevel.community.sizing import (
+    meet_bounds,
+    merge_stray_pieces,
+    rebalance,
+    with_sizes,
+)
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.small_components import divide_large_components
@@ -67,9 +72,9 @@ def _divide(
     use_start = start is not None and np.count_nonzero(start.sizes() > 1) >= k
     parts = (start if start and use_start else found).on(with_sizes(found.level, bounds))
     if resolution is not None or level.is_signed:
-        return conform(parts, k, context)
+        return meet_bounds(parts, k, context)
     # The last group only just pays here, so regrouping might trade it for some dangling scrap.
-    parts = conform(parts, k, context, regroup=False)
+    parts = meet_bounds(parts, k, context, regroup=False)
     likely = merge_stray_pieces(likeliest(parts), k, context)
     return parts if likely.overload() else likely
 

@@ -12,7 +12,7 @@ from functools import partial, reduce
 import numpy as np
 
 from graphcut._kernels.csr import Indices
-from graphcut.multilevel.context import Context, Hierarchy, Preset
+from graphcut.multilevel.context import Context, Hierarchy, Partitioner, Preset
 from graphcut.multilevel.driver import search, uncoarsen, v_cycle
 from graphcut.multilevel.level import Level, Parts, best_of, overlay
 from graphcut.multilevel.local_moving import (
@@ -41,7 +41,7 @@ def find_communities(level: Level, context: Context, start: Parts | None = None)
     """The best communities that the preset finds, from `start` if given. Each is connected."""
     if start is None:
         return search(level, context)
-    if not context.preset.cycles:  # Louvain
+    if context.preset.cycles == 0:  # only Louvain's presets have no Leiden cycles
         return _reconnect(louvain_cycle(start.on(level), context), context)
     return _improve(start.on(level), context, context.preset.cycles)
 
@@ -57,7 +57,10 @@ def louvain_clusters(
     scales: tuple[float, ...] = CAUTIOUS,
     move: Callable[[Parts, Context], Parts] = _local_moving,
 ) -> Parts:
-    """Louvain's next level: the communities that local moving finds from singletons."""
+    """Louvain's next level: the communities that local moving finds from singletons.
+
+    Level d has `scales[d]` times the resolution, or the next scale if too few nodes join at that.
+    """
     clusters = level.singletons()
     for scale in scales[level.depth :]:
         clusters = move(clusters.on(level.scaled(scale)), context).on(level)
@@ -79,12 +82,14 @@ def _subcommunities(communities: Parts, context: Context, order: Indices) -> Par
     level = replace(communities.level, incumbent=communities.labels)
     if communities.count < level.n_nodes:
         pieces = merge_singletons(level, context, order, within=communities.labels)
+        if pieces.count == communities.count:  # the same partition, which needs no second look
+            pieces.is_local_optimum = communities.is_local_optimum
         if pieces.count <= _BARELY_SHRUNK * level.n_nodes:
             return pieces
     return communities.on(level)
 
 
-def _singletons(level: Level, context: Context) -> Parts:
+def _one_community_each(level: Level, context: Context) -> Parts:
     """Coarsening ends when no node gains by joining another, so each is a community."""
     return Parts(level, level.singletons().labels, level.n_nodes, is_local_optimum=True)
 
@@ -112,9 +117,14 @@ def leiden_cycles(communities: Parts, context: Context, count: int = 1) -> Parts
     return communities
 
 
-def _run(level: Level, context: Context, scales: tuple[float, ...], cycles: int = 0) -> Parts:
+def _louvain_run(level: Level, context: Context, scales: tuple[float, ...], cycles: int) -> Parts:
     communities = v_cycle(level, context.using(cluster=partial(louvain_clusters, scales=scales)))
-    return leiden_cycles(communities, context, cycles) if cycles else communities
+    return leiden_cycles(communities, context, cycles)
+
+
+def _portfolio(cycles: int) -> tuple[Partitioner, ...]:
+    """A cautious and a bold run, each followed by this many Leiden cycles."""
+    return tuple(partial(_louvain_run, scales=at, cycles=cycles) for at in (CAUTIOUS, BOLD))
 
 
 def _recombine(population: list[Parts], context: Context, cycles: int = 0) -> list[Parts]:
@@ -140,6 +150,7 @@ def _child(parents: list[Parts], context: Context) -> Parts:
 
 
 def _improve(start: Parts, context: Context, cycles: int) -> Parts:
+    """Leiden's method as published, from these communities."""
     return _reconnect(leiden_cycles(_local_moving(start, context), context, cycles), context)
 
 
@@ -169,9 +180,9 @@ def _reconnect(communities: Parts, context: Context) -> Parts:
 
 _DEFAULT = Preset(
     cluster=louvain_clusters,
-    starts=(_singletons,),
+    starts=(_one_community_each,),
     refine=_refine,
-    portfolio=tuple(partial(_run, scales=scales) for scales in (CAUTIOUS, BOLD)),
+    portfolio=_portfolio(cycles=0),
     recombine=_recombine,
     way_back=_way_back,
     # A Leiden cycle gains more than a second run, but that run is free where it has its own
@@ -188,7 +199,7 @@ LEIDEN = {
     "fast": _DEFAULT._replace(runs=(1, 1), recombine=None),
     "default": _DEFAULT,
     "strong": _STRONG._replace(
-        portfolio=tuple(partial(_run, scales=scales, cycles=2) for scales in (CAUTIOUS, BOLD)),
+        portfolio=_portfolio(cycles=2),
         recombine=partial(_recombine, cycles=2),
         cycles=10,
     ),

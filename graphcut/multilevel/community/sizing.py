@@ -41,7 +41,7 @@ def with_sizes(level: Level, bounds: Bounds) -> Level:
     return replace(level, load=np.ones(level.n_nodes), bounds=bounds)
 
 
-def conform(parts: Parts, k: int | None, context: Context, *, regroup: bool = True) -> Parts:
+def meet_bounds(parts: Parts, k: int | None, context: Context, *, regroup: bool = True) -> Parts:
     """Communities within their level's bounds, exactly `k` if given, made by merging these.
 
     Afterwards single nodes move and, with `regroup`, whole pieces too.

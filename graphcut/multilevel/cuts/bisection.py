@@ -59,16 +59,16 @@ def bisect(blocks: Parts, context: Context, trials: int, sweeps: int) -> Parts:
     """
     n, k = blocks.level.n_nodes, blocks.level.bounds.k
     firsts, finer = _firsts(k, blocks.count), _firsts(k, blocks.count + 1)
-    count, left = len(finer) - 1, finer.searchsorted(firsts[:-1])
+    count, left = len(finer) - 1, finer.searchsorted(firsts[:-1])  # each block's first half
     level, start = _for_blocks(blocks.level, finer), left.take(blocks.labels)
     if level.pins is not None:
         start[level.pinned] = level.pins[level.pinned]
     level = replace(level, bounds=_fitted(level.bounds, left, blocks))
-    shift = count * np.arange(trials)[:, None]
+    shift = count * np.arange(trials)[:, None]  # each copy has labels of its own
     labels = (start + shift).astype(np.uint32).ravel()
     copies = Parts(_copies(blocks.on(level), trials), labels, count * trials)
     refiner, givers = Refiner(copies, context), (left[np.diff(firsts) > 1] + shift).ravel()
-    refiner.even_out(givers, givers + 1, SWAP_PATIENCE, swap=True)
+    refiner.even_out(givers, givers + 1, SWAP_PATIENCE, swap=True)  # grows the empty second halves
     if sweeps:
         refiner.anneal(sweeps)
     costs = np.add.reduceat(copies.costs().reshape(trials, count), left, axis=1)

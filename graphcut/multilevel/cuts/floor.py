@@ -7,7 +7,6 @@ mean. It gives way where nothing above it is a real split, and rises where it on
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,11 +31,7 @@ _RAISED, _ON_THE_FLOOR = 0.5, 1.02
 _RAISING_COST = 4
 
 Search = Callable[[Level, Preset], Parts]
-
-
-class Outcome(NamedTuple):
-    labels: Indices
-    notes: tuple[str, ...]
+Outcome = tuple[Indices, tuple[str, ...]]  # labels, and notes for the user
 
 
 @dataclass(frozen=True)
@@ -79,7 +74,7 @@ class _Request:
         return find_flaws(self.graph, self.level, labels, self.components.large_nodes)
 
     def outcome(self, labels: Indices, *notes: str) -> Outcome:
-        return Outcome(labels, (*notes, *self.components.notes("parts")))
+        return labels, (*notes, *self.components.notes("parts"))
 
 
 def cut_above_floor(
@@ -89,7 +84,7 @@ def cut_above_floor(
     request = _Request(graph, level, sizes, preset, search, small_components(graph, sizes.k))
     floor = sizes.min_size or _default_floor(level.load, request.large_load, sizes.k)
     if (labels := request.cut(floor)) is None:
-        return Outcome(*meet_first(level, sizes.ladder(level), lambda at: search(at, preset)))
+        return meet_first(level, sizes.bounds_to_try(level), lambda at: search(at, preset))
     if sizes.min_size or not (request.components.small.any() or floor > level.load.min()):
         return request.outcome(labels)
     return (
@@ -104,17 +99,15 @@ def _lowered(request: _Request, floor: float, labels: Indices) -> Outcome | None
     flaws = request.flaws(labels)
     if any(flaws) and request.sizes.objective != "ncut":
         # The other objectives gather nodes of low degree even where there are groups.
-        by_volume = replace(
-            request.level, objective=Ratio(request.graph.degrees, request.level.edges.node_cut)
-        )
+        ncut = Ratio(request.graph.degrees, request.level.edges.node_cut)
+        by_volume = replace(request.level, objective=ncut)
         sizes = request.sizes._replace(objective="ncut")
         probe = replace(request, level=by_volume, sizes=sizes, preset=PRESETS["fast"]).cut(floor)
         flaws = request.flaws(labels if probe is None else probe)
     if not any(flaws):
         return None
-    free = replace(
-        request, components=request.components.promoted(flaws.slices, request.graph.row_lengths)
-    )
+    components = request.components.promoted(flaws.slices, request.graph.row_lengths)
+    free = replace(request, components=components)
     if (pure := free.cut(0)) is None:
         return None
     loads, sums = request.loads(pure), part_sums(request.graph, pure)

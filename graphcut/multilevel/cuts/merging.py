@@ -58,11 +58,7 @@ def _single_out(level: Level, context: Context) -> Parts:
 
 
 def _merge(level: Level, k: int, noise: float, context: Context) -> Parts:
-    n, labels, heap = (
-        level.n_nodes,
-        level.singletons().labels,
-        context.workspace.heaps(level.n_nodes)[0],
-    )
+    n, labels = level.n_nodes, level.singletons().labels
     merge_parts(
         graph=level.graph,
         cut=level.edges.node_cut.copy(),
@@ -77,7 +73,7 @@ def _merge(level: Level, k: int, noise: float, context: Context) -> Parts:
         labels=labels,
         ring=labels.copy(),
         checked=np.zeros(n, np.bool_),
-        heap=heap,
+        heap=context.workspace.heaps(n)[0],
         links=context.workspace.links(n),
     )
     return level.parts(labels, n)

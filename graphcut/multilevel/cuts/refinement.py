@@ -31,7 +31,7 @@ def refine(parts: Parts, context: Context) -> Parts:
     factor = min((_USUAL_BOUNDARY * n / (len(refiner.boundary) + 1)) ** 0.5, _MOST_SWEEPS)
     for _ in range(preset.rounds):
         refiner.anneal(round(preset.sweeps * factor))
-    if not level.depth:
+    if level.depth == 0:
         if is_bounded:
             balance(refiner)
         if len(refiner.boundary) < _FM_BOUNDARY * n + _FM_NODES * is_bounded:

@@ -59,16 +59,17 @@ _POLISHING_SWEEPS = 80
 
 def find_cut(level: Level, preset: Preset, rng: np.random.Generator) -> Parts:
     """The best partition within the level's bounds that the preset finds."""
-    k, (components, count, order, _) = level.bounds.k, adjacency.breadth_first(level.graph)
+    k = level.bounds.k
+    components, count, order, _ = adjacency.breadth_first(level.graph)
     if count >= k and (packed := pack(level, components)).rank() == (0, 0):
-        return packed
+        return packed  # whole components meet the bounds and cut nothing
     if 1 < count < k and not level.bounds.limits_load:  # under bounds, they may share a part
         level = replace(level, constraint=components)
     announce("coarsening")
     preset = preset._replace(shared_nodes=_RUN_NODES + _RUN_NODES_PER_PART * k)
-    by = _by_merging if _suits_merging(level) else _by_bisection
-    best = by(level, Context.of(level, preset, rng), order)
-    if not level.depth and best.overload():
+    divide = _by_merging if _suits_merging(level) else _by_bisection
+    best = divide(level, Context.of(level, preset, rng), order)
+    if level.depth == 0 and best.overload():
         # Heavy or fixed nodes can leave so few ways to meet the bounds that those must come first.
         return best_of([best, improve(pack(level), preset, rng)])
     return best

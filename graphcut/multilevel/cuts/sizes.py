@@ -66,7 +66,7 @@ class Sizes(NamedTuple):
         least = 0 if self.min_size == 1 and load.sum() < self.k else self.min_size or 0
         return self._bounds(level, np.full(self.k, float(least)), upper)
 
-    def ladder(self, level: Level) -> list[Bounds]:
+    def bounds_to_try(self, level: Level) -> list[Bounds]:
         """The bounds to aim at, then looser ones for where heavy or fixed nodes rule those out."""
         load, hard = level.load, self.hard_bounds(level)
         if self.min_size is not None:
@@ -78,11 +78,11 @@ class Sizes(NamedTuple):
             most = np.maximum(targets * (1 + self._leeway), target_weights(load, self._shares))
             lower, upper = np.maximum(lower, least * (1 - _ROUNDING)), most * (1 + _ROUNDING)
         nearly = np.maximum(lower - heaviest, 0)
-        ladder = [(lower, upper), (nearly, hard.upper), (hard.lower, hard.upper)]
+        to_try = [(lower, upper), (nearly, hard.upper), (hard.lower, hard.upper)]
         if self.is_balanced and self.imbalance is None:  # nobody asked for these 3%
-            ladder.append((hard.lower, hard.upper + heaviest))
+            to_try.append((hard.lower, hard.upper + heaviest))
         possible = []
-        for bounds in ladder:
+        for bounds in to_try:
             with suppress(GraphcutError):  # plainly impossible
                 possible.append(self._bounds(level, *bounds))
         return possible
@@ -140,13 +140,13 @@ def cut_level(edges: EdgeStore, loops: Floats, objective: str, load: Floats | No
 
 
 def meet_first(
-    level: Level, ladder: list[Bounds], solve: Callable[[Level], Parts]
+    level: Level, to_try: list[Bounds], solve: Callable[[Level], Parts]
 ) -> tuple[Indices, tuple[str, ...]]:
     """Labels within the first bounds that can be met, and a note if those are not the first."""
-    best = solve(replace(level, bounds=ladder[0]))
+    best = solve(replace(level, bounds=to_try[0]))
     if not best.overload():
         return best.labels, ()
-    for bounds in ladder[1:]:
+    for bounds in to_try[1:]:
         if (
             bounds.admit(best.loads())
             or not (best := solve(replace(level, bounds=bounds))).overload()
