@@ -4,8 +4,9 @@ The density graph follows shapes and the valleys between them. The rank graph se
 noise of many dimensions, in which distances say little.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -35,11 +36,12 @@ _CLEAR_EVIDENCE, _PATIENCE, _FALLEN = 1.0, 2, 0.9
 _LEAST_MEAN_SIZE = 3  # smaller clusters have too few links to be judged
 _SMALL_SHARE = 1 / 4  # of the mean size of a cluster
 _QUICK_POINTS = 1000  # among fewer, chance matters most and more searches are quick
+_MANY_POINTS = 10_000  # among more, the graph that is built already and one run each will do
 _RUNNERS_UP, _NEAR_K = 3, 0.05  # a k within this share of a better one is no news
 
 
-# From a graph to the clusterings that it suggests.
-Search = Callable[[CSR, Judge, np.random.Generator], Iterator[Clustering]]
+Found = TypeVar("Found")
+Search = Callable[[CSR, np.random.Generator], Iterator[Found]]
 
 
 def choose_clusters(
@@ -54,7 +56,8 @@ def choose_clusters(
     kernels = ["density"] if _has_few_dimensions(cloud) else ["rank"]
     if kernels == ["rank"] and judge.near.overlaps.mean() > _LITTLE_OVERLAP:
         kernels.append("density")
-    found = _judged(graph, [(kernel, _at_any_resolution) for kernel in kernels], judge, rng)
+    search = partial(_at_any_resolution, judge)
+    found = _run_searches(graph, [(kernel, search) for kernel in kernels], rng)
     found = found or [judge.weigh(np.zeros(n, np.uint32))]
     single = judge.single_cluster(rival=min(found, key=_by_evidence))
     best, *others = sorted([single, *found], key=_by_evidence)
@@ -71,16 +74,23 @@ def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indic
     if k in (1, n):
         return np.arange(n, dtype=np.uint32) % np.uint32(k)
     announce("clustering")
-    judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=True)
-    by_ncut, by_modularity = partial(_by_ncut, cloud, k), partial(_by_modularity, k)
-    searches: list[tuple[str, Search]] = [("density", by_ncut)]
-    if _has_few_dimensions(cloud):  # without regard to density, sparse clusters stay whole
-        searches.append(("shared", by_ncut))
-    else:
+    is_large = n > _MANY_POINTS
+    by_ncut = partial(_by_ncut, cloud, k)
+    by_modularity = partial(_by_modularity, k, "fast" if is_large else "default")
+    searches: list[tuple[str | None, Search[Indices]]] = [
+        (None if is_large else "density", by_ncut)
+    ]
+    if not _has_few_dimensions(cloud):
         searches.append(("rank", by_modularity))
         if n < _QUICK_POINTS:
             searches += [("density", by_modularity), ("shared", partial(_by_eigenvectors, k))]
-    return min(_judged(graph, searches, judge, rng), key=_by_evidence).labels
+    elif not is_large:  # without regard to density, sparse clusters stay whole
+        searches.append(("shared", by_ncut))
+    found = _run_searches(graph, searches, rng)
+    if len(found) == 1:
+        return found[0]
+    judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=True)
+    return min(map(judge.weigh, found), key=_by_evidence).labels
 
 
 def neighbours_needed(cloud: Cloud) -> int:
@@ -88,25 +98,30 @@ def neighbours_needed(cloud: Cloud) -> int:
     return _DENSITY_NEIGHBORS if _has_few_dimensions(cloud) else _MOST_NEIGHBORS
 
 
-def _judged(
-    graph: PointGraph, searches: list[tuple[str, Search]], judge: Judge, rng: np.random.Generator
-) -> list[Clustering]:
-    """The candidates of each search, on the graph of its kernel or on one that the user shaped."""
+def _run_searches(
+    graph: PointGraph,
+    searches: Sequence[tuple[str | None, Search[Found]]],
+    rng: np.random.Generator,
+) -> list[Found]:
+    """What each search finds on the graph of its kernel.
+
+    `None` stands for `graph` itself, which also serves all searches if the user shaped it.
+    """
     cloud = graph.cloud
 
-    def run(task: tuple[tuple[str, Search], np.random.Generator]) -> list[Clustering]:
-        (kernel, search), stream = task
-        if graph.is_default:
+    def run(number: int) -> list[Found]:
+        kernel, search = searches[number]
+        if kernel and graph.is_default:
             csr = neighbourhood_graph(cloud, _neighbours(cloud, kernel), kernel)
         else:
             csr = bridged(graph.csr, cloud)
-        return list(search(csr, judge, stream))
+        return list(search(csr, streams[number]))
 
-    tasks = zip(searches, rng.spawn(len(searches)), strict=True)
-    return [found for some in parallel_map(run, tasks) for found in some]
+    streams = rng.spawn(len(searches))
+    return [found for some in parallel_map(run, range(len(searches))) for found in some]
 
 
-def _at_any_resolution(graph: CSR, judge: Judge, rng: np.random.Generator) -> Iterator[Clustering]:
+def _at_any_resolution(judge: Judge, graph: CSR, rng: np.random.Generator) -> Iterator[Clustering]:
     """From modularity's usual resolution both ways, until the evidence has clearly fallen."""
     n, best = graph.n_nodes, 0.0
     ladder = Ladder(graph, max(min(n / _POINTS_PER_RESOLUTION, 2 * n**0.5), 2), rng)
@@ -124,31 +139,25 @@ def _at_any_resolution(graph: CSR, judge: Judge, rng: np.random.Generator) -> It
                 break
 
 
-def _by_ncut(
-    cloud: Cloud, k: int, graph: CSR, judge: Judge, rng: np.random.Generator
-) -> Iterator[Clustering]:
+def _by_ncut(cloud: Cloud, k: int, graph: CSR, rng: np.random.Generator) -> Iterator[Indices]:
     """The least Ncut. A small cluster in it may be mere outliers, so it needs a rival without any.
 
     In more than a few dimensions, the rank graph gives that one.
     """
-    yield judge.weigh(labels := least_ncut(bridged(graph, cloud, most=k), k, 0, rng))
+    yield (labels := least_ncut(bridged(graph, cloud, most=k), k, 0, rng))
     smallest = int(_SMALL_SHARE * graph.n_nodes / k)
     if np.bincount(labels).min() < smallest and _has_few_dimensions(cloud):
-        yield judge.weigh(least_ncut(bridged(graph, cloud), k, smallest, rng))
+        yield least_ncut(bridged(graph, cloud), k, smallest, rng)
 
 
-def _by_modularity(
-    k: int, graph: CSR, judge: Judge, rng: np.random.Generator
-) -> Iterator[Clustering]:
-    yield judge.weigh(exact_communities(graph, k, rng))
+def _by_modularity(k: int, effort: str, graph: CSR, rng: np.random.Generator) -> Iterator[Indices]:
+    yield exact_communities(graph, k, effort, rng)
 
 
-def _by_eigenvectors(
-    k: int, graph: CSR, judge: Judge, rng: np.random.Generator
-) -> Iterator[Clustering]:
+def _by_eigenvectors(k: int, graph: CSR, rng: np.random.Generator) -> Iterator[Indices]:
     """As by Ng, Jordan and Weiss (2002)."""
     points = unit_rows(View.of(graph, k, rng).eigenmap(k))
-    yield judge.weigh(round_embedding(points, k, "kmeans", rng, starts=2))
+    yield round_embedding(points, k, "kmeans", rng, starts=2)
 
 
 def _neighbours(cloud: Cloud, kernel: str) -> int:

@@ -62,8 +62,8 @@ class Ladder:
         )
 
 
-def exact_communities(graph: CSR, k: int, rng: np.random.Generator) -> Indices:
-    bounds, context = size_bounds(graph.n_nodes, k, None, None), Context(LEIDEN["default"], rng)
+def exact_communities(graph: CSR, k: int, effort: str, rng: np.random.Generator) -> Indices:
+    bounds, context = size_bounds(graph.n_nodes, k, None, None), Context(LEIDEN[effort], rng)
     return exactly(_modularity_level(graph), k, bounds, context, None, None)[0]
 
 
