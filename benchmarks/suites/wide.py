@@ -39,7 +39,7 @@ def with_k(settings: Settings) -> Iterator[str]:
 
 
 def _table(settings: Settings, methods: dict, timed_against: list[str]) -> Iterator[str]:
-    """ARI and time from the raw rows. A peer that is stopped is left out of its mean."""
+    """ARI and time from the raw rows. A peer that was stopped anywhere has no mean."""
     yield from header("points", "rows × columns", "classes", *methods, "speed-up")
     scores, ratios = {name: [] for name in methods}, []
     for name in settings.graphs or point_sets.wide_names():
@@ -51,7 +51,7 @@ def _table(settings: Settings, methods: dict, timed_against: list[str]) -> Itera
         ratios.append(fastest / results["graphcut"].seconds)
         size, cells = "{:,} × {:,}".format(*points.shape), map(figures, results.values())
         yield row(Path(name).stem, size, len(set(truth)), *cells, f"{ratios[-1]:.1f}")
-    means = (f"{np.mean(column):.3f}" for column in scores.values())
+    means = (f"{np.mean(at):.3f}" if len(at) == len(ratios) else "" for at in scores.values())
     yield row("mean", "", "", *means, f"{geometric_mean(ratios):.1f}")
 
 

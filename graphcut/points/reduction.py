@@ -117,7 +117,8 @@ def fit_enough(rows: Any, members: Indices) -> Projection | None:
 def _axes_above_noise(shares: Floats, noise: float) -> int:
     """How many axes to keep. Some go only where they are noise, and the others clearly are not."""
     needed, excess = len(shares), shares - noise
-    while needed > _FEWEST_AXES:
+    # A faint signal on many axes looks like noise, so some axis must hold twice as much.
+    while needed > _FEWEST_AXES and excess.max() > noise:
         first, second = excess[: needed // 2].sum(), excess[needed // 2 :]
         if second.mean() > _NOISE_MARGIN * noise or first < _CLEAR * max(second.sum(), noise / 2):
             break

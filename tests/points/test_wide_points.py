@@ -96,6 +96,13 @@ def test_the_axes_follow_the_signal(shape, noise, axes):
     assert result.graph.cloud.space.rows.shape[1] in axes and result.agreement.ari > 0.95
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_faint_signal_on_all_axes_loses_none_to_noise(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(700, 128))[np.arange(2800) % 700] + rng.normal(0, 1.3, (2800, 128))
+    assert from_points(points, neighbors=1).cloud.space.rows.shape[1] >= 64
+
+
 def test_textbook_graphs_keep_every_column():
     points = mixture(300, 4, 100, 1)[0]
     for options in {"kernel": "binary"}, {"metric": "manhattan"}, {"reduce": 0}:
