@@ -210,3 +210,9 @@ def test_a_result_says_how_many_parts_are_isolated_nodes():
     result = graphcut.communities(with_cliques(nx.ring_of_cliques(4, 10), 1, 1, 1, linked=False))
     assert "3 of the 7 parts are isolated nodes" in str(result)
     assert "\n" not in repr(graphcut.communities(nx.ring_of_cliques(4, 10)))
+
+
+def test_parts_that_hang_by_few_edges_meet_the_floor_early(shared_data):
+    """Meeting it on the finest level alone gives 7.4."""
+    graph = graphcut.read_graph(shared_data / "graphs/add20.edges.gz")
+    assert np.mean([graphcut.partition(graph, 32, seed=seed).ncut for seed in range(10)]) < 7

@@ -13,7 +13,7 @@ from graphcut.multilevel.refiner import Refiner
 # A preset's sweeps are meant for a level with this share of its nodes on the boundary. A shorter
 # boundary is cheaper to sweep and takes longer to straighten, so it gets up to 6 times as many.
 _USUAL_BOUNDARY, _MOST_SWEEPS = 0.6, 6
-# Parts of more than 50 nodes, of which under 12 lie on the boundary, hang together by a few edges.
+# The nodes of a large part, and those on a short boundary, for each part.
 _LARGE_PART, _SHORT_BOUNDARY = 50, 12
 # With more than this share of the nodes on the boundary, annealing leaves nothing for FM. Under
 # bounds, a boundary of a few nodes more gets it anyway, since it can swap what annealing cannot.
@@ -36,11 +36,17 @@ def refine(parts: Parts, context: Context) -> Parts:
             balance(refiner)
         if len(refiner.boundary) < _FM_BOUNDARY * n + _FM_NODES * is_bounded:
             refiner.fm(preset.fm_passes)
-    elif is_bounded and len(refiner.boundary) / _SHORT_BOUNDARY < parts.count < n / _LARGE_PART:
+    elif is_bounded and _hang_by_few_edges(parts, len(refiner.boundary)):
         # As in a tree, load that is still misplaced on a finer level would cost an edge a twig.
         balance(refiner)
         refiner.fm(passes=1)
     return parts
+
+
+def _hang_by_few_edges(parts: Parts, n_boundary: int) -> bool:
+    """In a balanced cut, a short boundary may only mean that the parts have few coarse nodes."""
+    are_large = parts.level.n_nodes > _LARGE_PART * parts.count
+    return n_boundary < _SHORT_BOUNDARY * parts.count and (are_large or parts.level.is_ratio)
 
 
 def recombine(
