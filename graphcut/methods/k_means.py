@@ -16,7 +16,7 @@ def k_means(graph: PointGraph, k: int, *, rng: np.random.Generator) -> Solution:
     if cloud.space.metric == "precomputed":
         raise GraphcutError("k-means needs coordinates; choose another method")
     if not isinstance(points, np.ndarray):
-        points = points[:, np.flatnonzero(np.bincount(points.indices, minlength=1))]
+        points = points[:, np.union1d(points.indices, [0])]
         if len(cloud.point_of) * points.shape[1] > _MAX_DENSE_CELLS:
             raise GraphcutError(
                 f"k-means is past its limit of {_MAX_DENSE_CELLS:,} rows × columns; "

@@ -93,7 +93,10 @@ def _count_clusters(views: list[View], rng: np.random.Generator) -> int:
 
     def step(view: View, k: int) -> float:
         sums = part_sums(view.coarse_graph, round_embedding(view.vectors[:, :k], k, "qr", rng))
-        return float(view.values[k] / ((sums.leaving / sums.volumes).max() + 0.5 / len(view.mass)))
+        return float(
+            view.values[k]
+            / (adjacency.quotients(sums.leaving, sums.volumes).max() + 0.5 / len(view.mass))
+        )
 
     steps = np.array([sum(step(view, k) for view in views) for k in counts.tolist()])
     return int(counts[np.argmax(steps / counts**0.6)]) if len(counts) else 1

@@ -165,3 +165,15 @@ def test_a_column_of_vectors_is_taken_alone_and_never_left_out_unseen(library):
     with pytest.raises(GraphcutError, match="'vector' holds a vector in each row"):
         cluster(frame)
     assert cluster(frame, 2, ignore="vector").k == 2
+
+
+def test_k_means_takes_a_matrix_of_zeros():
+    assert cluster(csr_array((5, 3)), method="k-means").k == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["self-tuning", "spectral", "density-peaks"])
+def test_points_that_no_mutual_edge_reaches_get_a_cluster(method):
+    points = np.random.default_rng(0).normal(size=(140, 40))
+    result = cluster(points, method=method, graph="mutual-knn", neighbors=5)
+    assert any("no edge reaches" in note for note in result.notes) and result.sizes.sum() == 140
