@@ -116,6 +116,8 @@ def test_a_table_says_how_its_columns_were_treated(save):
         TABLE.replace(",", "\t"),
         TABLE.replace(",,", ",NA,"),
         TABLE.replace(",,", ",?,"),
+        TABLE.replace("price\n", "price\n,(cm),,[$]\n"),
+        TABLE.replace("price\n", "price\n-,-,-,-\n"),
         TABLE + "\nTotal,22,,160",
         TABLE.replace("0\n", "0 kg\n"),
         "Prices in May\n\n" + TABLE,

@@ -19,7 +19,7 @@ from graphcut.io.read.options import TableOptions
 from graphcut.io.read.points import Choice, Columns, Points
 from graphcut.io.read.tables import Table, open_sources, read_table
 from graphcut.io.read.tables.dates import as_days
-from graphcut.io.read.tables.headers import holds_numbers, is_footer, is_number
+from graphcut.io.read.tables.headers import holds_numbers, is_footer, is_mark, is_number
 from graphcut.io.read.tables.reading import frame_table
 from graphcut.io.read.tables.table import MISSING, NUMBER, is_missing, listed, narrowed
 
@@ -37,7 +37,7 @@ _VECTOR_LENGTH = 8
 def file_points(path: str, choice: Choice, reading: Mapping[str, Any]) -> Points:
     options = TableOptions(**reading)
     table = read_table(open_sources(path, options.encoding), options, _names_features)
-    return replace(_table_points(_without_footer(table), choice), path=path)
+    return replace(_table_points(_without_footer(_without_units(table)), choice), path=path)
 
 
 @uses_polars
@@ -58,6 +58,18 @@ def frame_points(frame: Any, choice: Choice, decimal: str | None) -> Points:
     if index.is_unique and choice.id is None and not np.array_equal(index, range(len(frame))):
         points = replace(points, names=index.to_numpy())
     return replace(points, frame_index=index)
+
+
+def _without_units(table: Table) -> Table:
+    """A row of units or dashes under the header would be a point without any value."""
+    if not table.has_header or len(table.frame) < 2:
+        return table
+    first = table.frame.row(0, named=True)
+    filled = {name: str(cell).strip() for name, cell in first.items() if cell not in (None, "")}
+    if not filled or not all(map(is_mark, filled.values())):
+        return table
+    bare = table.without_row(0, "skipped a row of units or dashes")
+    return bare if any(map(bare.is_numeric, filled)) else table
 
 
 def _without_footer(table: Table) -> Table:

@@ -13,7 +13,7 @@ from graphcut.io.read.edge_tables.evidence import ENOUGH_ROWS
 from graphcut.io.read.nodes import all_match
 from graphcut.io.read.options import ReadOptions
 from graphcut.io.read.tables import Table
-from graphcut.io.read.tables.headers import is_footer, is_number
+from graphcut.io.read.tables.headers import is_footer, is_mark, is_number
 from graphcut.io.read.tables.layout import HEAD_LINES
 from graphcut.io.read.tables.table import MISSING, NUMBER
 
@@ -95,7 +95,7 @@ def _is_units_row(frame: pl.DataFrame) -> bool:
     measures = [below[name] for name in worded if name in below and below[name].count() > 1]
     heads_numbers = any(all_match(column, f"^{NUMBER}$") for column in measures)
     are_words = heads_numbers and not any(map(is_number, cells.values()))
-    are_marks = all(re.fullmatch(r":?[-=]+:?|[(\[]\D*[)\]]", cell) for cell in cells.values())
+    are_marks = all(map(is_mark, cells.values()))
     recurs = (cell in column for column in below for cell in cells.values())
     return (are_words or are_marks) and not any(recurs)
 

@@ -131,3 +131,8 @@ def _rstripped(row: Cells) -> Cells:
     if not row or row[-1]:
         return row
     return row[: max((index + 1 for index, cell in enumerate(row) if cell), default=0)]
+
+
+def is_mark(cell: str) -> bool:
+    """Dashes, or a unit in brackets, as stand under a header."""
+    return bool(re.fullmatch(r":?[-=]+:?|[(\[]\D*[)\]]", cell))
