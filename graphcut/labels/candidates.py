@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+RUNNERS_UP = 3  # how many are listed after the chosen one
+
 
 class Candidate(NamedTuple):
     """A number of groups, and how much speaks for it. More is better."""

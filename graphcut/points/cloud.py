@@ -18,10 +18,9 @@ from graphcut.points.features import MANY_COLUMNS, Treatment, fit_treatment
 from graphcut.points.neighbourhoods import Neighbourhoods
 from graphcut.points.neighbours import Neighbours, Space
 from graphcut.points.reduction import (
-    Projection,
     Reduction,
     common_length,
-    fit_enough,
+    fit_projection,
     row_lengths,
     unit_length,
 )
@@ -70,7 +69,7 @@ class Cloud:
         n_empty = int(np.count_nonzero(row_lengths(rows) == 0)) if by_direction else 0
         point_of, first_row = _distinct(rows)
         notes = [*treatment.notes, *["rows compared by direction"] * (by_direction and not metric)]
-        if projection := _projection(rows, first_row, axes):
+        if projection := fit_projection(rows, first_row, axes):
             count = projection.axes.shape[1]
             notes.append(f"{rows.shape[1]:,} columns reduced to {count} principal axes")
         reduction = Reduction(length if by_direction else None, n_empty > 0, projection)
@@ -162,14 +161,6 @@ def _sparse_if_mostly_zeros(rows: Any) -> Any:
         return rows
     sample = rows[:: len(rows) // 100 + 1]
     return csr_array(rows, dtype=float) if (sample != 0).mean() < _SPARSE_SHARE else rows
-
-
-def _projection(rows: Any, members: Indices, axes: int | None) -> Projection | None:
-    if axes is None:
-        return fit_enough(rows, members)
-    return (
-        Projection.fit(rows, members, axes) if 0 < axes < min(rows.shape[1], len(members)) else None
-    )
 
 
 def _distinct(rows: Any) -> tuple[Indices, Indices]:

@@ -94,14 +94,22 @@ def _orthonormal(columns: Any) -> Singles:
     return np.asarray(columns @ (rotation / np.sqrt(squares)), np.float32)
 
 
-def fit_enough(rows: Any, members: Indices) -> Projection | None:
-    """The projection on as many axes as the rows need, or `None` if they need all.
+def fit_projection(rows: Any, members: Indices, count: int | None) -> Projection | None:
+    """The projection on `count` axes, or `None` if that is no fewer. `None` finds the count."""
+    if count is None:
+        if isinstance(rows, np.ndarray):
+            return _fit_enough(rows, members)
+        count = _USUAL_AXES
+    reduces = 0 < count < min(rows.shape[1], len(members))
+    return Projection.fit(rows, members, count) if reduces else None
 
-    Dense rows that are held out show whether the usual number loses too much, or is mostly noise.
+
+def _fit_enough(rows: Floats, members: Indices) -> Projection | None:
+    """The projection on as many axes as dense rows need, or `None` if they need all.
+
+    Rows that are held out show whether the usual number loses too much, or is mostly noise.
     """
     n, n_columns, count = len(members), rows.shape[1], _USUAL_AXES
-    if not isinstance(rows, np.ndarray):
-        return Projection.fit(rows, members, count) if count < min(n_columns, n) else None
     is_held_out = np.arange(n) % max(n // _HELD_OUT_ROWS, 8) == 0
     while count < min(n_columns, n // 2):
         projection = Projection.fit(rows, members[~is_held_out], count)

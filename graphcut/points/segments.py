@@ -47,6 +47,7 @@ def count_segments(graph: CSR, colours: NDArray[np.float32], rng: np.random.Gene
     if not (variance := float(np.einsum("ij,ij", offsets, offsets))):
         return 1
     sizes, sums = superpixels.sizes(), np.array([superpixels.totals(at) for at in offsets])
+    own_means = sums / sizes
     coarse = adjacency.contract(graph, superpixels.labels, superpixels.count)
     ends = adjacency.edge_sources(coarse), coarse.indices
 
@@ -59,10 +60,11 @@ def count_segments(graph: CSR, colours: NDArray[np.float32], rng: np.random.Gene
         k = int(np.count_nonzero(areas >= _SMALLEST_SHARE * areas.mean()))
         means = np.array([regions.totals(at) for at in sums]) / areas
         if k > 1 and (explained := float((means**2 @ areas).sum()) / variance):
-            first, second = (at[labels[ends[0]] != labels[ends[1]]] for at in ends)
+            is_border = labels[ends[0]] != labels[ends[1]]
+            first, second = (at[is_border] for at in ends)
             # How much of the difference between two regions arises right at their border.
             between = steps(means, labels[first], labels[second])
-            sharpness = min(steps(sums / sizes, first, second) / between, 1) if between else 0
+            sharpness = min(steps(own_means, first, second) / between, 1) if between else 0
             gain = -np.log(1 - explained + _UNSEEN_VARIANCE) * sharpness
             best = max(best, (gain - _PER_DOUBLING * np.log2(k) - _PER_SEGMENT * k, k))
     return best[1]

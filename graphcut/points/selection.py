@@ -13,7 +13,7 @@ import numpy as np
 from graphcut._kernels.csr import CSR, Indices
 from graphcut._runtime.parallel import parallel_map
 from graphcut._runtime.progress import announce
-from graphcut.labels.candidates import Candidate
+from graphcut.labels.candidates import RUNNERS_UP, Candidate
 from graphcut.multilevel.community.ladder import Ladder, exact_communities
 from graphcut.points.cloud import Cloud, PointGraph
 from graphcut.points.eigenmap import View
@@ -37,7 +37,7 @@ _LEAST_MEAN_SIZE = 3  # smaller clusters have too few links to be judged
 _SMALL_SHARE = 1 / 4  # of the mean size of a cluster
 _QUICK_POINTS = 1000  # among fewer, chance matters most and more searches are quick
 _MANY_POINTS = 10_000  # among more, the graph that is built already and one run each will do
-_RUNNERS_UP, _NEAR_K = 3, 0.05  # a k within this share of a better one is no news
+_NEAR_K = 0.05  # a k within this share of a better one is no news
 
 
 Found = TypeVar("Found")
@@ -65,7 +65,7 @@ def choose_clusters(
     for evidence, k, _ in others:
         if all(abs(k - listed.k) > _NEAR_K * listed.k for listed in candidates):
             candidates.append(Candidate(k, evidence))
-    return best.labels, tuple(candidates[: 1 + _RUNNERS_UP])
+    return best.labels, tuple(candidates[: 1 + RUNNERS_UP])
 
 
 def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indices:

@@ -9,7 +9,7 @@ from graphcut._kernels.csr import CSR, Flags, Floats
 from graphcut._runtime.frozen import Frozen
 from graphcut._text.summary import Caveat
 from graphcut.graph import adjacency
-from graphcut.labels.candidates import Candidate
+from graphcut.labels.candidates import RUNNERS_UP, Candidate
 from graphcut.spectral.accuracy import ROUNDING_FLOOR, Accuracy
 from graphcut.spectral.density import count_below, count_below_gap
 from graphcut.spectral.solver import node_masses, smallest_eigenpairs
@@ -19,7 +19,6 @@ _USUAL_MAX_K = 50
 # The exact count of k groups among n nodes takes n·k² steps. Past these it is only estimated.
 _MAX_WORK = 2e10
 _LOW_VALUE = 0.2
-_RUNNERS_UP = 3
 _ACCURACY = Accuracy(1e-2, 1e-9, span=True)
 _FIRST_COUNT = 19
 _PATCH_PER_GROUP, _MESH_DEPTH = 200, 15
@@ -63,7 +62,7 @@ class Estimate(Frozen):
         """k and its runners-up. The evidence for each is the gap after that many eigenvalues."""
         gaps = np.diff(np.minimum(self.eigenvalues, 1))
         others = [at + 1 for at in np.argsort(-gaps, kind="stable").tolist() if at + 1 != self.k]
-        ks = self.k, *others[:_RUNNERS_UP]
+        ks = self.k, *others[:RUNNERS_UP]
         return tuple(Candidate(k, float(gaps[k - 1]) if k <= len(gaps) else np.nan) for k in ks)
 
     @property
