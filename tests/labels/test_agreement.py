@@ -78,3 +78,15 @@ def test_the_best_match_equals_the_dense_solvers(scale):
         assert len(set(rows)) == len(set(columns)) == np.count_nonzero(table[rows, columns])
         best = table[linear_sum_assignment(table, maximize=True)].sum()
         assert table[rows, columns].sum() == pytest.approx(best)
+
+
+@pytest.mark.parametrize("shape", [(40, 900), (900, 700), (800, 800), (70, 70)])
+@pytest.mark.parametrize("skew", [1, 3])
+def test_the_best_match_of_many_classes_equals_the_dense_solvers(shape, skew):
+    """Unrelated labels tie everywhere and need long paths. These tables take the compiled route."""
+    rng = np.random.default_rng(0)
+    table = np.zeros(shape, np.int64)
+    np.add.at(table, tuple((size * rng.random(6000) ** skew).astype(int) for size in shape), 1)
+    rows, columns = best_match(csr_array(table))
+    assert len(set(rows)) == len(set(columns)) == np.count_nonzero(table[rows, columns])
+    assert table[rows, columns].sum() == table[linear_sum_assignment(table, maximize=True)].sum()
