@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 PYTEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 UV := $(BIN)/uv --quiet
 
-.PHONY: demo test test-install test-oldest test-newest lint docs bench
+.PHONY: demo test test-install test-oldest test-newest lint docs bench performance performance-pages
 
 demo: $(VENV)/.installed
 	$(BIN)/graphcut partition data/les-miserables.csv -k 4
@@ -40,6 +40,12 @@ docs: $(VENV)/.installed-docs
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+performance: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks --store $(ARGS)
+
+performance-pages: $(VENV)/.installed-test
+	$(BIN)/python -m benchmarks.pages
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -10,7 +10,7 @@ nav:
   - choosing.md
   - Guides: [cuts.md, communities.md, points.md, spectral.md, comparing.md, trust.md, pictures.md, dask.md]
   - With other libraries: [migration.md, networkx.md, estimators.md]
-  - Reference: [mathematics.md, files.md, formats.md, objects.md, nodes.md, writing.md, command-line.md, api.md, performance.md, limits.md]
+  - Reference: [mathematics.md, files.md, formats.md, objects.md, nodes.md, writing.md, command-line.md, api.md, performance.md, measurements.md, limits.md]
   - The code: [architecture.md, development.md]
 
 theme:

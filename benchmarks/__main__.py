@@ -1,28 +1,36 @@
 """The one command that runs every benchmark."""
 
-import platform
+import time
+import traceback
 from pkgutil import resolve_name
 
 import click
 
+from benchmarks import pages, storing
 from benchmarks.harness import Settings
-from graphcut._runtime.parallel import thread_count
 
-SUITES = {
+# The suites behind the main claims. `headline` runs them all.
+HEADLINE = {
     "ncut": "cuts:ncut",
     "ratio-cut": "cuts:ratio_cut",
-    "size-floor": "community:size_floor",
-    "tiny": "tiny:optima",
-    "growth": "cuts:growth",
+    "families": "cuts:families",
+    "spectrum": "spectra:three_digits",
     "balanced": "balanced:against_metis",
     "balanced-strong": "balanced:strong",
-    "balanced-records": "balanced:records",
+    "communities": "community:leiden",
+    "small-graphs": "small:small_graphs",
+    "recovery": "community:recovery",
+    "growth": "growth:growth",
+    "first-run": "overheads:first_run",
+}
+SUITES = HEADLINE | {
+    "scaling": "scaling:scaling",
+    "size-floor": "community:size_floor",
+    "tiny": "tiny:optima",
     "kernighan-lin": "balanced:kernighan_lin",
     "large-k": "balanced:large_k",
-    "spectrum": "spectra:three_digits",
-    "spectrum-loose": "spectra:loose",
     "spectrum-awkward": "spectra:awkward",
-    "spectrum-growth": "spectra:growth",
+    "spectrum-growth": "growth:spectrum",
     "spectral": "spectra:spectral",
     "fiedler": "spectra:fiedler",
     "estimate-k": "spectra:counts",
@@ -47,11 +55,8 @@ SUITES = {
     "report": "reports:report",
     "drawing": "reports:drawing",
     "layout": "layouts:layouts",
-    "leiden": "community:leiden",
     "label-propagation": "community:label_propagation",
     "from-networkx": "community:from_networkx",
-    "recovery": "community:recovery",
-    "community-growth": "community:growth",
     "chance": "chance:chance",
     "chance-speed": "chance:speed",
     "dask": "sharded:sharded",
@@ -59,30 +64,59 @@ SUITES = {
     "small-call": "overheads:small_call",
     "width-communities": "awkward:communities",
     "width-cuts": "awkward:balanced_cuts",
-    "cores": "awkward:cores",
     "width-conversions": "width:conversions",
     "width-scores": "width:scores",
     "width-files": "width:files",
     "width-documents": "width:documents",
-    "start-up": "overheads:start_up",
+}
+# Where a suite departs from the defaults of `Settings`.
+DEFAULTS = {
+    "ncut": {"cap": 2, "repeats": 5},
+    "ratio-cut": {"cap": 2, "repeats": 5},
+    "families": {"cap": 3, "repeats": 2},
+    "spectrum": {"cap": 3, "repeats": 5},
+    "spectrum-awkward": {"cap": 2},
+    "balanced": {"cap": 3, "repeats": 5},
+    "balanced-strong": {"cap": 15, "repeats": 2},
+    "communities": {"cap": 10, "repeats": 5},
+    "small-graphs": {"repeats": 15},
+    "recovery": {"cap": 10, "repeats": 1},
+    "growth": {"repeats": 2},
 }
 
 
 @click.command(epilog="Example: python -m benchmarks ncut -g 4elt -g lfr-1m -k 8")
-@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
-@click.option("-g", "--graph", "graphs", multiple=True, help="A shared or generated graph.")
+@click.argument("suites", nargs=-1, type=click.Choice(["headline", *SUITES]))
+@click.option("-g", "--graph", "graphs", multiple=True, help="A real or generated graph.")
 @click.option("-k", "ks", type=int, multiple=True, help="A number of parts.")
-@click.option("--cap", default=40.0, show_default=True, help="Seconds allowed to a peer's call.")
-@click.option("--repeats", default=3, show_default=True, help="The most runs of one call.")
-def main(suites: tuple[str, ...], **settings: object) -> None:
-    """Print the tables of SUITES, or of all, as Markdown. -g and -k replace a suite's own lists."""
-    addresses = {name: f"benchmarks.suites.{SUITES[name]}" for name in suites or SUITES}
-    machine = f"{platform.system()} {platform.machine()}, {thread_count()} cores"
-    click.echo(f"{machine}, Python {platform.python_version()}")
-    for name, address in addresses.items():
-        click.echo(f"\n### {name}\n")
-        for line in resolve_name(address)(Settings(**settings)):
-            click.echo(line)
+@click.option("--cap", type=float, help="Seconds allowed to a peer's call.")
+@click.option("--repeats", type=click.IntRange(1), help="The most runs of one call.")
+@click.option("--store", is_flag=True, help="Store each suite's results, and renew the pages.")
+def main(suites: tuple[str, ...], store: bool, **options: object) -> None:
+    """Print the tables of SUITES, or of all, as Markdown. Options replace a suite's own choices."""
+    names = [name for at in suites or SUITES for name in (HEADLINE if at == "headline" else [at])]
+    chosen, failed = {name: value for name, value in options.items() if value}, []
+    click.echo(storing.machine())
+    for name in names:
+        try:
+            _run(name, Settings(**DEFAULTS.get(name, {}) | chosen), store)
+        except Exception:  # a long run goes on without this suite
+            traceback.print_exc()
+            failed.append(name)
+    if failed:
+        raise click.ClickException(f"these suites failed: {', '.join(failed)}")
+
+
+def _run(name: str, settings: Settings, store: bool) -> None:
+    click.echo(f"\n### {name}\n")
+    began, lines = time.perf_counter(), []
+    for line in resolve_name(f"benchmarks.suites.{SUITES[name]}")(settings):
+        click.echo(line)
+        lines.append(line)
+    click.echo(f"{name} took {time.perf_counter() - began:.0f} s", err=True)
+    if store:
+        storing.store(name, storing.record(settings, lines))
+        pages.write()
 
 
 if __name__ == "__main__":

@@ -1,15 +1,14 @@
 """Generated graphs of about a given number of edges, each as an array of node pairs."""
 
+import math
+
 import numpy as np
 from scipy import spatial
 
 
 def grid(edges: int) -> np.ndarray:
     """A square lattice."""
-    side = round((edges / 2) ** 0.5)
-    node = np.arange(side * side).reshape(side, side)
-    pairs = (node[:, :-1], node[:, 1:]), (node[:-1], node[1:])
-    return np.vstack([np.column_stack([a.ravel(), b.ravel()]) for a, b in pairs])
+    return _lattice(edges, 2)
 
 
 def geometric(edges: int) -> np.ndarray:
@@ -35,11 +34,7 @@ def lfr(edges: int) -> np.ndarray:
 
 def blocks(edges: int) -> np.ndarray:
     """Groups of 200 nodes in random order, with mean degree 20 and mixing 0.3."""
-    rng, n = np.random.default_rng(0), max(edges // 2000, 1) * 200
-    sources = rng.integers(n, size=edges)
-    near = sources // 200 * 200 + rng.integers(200, size=edges)
-    targets = np.where(rng.random(edges) < 0.3, rng.integers(n, size=edges), near)
-    return rng.permutation(n)[np.column_stack([sources, targets])[sources != targets]]
+    return _planted(edges, count=max(edges // 2000, 1), size=200, mixing=0.3)
 
 
 def star(edges: int) -> np.ndarray:
@@ -86,6 +81,71 @@ def dense(edges: int) -> np.ndarray:
     return np.column_stack(np.triu_indices(round((2 * edges) ** 0.5), 1))
 
 
+def ternary(edges: int) -> np.ndarray:
+    """A complete tree in which each inner node has three children."""
+    depth = round(math.log(edges * 2 / 3, 3))
+    children = np.arange(1, (3 ** (depth + 1) - 1) // 2)
+    return np.column_stack([children, (children - 1) // 3])
+
+
+def cubic(edges: int) -> np.ndarray:
+    """A cubic lattice."""
+    return _lattice(edges, 3)
+
+
+def groups(edges: int) -> np.ndarray:
+    """Eight planted groups in random order, with mean degree 16 and mixing 0.2."""
+    return _planted(edges, count=8, size=edges // 64, mixing=0.2)
+
+
+def delaunay(edges: int) -> np.ndarray:
+    """The Delaunay triangulation of random points in a square, in no order."""
+    corners = spatial.Delaunay(np.random.default_rng(0).random((edges // 3, 2))).simplices
+    return np.vstack([corners[:, :2], corners[:, 1:], corners[:, ::2]])
+
+
+def rmat(edges: int) -> np.ndarray:
+    """R-MAT with the shares 0.57, 0.19, 0.19 and 0.05, and 8 to 16 edges for each possible id."""
+    rng, pairs = np.random.default_rng(0), np.zeros((edges, 2), np.int64)
+    bits = int(math.log2(edges / 8))
+    for _ in range(bits):
+        quadrants = rng.choice(4, edges, p=[0.57, 0.19, 0.19, 0.05])
+        pairs = 2 * pairs + np.column_stack(divmod(quadrants, 2))
+    return rng.permutation(2**bits)[pairs[pairs[:, 0] != pairs[:, 1]]]
+
+
+def knn(edges: int) -> np.ndarray:
+    """Points of 20 overlapping Gaussians in four dimensions, each joined to its ten nearest."""
+    rng, n = np.random.default_rng(0), round(edges / 6.3)  # most pairs are found from both ends
+    points = rng.normal(0, 2.5, (20, 4))[rng.integers(20, size=n)] + rng.standard_normal((n, 4))
+    nearest = spatial.KDTree(points).query(points, 11)[1][:, 1:]
+    return np.column_stack([np.repeat(np.arange(n), 10), nearest.ravel()])
+
+
+def smallworld(edges: int) -> np.ndarray:
+    """Watts and Strogatz's ring of degree 10, with a tenth of the edges rewired."""
+    rng, n = np.random.default_rng(0), edges // 5
+    sources = np.repeat(np.arange(n), 5)
+    steps = np.tile(np.arange(1, 6), n)
+    steps = np.where(rng.random(5 * n) < 0.1, rng.integers(1, n, 5 * n), steps)
+    return np.column_stack([sources, (sources + steps) % n])
+
+
+def _lattice(edges: int, axes: int) -> np.ndarray:
+    side = round((edges / axes) ** (1 / axes))
+    node = np.arange(side**axes).reshape([side] * axes)
+    ends = [[np.delete(node, face, axis).ravel() for face in (-1, 0)] for axis in range(axes)]
+    return np.hstack(ends).T
+
+
+def _planted(edges: int, count: int, size: int, mixing: float) -> np.ndarray:
+    rng, n = np.random.default_rng(0), count * size
+    sources = rng.integers(n, size=edges)
+    near = sources // size * size + rng.integers(size, size=edges)
+    targets = np.where(rng.random(edges) < mixing, rng.integers(n, size=edges), near)
+    return rng.permutation(n)[np.column_stack([sources, targets])[sources != targets]]
+
+
 def _nearness(pairs: np.ndarray) -> np.ndarray:
     """Gaussian weights between random points in a square."""
     first, second = np.random.default_rng(0).random((pairs.max() + 1, 2))[pairs.T]
@@ -97,5 +157,7 @@ def _twelve_decades(pairs: np.ndarray) -> np.ndarray:
 
 
 _SHAPES = grid, geometric, lfr, blocks, star, hubs, path, tree, bipartite, components, dense
-FAMILIES = {shape.__name__: shape for shape in _SHAPES} | {"decades": geometric}
+_MORE = ternary, cubic, groups, delaunay, rmat, knn, smallworld
+FAMILIES = {shape.__name__: shape for shape in (*_SHAPES, *_MORE)} | {"decades": geometric}
+SHAPES = (*(shape.__name__ for shape in _SHAPES), "decades")
 WEIGHTS = {"dense": _nearness, "decades": _twelve_decades}

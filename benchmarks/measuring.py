@@ -18,10 +18,10 @@ import graphcut
 from benchmarks import graphs
 
 WARM_UP_GRAPH = "lfr-10k"
-# A peer's call that takes longer than this is not repeated.
-LONG_CALL_SECONDS = 2.0
+# A call is not repeated once its runs have taken this long together.
+ENOUGH_SECONDS = 0.25
 # Never polars: a process that inherits it has graphcut's tables handled by another, unmeasured one.
-_PRELOADED = ["graphcut", "igraph", "networkit", "networkx", "sklearn.cluster"]
+_PRELOADED = ["igraph", "networkit", "networkx", "pyamg", "sklearn.cluster", "benchmarks.warm"]
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,21 @@ class Case:
         return graphs.load(self.name, whole=self.whole)
 
 
-# A contender prepares its input, untimed, and returns the call to time.
+# A contender prepares its input, untimed, and returns the call to time. If that call returns a
+# function, the function gives the answer, off the clock.
 Contender = Callable[[Case], Callable[[], Any]]
-# Judges what that call returned.
-Judge = Callable[[Case, Any], float]
+# Gives an answer's score, or its score and its balance. It raises an error to refuse the answer.
+Judge = Callable[[Case, Any], float | tuple[float, float]]
 
 
 class Measurement(NamedTuple):
-    """What a call achieved, or in `failure` why there are no figures."""
+    """What a call achieved, or in `failure` why not. One that was stopped has the cap as time."""
 
     quality: float | None = None
     seconds: float | None = None
     peak_bytes: int | None = None
     failure: str | None = None
+    balance: float | None = None
 
 
 def measure(
@@ -57,7 +59,7 @@ def measure(
 ) -> Measurement:
     """The best time of a few warm runs. With a `cap`, a run that lasts longer is stopped."""
     for name in WARM_UP_GRAPH, case.name:  # generated here, so that it is on nobody's clock
-        graphs.load(name, whole=case.whole)
+        graphs.array_file(name, whole=case.whole)
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     receiver, sender = context.Pipe(duplex=False)
@@ -69,7 +71,7 @@ def measure(
         message = receiver.recv()
         while not isinstance(message, Measurement):
             if message == "running" and not receiver.poll(cap):
-                return Measurement(failure=f"over {cap:g} s")
+                return Measurement(seconds=cap, failure=f"over {cap:g} s")
             message = receiver.recv()
         return message
     except EOFError:
@@ -95,24 +97,30 @@ def _run(
     repeats: int,
     is_capped: bool,
 ) -> Measurement:
-    def timed(call: Callable[[], Any]) -> tuple[Any, float]:
+    times, peaks = [], []
+
+    def timed() -> Any:
+        # Two runs show the memory, since the first may also load code.
+        resident = _reset_peak_memory() if len(times) < 2 else None
         sender.send("running")
         start = time.perf_counter()
         answer = call()
-        seconds = time.perf_counter() - start
+        times.append(time.perf_counter() - start)
         sender.send("done")
-        return answer, seconds
+        if resident:
+            peaks.append(memory("VmHWM") - resident)
+        return answer
 
     contender(replace(case, name=WARM_UP_GRAPH, k=case.k and min(case.k, 8)))()
     call = contender(case)
-    resident = _reset_peak_memory()
-    answer, seconds = timed(call)
-    peak_bytes = memory("VmHWM") - resident
-    quality = float(judge(case, answer)) if judge else None
+    answer = timed()
+    verdict = judge(case, answer() if callable(answer) else answer) if judge else None
+    quality, balance = verdict if isinstance(verdict, tuple) else (verdict, None)
     del answer
-    if not (is_capped and seconds > LONG_CALL_SECONDS):
-        seconds = min([seconds, *(timed(call)[1] for _ in range(repeats - 1))])
-    return Measurement(quality, seconds, peak_bytes)
+    least = 1 if is_capped else 2  # graphcut may need kernels that the small graph did not
+    while len(times) < repeats and (len(times) < least or sum(times) < ENOUGH_SECONDS):
+        timed()
+    return Measurement(quality, min(times), min(peaks), balance=balance)
 
 
 def _reset_peak_memory() -> int:

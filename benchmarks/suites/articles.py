@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 import graphcut
-from benchmarks.harness import Settings, header, row
+from benchmarks.harness import Settings
 from benchmarks.point_sets import load, shared_names
+from benchmarks.tables import header, row, table
 
 PEAK_SETS = (
     *("dermatology", "credit-approval", "german-credit", "wine", "ionosphere", "flame", "jain"),
@@ -36,11 +37,11 @@ def nmfsc(settings: Settings) -> Iterator[str]:
         "self-tuning": {},
     }
     yield from header("ARI", *methods)
-    table = []
+    scores = []
     for name in shared_names():
-        table.append([found.ari for found in _agreements(*load(name), methods)])
-        yield row(name, *(f"{ari:z.2f}" for ari in table[-1]))
-    yield row("mean", *(f"{ari:.2f}" for ari in np.mean(table, axis=0)))
+        scores.append([found.ari for found in _agreements(*load(name), methods)])
+        yield row(name, *(f"{ari:z.2f}" for ari in scores[-1]))
+    yield row("mean", *(f"{ari:.2f}" for ari in np.mean(scores, axis=0)))
 
 
 def bspc(settings: Settings) -> Iterator[str]:
@@ -54,15 +55,18 @@ def bspc(settings: Settings) -> Iterator[str]:
     samplers |= {"chessboard": _chessboard, "spiral": partial(_thinned, "spiral", 2)}
     for name in "glass", "heart-statlog", "breast-cancer-wisconsin", "cmc":
         samplers[name] = partial(_thinned, name, 4)
-    yield from header("purity ± sd / ARI", *methods)
+    figures = {"Mean purity:": [], "Standard deviation of the purity:": [], "Mean ARI:": []}
     for name, sample in samplers.items():
         runs = [
             _agreements(*sample(np.random.default_rng(seed)), methods, seed)
             for seed in range(STARTS)
         ]
         purity, ari = np.array([[(at.purity, at.ari) for at in run] for run in runs]).T
-        cells = zip(purity.mean(axis=1), purity.std(axis=1), ari.mean(axis=1), strict=True)
-        yield row(name, *("{:.3f} ± {:.3f} / {:z.2f}".format(*cell) for cell in cells))
+        columns = purity.mean(axis=1), purity.std(axis=1), ari.mean(axis=1)
+        for rows, values in zip(figures.values(), columns, strict=True):
+            rows.append([name, *(f"{value:z.3f}" for value in values)])
+    for caption, rows in figures.items():
+        yield from table(caption, ["set", *methods], rows)
 
 
 def _agreements(points, truth, methods, seed=0):

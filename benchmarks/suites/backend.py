@@ -26,6 +26,6 @@ def call(name: str, backend: str, case: Case):
 
 def backend(settings: Settings) -> Iterator[str]:
     for name, quality in FUNCTIONS.items():
-        yield f"\n#### {name}\n"
         ours, peers = ({side: partial(call, name, side)} for side in ("graphcut", "networkx"))
-        yield from side_by_side(settings, settings.cases(GRAPHS), ours, peers, quality)
+        cases = settings.cases(GRAPHS)
+        yield from side_by_side(settings, cases, ours, peers, quality, title=f"`{name}`.")

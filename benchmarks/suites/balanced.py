@@ -1,73 +1,66 @@
-"""Balanced cuts against METIS, KaMinPar and NetworkX's Kernighan-Lin."""
+"""Balanced cuts against METIS, KaMinPar, Mt-KaHyPar and NetworkX's Kernighan-Lin."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from tempfile import TemporaryDirectory
 
 import networkx as nx
 import numpy as np
-import pymetis
 
 import graphcut
-from benchmarks.harness import CUT, GROWING, Settings, duration, header, row, side_by_side
-from benchmarks.measuring import Case, measure
-from benchmarks.suites.cuts import GRAPHS, KS, Call
-from graphcut._runtime.parallel import thread_count
-from graphcut.graph.adjacency import is_unweighted
-from graphcut.methods.metis import whole_weights
+from benchmarks.graphs import HELD_OUT, MESHES, ROADS, SOCIAL, generated
+from benchmarks.harness import CUT, Quality, Settings, side_by_side
+from benchmarks.measuring import Case
+from benchmarks.peers.partitioners import IMBALANCE, kaminpar, metis, mt_kahypar
 
-IMBALANCE = 0.03
+KS = (2, 8, 32)
+# METIS can overshoot the bound by a node or two. To refuse that would flatter graphcut.
+LEEWAY = 0.01
+# The strong presets take seconds on these already.
+STRONG = ("ca-grqc", "hep-th", "pollinators", "dblp-sample", *generated("30k"))
 
-# The best cuts in Walshaw's graph partitioning archive at 3% imbalance, for k = 2, 8 and 32.
-RECORDS = {"4elt": (137, 522, 1519), "add20": (560, 1673, 2346), "wing": (773, 2451, 5559)}
 
-
-def ours(case: Case, effort: str, min_size: int | None = None) -> Call:
+def ours(case: Case, effort: str, min_size: int | None = None) -> Callable[[], object]:
     """Balanced both ways, which the peers are not, unless `min_size` is 1."""
     options = {"objective": "cut", "imbalance": IMBALANCE, "effort": effort, "min_size": min_size}
     return lambda: graphcut.partition(case.graph, case.k, **options).labels
 
 
-def metis(case: Case) -> Callable[[], object]:
-    csr = case.graph.csr
-    arrays = pymetis.CSRAdjacency(csr.indptr.astype(np.int64), csr.indices.astype(np.int64))
-    options = pymetis.Options(ufactor=round(1000 * IMBALANCE))
-    weights = None if is_unweighted(csr) else whole_weights(csr.weights)
-    run = partial(pymetis.part_graph, eweights=weights, options=options, recursive=False)
-    return lambda: run(case.k, arrays).vertex_part
+def cut_and_balance(case: Case, labels: object) -> tuple[float, float]:
+    """The balance is the largest part over ⌈n / k⌉."""
+    labels = np.asarray(labels)
+    sizes = np.unique(labels, return_counts=True)[1]
+    share = math.ceil(case.graph.n_nodes / case.k)
+    if len(sizes) > case.k:
+        raise ValueError(f"{len(sizes)} parts")
+    if sizes.max() > math.ceil((1 + IMBALANCE + LEEWAY) * share):
+        raise ValueError(f"balance {sizes.max() / share:.3f}")
+    return graphcut.cut(case.graph, labels), sizes.max() / share
 
 
-def kaminpar_strong(case: Case) -> Callable[[], object]:
-    import kaminpar
-
-    with TemporaryDirectory() as folder:
-        graphcut.write_graph(case.graph, path := f"{folder}/input.metis")
-        graph = kaminpar.load_graph(path, kaminpar.GraphFileFormat.METIS)
-    engine = kaminpar.KaMinPar(thread_count(), kaminpar.strong_context())
-    return partial(engine.compute_partition, graph, case.k, IMBALANCE)
+BALANCED_CUT = Quality("cut", cut_and_balance, balance_bound=1 + IMBALANCE)
+EFFORTS = {effort: partial(ours, effort=effort) for effort in ("default", "fast")}
+METIS = {"METIS": metis()}
 
 
 def against_metis(settings: Settings) -> Iterator[str]:
-    efforts = {effort: partial(ours, effort=effort) for effort in ("default", "fast")}
-    return side_by_side(settings, settings.cases(GRAPHS, KS), efforts, {"METIS": metis}, CUT)
+    peers = metis() | {
+        "KaMinPar default": partial(kaminpar, preset="default"),
+        "Mt-KaHyPar default": partial(mt_kahypar, preset="default"),
+        "Mt-KaHyPar deterministic": partial(mt_kahypar, preset="deterministic"),
+    }
+    cases = settings.cases([*HELD_OUT, "delaunay-1m", "knn-1m"], KS)
+    return side_by_side(settings, cases, EFFORTS, peers, BALANCED_CUT, METIS)
 
 
 def strong(settings: Settings) -> Iterator[str]:
-    contenders = (
-        {"strong": partial(ours, effort="strong", min_size=1)},
-        {"KaMinPar strong": kaminpar_strong},
-    )
-    return side_by_side(settings, settings.cases(GRAPHS, KS), *contenders, CUT)
-
-
-def records(settings: Settings) -> Iterator[str]:
-    yield from header("graph", "k", "strong", "record", "gap")
-    for name, cuts in RECORDS.items():
-        for k, record in zip(KS, cuts, strict=True):
-            cut = measure(
-                partial(ours, effort="strong", min_size=1), Case(name, k), CUT.judge, 1
-            ).quality
-            yield row(name, k, f"{cut:.0f}", record, f"{cut / record - 1:.1%}")
+    own = {"strong": partial(ours, effort="strong", min_size=1)}
+    peers = {
+        "KaMinPar strong": partial(kaminpar, preset="strong"),
+        "Mt-KaHyPar quality": partial(mt_kahypar, preset="quality"),
+        "Mt-KaHyPar highest quality": partial(mt_kahypar, preset="highest_quality"),
+    }
+    return side_by_side(settings, settings.cases(STRONG, KS), own, peers, BALANCED_CUT)
 
 
 def kernighan_lin(settings: Settings) -> Iterator[str]:
@@ -79,20 +72,11 @@ def kernighan_lin(settings: Settings) -> Iterator[str]:
     def peer(case: Case) -> Callable[[], object]:
         return partial(nx.community.kernighan_lin_bisection, case.graph.to_networkx(), seed=0)
 
-    cases = settings.cases([name for name in GRAPHS if name not in ("mdual", "fb100-cornell")])
-    return side_by_side(settings, cases, {"graphcut": own}, {"NetworkX": peer}, CUT)
+    names = [name for name in MESHES + ROADS + SOCIAL if name not in ("mdual", "fb100-cornell")]
+    return side_by_side(settings, settings.cases(names), {"graphcut": own}, {"NetworkX": peer}, CUT)
 
 
 def large_k(settings: Settings) -> Iterator[str]:
-    yield from header("graph", "k = 32", "k = 1,024", "factor", "cut over METIS's at k = 1,024")
-    for case in settings.cases([f"{family}-1m" for family in GROWING]):
-        few, many = (
-            measure(
-                partial(ours, effort="default"), Case(case.name, k), CUT.judge, settings.repeats
-            )
-            for k in (32, 1024)
-        )
-        peer = measure(metis, Case(case.name, 1024), CUT.judge, 1)
-        ratios = many.seconds / few.seconds, many.quality / peer.quality
-        times = duration(few.seconds), duration(many.seconds)
-        yield row(case.name, *times, *(f"{ratio:.2f}" for ratio in ratios))
+    cases = settings.cases(generated("1m", families=("grid", "geometric", "blocks")), (32, 1024))
+    own = {"default": EFFORTS["default"]}
+    return side_by_side(settings, cases, own, metis(), BALANCED_CUT, METIS)

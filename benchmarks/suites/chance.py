@@ -11,8 +11,9 @@ import numpy as np
 
 import graphcut
 from benchmarks.chance_graphs import PLANTINGS, SHAPES, WEIGHTS, planted_graph, random_graph
-from benchmarks.harness import Settings, duration, header, row
+from benchmarks.harness import Settings
 from benchmarks.measuring import measure
+from benchmarks.tables import duration, header, row
 from graphcut.evaluation.validation.significance import Significance
 
 SEED = 2027
@@ -63,11 +64,12 @@ def chance(settings: Settings) -> Iterator[str]:
             test = _test(shape, weights, subject, np.random.default_rng([SEED, number]))
             for kind in (subject, "all", *(shape, weights) * (subject == "communities")):
                 tests[kind, shape if shape in PLANTINGS else "random"].append(test)
-    yield from header("", "false alarms", "p < 0.05", *(f"found in {at}" for at in PLANTINGS))
+    counts = [title for at in PLANTINGS for title in (f"{at}: graphs", f"{at}: found")]
+    yield from header("kind", "random graphs", "false alarms", "p < 0.05", *counts)
     for kind in (*SHAPES, *WEIGHTS, *SUBJECTS, *LABELS, "all"):
         small = np.mean([test.p_value < 0.05 for test in tests[kind, "random"]])
-        found = (_passed(tests[kind, planting]) for planting in PLANTINGS)
-        yield row(kind, _passed(tests[kind, "random"]), f"{small:.1%}", *found)
+        found = (count for planting in PLANTINGS for count in _passed(tests[kind, planting]))
+        yield row(kind, *_passed(tests[kind, "random"]), f"{small:.1%}", *found)
 
 
 def speed(settings: Settings) -> Iterator[str]:
@@ -89,5 +91,5 @@ def _test(shape: str, weights: str, subject: str, rng: np.random.Generator) -> S
     return graphcut.significance(graph, SUBJECTS[subject](graph, int(labels.max()) + 1))
 
 
-def _passed(tests: list[Significance]) -> str:
-    return f"{sum(test.significant for test in tests):,} of {len(tests):,}" if tests else ""
+def _passed(tests: list[Significance]) -> tuple[int, int]:
+    return len(tests), sum(test.significant for test in tests)

@@ -8,7 +8,8 @@ from sklearn import cluster
 from sklearn.datasets import load_digits, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.harness import Settings, duration, header, row
+from benchmarks.harness import Settings
+from benchmarks.tables import duration, header, row
 from graphcut.estimators import SpectralClustering
 
 NEIGHBOURS = {"affinity": "nearest_neighbors"}
@@ -39,7 +40,8 @@ def _fit(kind: type, points, truth, repeats: int, **options) -> tuple[float, flo
 
 
 def spectral_clustering(settings: Settings) -> Iterator[str]:
-    yield from header("points", "affinity", "graphcut", "scikit-learn's fastest", "speed-up")
+    titles = "our ARI", "our time", "scikit-learn's ARI", "scikit-learn's time", "speed-up"
+    yield from header("points", "rows", "columns", "affinity", *titles)
     for name, (points, truth), options in _cases():
         ours = _fit(SpectralClustering, points, truth, 1 + settings.repeats, **options)
         solvers = "arpack", "lobpcg", *["amg"] * (options is NEIGHBOURS)
@@ -54,7 +56,7 @@ def spectral_clustering(settings: Settings) -> Iterator[str]:
             )
             for solver in solvers
         )
-        size = "{:,} × {}".format(*points.shape)
-        figures = (f"ARI {ari:.3f} in {duration(seconds)}" for seconds, ari in (ours, theirs))
+        sizes = (f"{size:,}" for size in points.shape)
+        figures = (at for time, ari in (ours, theirs) for at in (f"{ari:.3f}", duration(time)))
         affinity = options.get("affinity", "rbf")
-        yield row(f"{name}, {size}", affinity, *figures, f"{theirs[0] / ours[0]:.1f}")
+        yield row(name, *sizes, affinity, *figures, f"{theirs[0] / ours[0]:.1f}")

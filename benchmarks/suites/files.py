@@ -11,8 +11,9 @@ import polars as pl
 
 import graphcut
 from benchmarks import families, graphs
-from benchmarks.harness import Settings, duration, header, row, side_by_side
+from benchmarks.harness import Settings, side_by_side
 from benchmarks.measuring import WARM_UP_GRAPH, Case, measure
+from benchmarks.tables import duration, header, row
 from graphcut._kernels.csr import CSR, unit_weights
 from graphcut.io.write import write_labels
 
@@ -27,9 +28,8 @@ def reading(settings: Settings) -> Iterator[str]:
     ):
         for name in (WARM_UP_GRAPH, *(case.name for case in cases)):
             file(name)
-        yield f"\n{title}:\n"
         ours = {"read_graph": lambda case, file=file: partial(graphcut.read_graph, file(case.name))}
-        yield from side_by_side(settings, cases, ours, peers)
+        yield from side_by_side(settings, cases, ours, peers, title=f"{title}.")
 
 
 def growth(settings: Settings) -> Iterator[str]:

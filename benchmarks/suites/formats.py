@@ -34,8 +34,8 @@ def formats(settings: Settings) -> Iterator[str]:
                 if find_spec(peer.lower())
             }
             extras = "weights" if suffix == "mtx" else "weights and attributes"
-            yield f"\n.{suffix}, {'with' if is_rich else 'without'} {extras}:\n"
-            yield from side_by_side(settings, cases, ours, peers)
+            title = f"`.{suffix}`, {'with' if is_rich else 'without'} {extras}."
+            yield from side_by_side(settings, cases, ours, peers, title=title)
 
 
 def _reading(reader: str, suffix: str, is_rich: bool, case: Case):

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 import graphcut
+from benchmarks.graphs import known_labels
 from benchmarks.harness import Quality, Settings, side_by_side
 from benchmarks.measuring import Case
-from benchmarks.suites.community import known_labels
 
 LABELLED = "football", "polblogs", "cora", "lastfm-asia", "fb100-cornell", "github-musae"
 NEIGHBOURS = 10

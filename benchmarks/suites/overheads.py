@@ -12,7 +12,8 @@ from pathlib import Path
 import networkx as nx
 
 import graphcut
-from benchmarks.harness import Settings, duration, header, row, side_by_side
+from benchmarks.harness import Settings, side_by_side
+from benchmarks.tables import duration, header, row
 
 SMALL_FILE = Path(__file__).parents[2] / "data" / "les-miserables.csv"
 
@@ -71,15 +72,17 @@ def small_call(settings: Settings) -> Iterator[str]:
         yield row(job, duration(ours), duration(theirs), f"{theirs / ours:.2f}")
 
 
-def start_up(settings: Settings) -> Iterator[str]:
-    yield from header("command", "time", "share of the import")
+def first_run(settings: Settings) -> Iterator[str]:
+    """Each command starts with an empty cache of kernels."""
+    yield from header("Command", "First run", "Later runs")
+    for verb, *options in ["communities"], ["partition", "-k", "4"], ["compare", "-k", "4"]:
+        with tempfile.TemporaryDirectory() as cache:
+            arguments = "-m", "graphcut", verb, SMALL_FILE, *options
+            run = partial(_python, *arguments, NUMBA_CACHE_DIR=cache)
+            times = _best_time(run, 1), _best_time(run, settings.repeats)
+        yield row(f"`graphcut {verb}`", *map(duration, times))
     peer = _best_time(partial(_python, "-c", "import sklearn.cluster"), 1 + settings.repeats)
-    yield row("`python -c 'import sklearn.cluster'`", duration(peer), "1.00")
-    with tempfile.TemporaryDirectory() as cache:
-        split = partial(_python, "-m", "graphcut", "partition", SMALL_FILE, "-k", "4")
-        for run, repeats in ("first run", 1), ("warm", settings.repeats):
-            seconds = _best_time(partial(split, NUMBA_CACHE_DIR=cache), repeats)
-            yield row(f"`graphcut partition`, {run}", duration(seconds), f"{seconds / peer:.2f}")
+    yield row("`python -c 'import sklearn.cluster'`", "", duration(peer))
 
 
 def _best_time(call: Callable[[], object], repeats: int) -> float:

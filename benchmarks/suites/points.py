@@ -14,8 +14,9 @@ from sklearn.preprocessing import scale as standardised
 
 import graphcut
 from benchmarks import point_sets
-from benchmarks.harness import Settings, duration, header, row
+from benchmarks.harness import Settings, measurements
 from benchmarks.measuring import WARM_UP_GRAPH, Case, Measurement, measure
+from benchmarks.tables import header, row, table
 from graphcut.api.images import cut_pixels
 from graphcut.graph import Graph
 from graphcut.points.pixels import pixel_graph
@@ -74,36 +75,37 @@ def quality(settings: Settings) -> Iterator[str]:
 
 
 def counts(settings: Settings) -> Iterator[str]:
-    yield from header("points", "k is right", "misses (chosen for true)")
     shared = {name: point_sets.load(name) for name in point_sets.shared_names()}
     drawn = {at: point_sets.draw(*at) for at in product(point_sets.FAMILIES, SEEDS)}
+    totals, misses = [], []
     for title, sets in ("shared sets", shared), ("generated", drawn):
-        found = {
-            name: (graphcut.cluster(points).k, y.max() + 1) for name, (points, y) in sets.items()
-        }
-        misses = [f"{name} {k} for {true}" for name, (k, true) in found.items() if k != true]
-        yield row(
-            title, f"{len(sets) - len(misses)} of {len(sets)}", ", ".join(misses) * (sets is shared)
-        )
+        found = [
+            (name, graphcut.cluster(points).k, y.max() + 1) for name, (points, y) in sets.items()
+        ]
+        wrong = [(name, k, true) for name, k, true in found if k != true]
+        totals.append([title, len(sets), len(sets) - len(wrong)])
+        misses += wrong * (sets is shared)
+    yield from table("", ["points", "sets", "sets where k is right"], totals)
+    yield from table("The misses among the shared sets:", ["set", "k chosen", "classes"], misses)
 
 
 def speed(settings: Settings) -> Iterator[str]:
-    yield from header("points", "rows", "graphcut", *SOLVERS, "speed-up")
+    rows = {}
     for name, (n, draw) in SPEED.items():
+        peers = {solver: partial(_peer, eigen_solver=solver, **_FAST) for solver in SOLVERS}
+        results = {at: _measure(settings, peers[at], draw, n, settings.cap) for at in peers}
         ours = _measure(settings, _cluster, draw, n)
-        peers = [
-            _measure(settings, partial(_peer, eigen_solver=solver, **_FAST), draw, n, settings.cap)
-            for solver in SOLVERS
-        ]
-        yield row(name, f"{n:,}", *map(figures, [ours, *peers]), speed_up(ours, peers))
+        rows[name, f"{n:,}"] = {"graphcut": ours} | results
+    return measurements(["points", "rows"], rows, "ARI", timed_against=SOLVERS)
 
 
 def scale(settings: Settings) -> Iterator[str]:
-    yield from header("points", "rows", "k given", "memory", "k chosen", "memory")
-    for name, (n, draw) in SCALE.items():
-        results = (_measure(settings, method, draw, n) for method in (_cluster, _cluster_without_k))
-        cells = [(figures(at), f"{(at.peak_bytes or 0) / 1e9:.2f} GB") for at in results]
-        yield row(name, f"{n:,}", *cells[0], *cells[1])
+    methods = {"k given": _cluster, "k chosen": _cluster_without_k}
+    rows = {
+        (name, f"{n:,}"): {at: _measure(settings, methods[at], draw, n) for at in methods}
+        for name, (n, draw) in SCALE.items()
+    }
+    return measurements(["points", "rows"], rows, "ARI")
 
 
 def image(settings: Settings) -> Iterator[str]:
@@ -121,9 +123,9 @@ def image(settings: Settings) -> Iterator[str]:
 
     run = partial(measure, case=CASE, judge=lambda case, parts: graphcut.ncut(graph(case), parts))
     ours = run(lambda case: partial(cut_pixels, pixels(case), 6), repeats=settings.repeats)
-    peers = [run(partial(peer, solver="amg"), repeats=1, cap=settings.cap)]
-    yield from header("graphcut", "amg", "speed-up")
-    yield row(*map(figures, [ours, *peers]), speed_up(ours, peers))
+    theirs = run(partial(peer, solver="amg"), repeats=1, cap=settings.cap)
+    rows = {("photograph",): {"graphcut": ours, "amg": theirs}}
+    return measurements(["image"], rows, "Ncut", timed_against=["amg"])
 
 
 _FAST = {"assign_labels": "cluster_qr", "n_jobs": -1}
@@ -155,12 +157,3 @@ def _measure(settings: Settings, method, draw, n: int, cap: float | None = None)
         return partial(method, points, truth.max() + 1)
 
     return measure(prepare, CASE, lambda _, labels: _ari(draw(n)[1], labels), settings.repeats, cap)
-
-
-def figures(result: Measurement) -> str:
-    return result.failure or f"{result.quality:.4g} in {duration(result.seconds)}"
-
-
-def speed_up(ours: Measurement, peers: list[Measurement]) -> str:
-    times = [peer.seconds for peer in peers if not peer.failure]
-    return f"{min(times) / ours.seconds:.1f}" if times and not ours.failure else ""

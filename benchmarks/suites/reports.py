@@ -13,7 +13,8 @@ import networkx as nx
 
 import graphcut
 from benchmarks.graphs import edge_list
-from benchmarks.harness import Settings, duration, header, row, side_by_side
+from benchmarks.harness import Settings, side_by_side
+from benchmarks.tables import duration, header, row
 from graphcut.plot.files import rendered
 
 WARM_UP = "lastfm-asia"

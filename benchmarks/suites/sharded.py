@@ -13,6 +13,7 @@ import polars as pl
 
 from benchmarks.graphs import CACHE
 from benchmarks.measuring import memory
+from benchmarks.tables import header
 
 COMMANDS = {
     "modularity": ["communities"],
@@ -61,8 +62,8 @@ def on_dask(*arguments):
 
 
 def sharded(settings):
-    yield "| Graph | Aim | On Dask | In memory | Seconds | In memory | Client GB | Worker GB |"
-    yield "|---|---|--:|--:|--:|--:|--:|--:|"
+    figures = [f"{at} {place}" for at in ("Score", "Seconds") for place in ("on Dask", "in memory")]
+    yield from header("Graph", "Aim", *figures, "Client, GB", "Fuller worker, GB")
     for name in settings.graphs or ["planted-10m"]:
         folder = planted(int(re.fullmatch(r"planted-(\d+)m", name)[1]))
         for aim, arguments in COMMANDS.items():

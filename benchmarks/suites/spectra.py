@@ -1,21 +1,28 @@
 """The eigensolver and what is built on it, against SciPy, scikit-learn and NetworkX."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import networkx as nx
 import numpy as np
-import pyamg
-from scipy import sparse
-from scipy.sparse.linalg import eigsh, lobpcg
 
 import graphcut
-from benchmarks import graphs
-from benchmarks.harness import Quality, Settings, growth_table, header, row, side_by_side
+from benchmarks.graphs import HELD_OUT
+from benchmarks.harness import Quality, Settings, side_by_side
 from benchmarks.measuring import Case
+from benchmarks.peers.eigensolvers import (
+    SCIKIT_LEARN,
+    Pairs,
+    Solver,
+    block_solver,
+    lanczos,
+    shift_invert,
+    slower_with_k,
+    spectral_routes,
+)
 from benchmarks.suites import cuts
-from graphcut.spectral import THREE_DIGITS
+from benchmarks.tables import header, row
 
 GRAPHS = (
     *("4elt", "delaunay_n15", "wing", "power-grid", "road-luxembourg"),
@@ -27,116 +34,68 @@ AWKWARD = (
     *("bipartite-100k", "dense-1m", "decades-100k", "components-1m"),
 )
 
-Pairs = tuple[np.ndarray, np.ndarray]
-Solver = Callable[[sparse.csr_array, int, float], Pairs]
+# A residual of this share of an eigenvalue ensures its first three digits.
+THREE_DIGITS = 5e-4
 
 
-def normalised(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
-    root = np.sqrt(matrix.sum(axis=1))
-    scaled = matrix.copy()
-    scaled.data /= np.repeat(root, np.diff(matrix.indptr)) * root[matrix.indices]
-    return scaled, root
+def eigenpairs(settings: Settings, cases: Sequence[Case]) -> Iterator[str]:
+    """Three digits of each eigenvalue. A contender that misses one, or a copy of one, has failed.
+
+    A peer is told the smallest positive eigenvalue, from which its tolerance follows. graphcut
+    runs with its default, and with the same tolerance.
+    """
+    exact = {(case.name, case.k): _exact_values(replace(case)) for case in cases}
+
+    def residual(case: Case) -> float:
+        return _residual(exact.get((case.name, case.k), []))
+
+    def contender(solver: Solver, tol: Callable[[Case], float | None]) -> Callable:
+        return lambda case: partial(solver, case.graph.to_scipy(), case.k, tol=tol(case))
+
+    def error(case: Case, pairs: Pairs) -> float:
+        values = exact[case.name, case.k]
+        errors = abs(np.sort(pairs[0]) - values) / np.maximum(values, residual(case) / THREE_DIGITS)
+        if not errors.max() <= 2 * THREE_DIGITS:
+            raise ValueError("wrong values")
+        return errors.max()
+
+    own = {
+        "default": contender(graphcut.spectrum, lambda _: None),
+        "same residual": contender(graphcut.spectrum, residual),
+    }
+    peers = {
+        "eigsh": contender(lanczos, residual),
+        "shift-invert": contender(shift_invert, lambda _: THREE_DIGITS),
+        "LOBPCG": contender(block_solver, residual),
+        "LOBPCG, PyAMG": contender(partial(block_solver, multigrid=True), residual),
+    }
+    quality = Quality("largest relative error of an eigenvalue", error, is_ranked=False)
+    return side_by_side(settings, cases, own, peers, quality, slower_with_k=slower_with_k(peers))
 
 
-def by_graphcut(matrix: sparse.csr_array, k: int, tol: float) -> Pairs:
-    return graphcut.spectrum(matrix, k, tol=tol)
+def _residual(values: Sequence[float]) -> float:
+    return THREE_DIGITS * min(filter(None, values), default=1e-3)
 
 
-def by_eigsh(matrix: sparse.csr_array, k: int, tol: float) -> Pairs:
-    values, vectors = eigsh(normalised(matrix)[0], k, which="LA", tol=tol, rng=0)
-    return 1 - values, vectors
-
-
-def by_shift_invert(matrix: sparse.csr_array, k: int, tol: float) -> Pairs:
-    """Its own `tol` is relative to each eigenvalue, so three digits are asked for directly."""
-    laplacian = sparse.eye_array(matrix.shape[0]) - normalised(matrix)[0]
-    return eigsh(laplacian.tocsc(), k, sigma=-1e-12, tol=THREE_DIGITS.relative, rng=0)
-
-
-def by_lobpcg(matrix: sparse.csr_array, k: int, tol: float, multigrid: bool = False) -> Pairs:
-    """It is given the null vector, as is the multigrid set-up."""
-    adjacency, root = normalised(matrix)
-    identity = sparse.eye_array(len(root), format="csr")
-    laplacian, cycle = identity - adjacency, None
-    if multigrid:
-        levels = pyamg.smoothed_aggregation_solver(laplacian + 1e-9 * identity, B=root[:, None])
-        cycle = levels.aspreconditioner()
-    start = np.random.default_rng(0).standard_normal((len(root), k))
-    start[:, 0] = root
-    return lobpcg(laplacian, start, M=cycle, tol=tol, largest=False, maxiter=5000)
-
-
-@cache
-def implied_residual(name: str) -> float:
-    """What the default accuracy asks of the vector of the smallest positive eigenvalue."""
-    return THREE_DIGITS.relative * graphcut.algebraic_connectivity(graphs.load(name), "symmetric")
-
-
-def eigenpairs(settings: Settings, tolerance: Callable[[str], float]) -> Iterator[str]:
-    def contender(solver: Solver) -> Callable[[Case], Callable[[], Pairs]]:
-        return lambda case: partial(solver, case.graph.to_scipy(), case.k, tolerance(case.name))
-
-    def residual(case: Case, pairs: Pairs) -> float:
-        values, vectors = pairs
-        products = graphcut.laplacian(case.graph, "symmetric") @ vectors
-        worst = np.linalg.norm(products - vectors * values, axis=0).max()
-        if worst > 2 * tolerance(case.name):
-            raise ValueError(f"residual {worst:.0e}")
-        return worst
-
-    peers = {"eigsh": by_eigsh, "LOBPCG": by_lobpcg, "PyAMG": partial(by_lobpcg, multigrid=True)}
-    return side_by_side(
-        settings,
-        settings.cases(GRAPHS, KS),
-        {"graphcut": contender(by_graphcut)},
-        {name: contender(solver) for name, solver in peers.items()},
-        Quality("residual", residual),
-    )
-
-
-def loose(settings: Settings) -> Iterator[str]:
-    return eigenpairs(settings, lambda name: 1e-4)
+def _exact_values(case: Case) -> np.ndarray:
+    """From a tighter run of graphcut's, which each peer that passes confirms."""
+    rough = graphcut.spectrum(case.graph, case.k).values
+    return graphcut.spectrum(case.graph, case.k, tol=_residual(rough) / 4).values
 
 
 def three_digits(settings: Settings) -> Iterator[str]:
-    return eigenpairs(settings, implied_residual)
+    return eigenpairs(settings, settings.cases(HELD_OUT, KS))
 
 
 def awkward(settings: Settings) -> Iterator[str]:
-    """Three digits of each eigenvalue. A peer that misses one, or a copy of one, has failed."""
-
-    def values(case: Case) -> np.ndarray:
-        return graphcut.spectrum(case.graph, case.k).values
-
-    def peer(case: Case, solver: Solver) -> Callable[[], Pairs]:
-        residual = THREE_DIGITS.relative * min(filter(None, values(case)), default=1e-3)
-        return partial(solver, case.graph.to_scipy(), case.k, residual)
-
-    def largest(case: Case, pairs: Pairs) -> float:
-        if not np.allclose(np.sort(pairs[0]), values(case), rtol=2e-3, atol=1e-12):
-            raise ValueError("wrong values")
-        return pairs[0].max()
-
     cases = settings.cases(AWKWARD, (2, 8))
-    solvers = {"eigsh": by_eigsh, "shift-invert": by_shift_invert}
-    solvers["PyAMG"] = partial(by_lobpcg, multigrid=True)
-    return side_by_side(
-        settings if settings.graphs else replace(settings, cap=min(settings.cap, 2)),
-        [replace(case, whole=case.name.startswith("components")) for case in cases],
-        {"graphcut": lambda case: partial(graphcut.spectrum, case.graph.to_scipy(), case.k)},
-        {name: partial(peer, solver=solver) for name, solver in solvers.items()},
-        Quality("eigenvalue", largest),
-    )
+    return eigenpairs(settings, [replace(at, whole=at.name.startswith("comp")) for at in cases])
 
 
 def spectral(settings: Settings) -> Iterator[str]:
-    return side_by_side(
-        settings,
-        settings.cases(GRAPHS, KS),
-        {"graphcut": partial(cuts.ours, method="spectral")},
-        cuts.SCIKIT_LEARN,
-        cuts.k_way("Ncut", graphcut.ncut),
-    )
+    own = {"graphcut": partial(cuts.ours, method="spectral", min_size=None)}
+    peers = SCIKIT_LEARN | spectral_routes(normalise=True)
+    return side_by_side(settings, settings.cases(GRAPHS, KS), own, peers, cuts.NCUT)
 
 
 def fiedler(settings: Settings) -> Iterator[str]:
@@ -155,10 +114,6 @@ def fiedler(settings: Settings) -> Iterator[str]:
         {method: partial(networkx, method=method) for method in methods},
         Quality("Rayleigh quotient", rayleigh),
     )
-
-
-def growth(settings: Settings) -> Iterator[str]:
-    return growth_table(settings, lambda case: partial(graphcut.spectrum, case.graph, case.k), [16])
 
 
 def planted(k: int, size: int, degree: float, signal: float, seed: int) -> nx.Graph:

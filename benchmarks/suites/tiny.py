@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 import graphcut
-from benchmarks.harness import Settings, header, row
+from benchmarks.harness import Settings
+from benchmarks.tables import header, row
 
 TRIALS = 300
 

@@ -17,9 +17,10 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 import graphcut
 from benchmarks import point_sets
-from benchmarks.harness import Settings, duration, header, row
+from benchmarks.harness import Settings, against, measurements
 from benchmarks.measuring import WARM_UP_GRAPH, Case, Measurement, measure
-from benchmarks.suites.points import CASE, SOLVERS, figures
+from benchmarks.suites.points import CASE, SOLVERS
+from benchmarks.tables import duration, table
 
 NEIGHBOURS = 30
 
@@ -40,19 +41,22 @@ def with_k(settings: Settings) -> Iterator[str]:
 
 def _table(settings: Settings, methods: dict, timed_against: list[str]) -> Iterator[str]:
     """ARI and time from the raw rows. A peer that was stopped anywhere has no mean."""
-    yield from header("points", "rows × columns", "classes", *methods, "speed-up")
-    scores, ratios = {name: [] for name in methods}, []
-    for name in settings.graphs or point_sets.wide_names():
+    rows, tuned_on, kinds = {}, point_sets.wide_names(), {"tuned on": [], "held out": []}
+    for name in settings.names(tuned_on, is_absent=lambda _: False):
         points, truth = point_sets.load_wide(name)
         results = {title: _measure(settings, method, name) for title, method in methods.items()}
-        for title, result in results.items():
-            scores[title] += [] if result.failure else [result.quality]
-        fastest = min(results[title].seconds or settings.cap for title in timed_against)
-        ratios.append(fastest / results["graphcut"].seconds)
-        size, cells = "{:,} × {:,}".format(*points.shape), map(figures, results.values())
-        yield row(Path(name).stem, size, len(set(truth)), *cells, f"{ratios[-1]:.1f}")
-    means = (f"{np.mean(at):.3f}" if len(at) == len(ratios) else "" for at in scores.values())
-    yield row("mean", "", "", *means, f"{geometric_mean(ratios):.1f}")
+        rows[Path(name).stem, *(f"{size:,}" for size in points.shape), len(set(truth))] = results
+        kinds["tuned on" if name in tuned_on else "held out"].append(results)
+    means = []
+    for kind, sets in kinds.items():
+        if sets:
+            scores = [[results[title].quality for results in sets] for title in methods]
+            ratios = [against(at["graphcut"], [*map(at.get, timed_against)]) for at in sets]
+            cells = ("" if None in at else f"{np.mean(at):.3f}" for at in scores)
+            means.append([kind, *cells, f"{geometric_mean(at.speed_up for at in ratios):.1f}"])
+    yield from table("Means:", ["sets", *(f"ARI, {at}" for at in methods), "speed-up"], means)
+    titles = "points", "rows", "columns", "classes"
+    yield from measurements(titles, rows, "ARI", is_detail=True, timed_against=timed_against)
 
 
 def _measure(settings: Settings, method, name: str) -> Measurement:
@@ -90,8 +94,8 @@ def _spectral(points, k, solver):
 
 def neighbours(settings: Settings) -> Iterator[str]:
     """Each index finds 30 neighbours of every row, among the 64 coordinates that `cluster` uses."""
-    names = settings.graphs or ["mnist-5k", "stackoverflow-tfidf", "fashion-60k", "mixture"]
-    yield from header("index", *names, "start-up", "repeatable")
+    own = "mnist-5k", "stackoverflow-tfidf", "fashion-60k", "mixture"
+    names, recalls, times = settings.names(own, is_absent=lambda _: False), [], []
     sets = [_coordinates(name) for name in names]
     samples = [points[:: len(points) // 1000] for points in sets]
     exact = [
@@ -100,14 +104,19 @@ def neighbours(settings: Settings) -> Iterator[str]:
     ]
     for title, search in INDEXES.items():
         is_repeatable = np.array_equal(search(sets[1]), search(sets[1]))
-        cells = []
+        recalls.append([title])
+        times.append([title])
         for points, truth in zip(sets, exact, strict=True):
             began = time.perf_counter()
             found = search(points)[:: len(points) // 1000]
             seconds = time.perf_counter() - began
             recall = (found[:, :, None] == truth[:, None]).any(axis=1).mean()
-            cells.append(f"{recall:.3f} in {duration(seconds)}")
-        yield row(title, *cells, duration(_start_up(title)), "yes" if is_repeatable else "no")
+            recalls[-1].append(f"{recall:.3f}")
+            times[-1].append(duration(seconds))
+        recalls[-1].append("yes" if is_repeatable else "no")
+        times[-1].append(duration(_start_up(title)))
+    yield from table("Recall:", ["index", *names, "repeatable"], recalls)
+    yield from table("Time:", ["index", *names, "start-up"], times)
 
 
 def _coordinates(name: str):

@@ -21,8 +21,9 @@ from scipy.sparse import csgraph
 from sklearn import metrics
 
 import graphcut as gc
-from benchmarks.harness import Settings, duration, header, row
+from benchmarks.harness import Settings
 from benchmarks.subjects import Subject
+from benchmarks.tables import duration, header, row
 
 Features = Mapping[str, Sequence[Callable[[Subject], object]]]
 
@@ -180,13 +181,15 @@ DOCUMENTS: Features = {
 def sweep(features: Features, settings: Settings, graphs: Sequence[str] = GRAPHS) -> Iterator[str]:
     """A row per feature. Growth is the ratio of times from a graph to the next of its shape."""
     times: dict[str, dict[str, list[float]]] = {feature: {} for feature in features}
-    for name in "grid-1k", *(settings.graphs or graphs):  # the first loads the kernels
+    names = settings.names(graphs, is_absent=lambda _: False)
+    for name in "grid-1k", *names:  # the first loads the kernels
         with tempfile.TemporaryDirectory() as folder:
             subject = Subject(name, (settings.ks or [1000])[0], Path(folder))
             for feature, calls in features.items():
                 times[feature][name] = [_seconds(call, subject) for call in calls]
-    titles = "speed-up on karate", "mean speed-up", "worst speed-up", "longest call", "worst growth"
-    yield from header("feature", *titles)
+    speed_ups = "speed-up on karate", "mean speed-up", "worst speed-up", "worst on"
+    costs = "longest call", "longest on", "worst growth", "steepest on"
+    yield from header("feature", *speed_ups, *costs)
     for feature, by_graph in times.items():
         del by_graph["grid-1k"]
         yield row(feature, *_speed_ups(by_graph), *_costs(by_graph))
@@ -210,9 +213,9 @@ def _speed_ups(times: Mapping[str, list[float]]) -> list[str]:
     ratios = {name: min(peers) / ours for name, (ours, *peers) in times.items() if peers}
     karate = f"{ratios.pop('karate'):.2f}" if "karate" in ratios else ""
     if not ratios:
-        return [karate, "", ""]
+        return [karate, "", "", ""]
     worst = min(ratios, key=ratios.get)
-    return [karate, f"{geometric_mean(ratios.values()):.2f}", f"{ratios[worst]:.2f} ({worst})"]
+    return [karate, f"{geometric_mean(ratios.values()):.2f}", f"{ratios[worst]:.2f}", worst]
 
 
 def _costs(times: Mapping[str, list[float]]) -> list[str]:
@@ -222,10 +225,8 @@ def _costs(times: Mapping[str, list[float]]) -> list[str]:
             growth[name] = seconds / earlier[shape]
         earlier[shape] = seconds
     longest, steepest = max(ours, key=ours.get), max(growth, key=growth.get, default=None)
-    return [
-        f"{duration(ours[longest])} ({longest})",
-        f"{growth[steepest]:.1f} ({steepest})" if steepest else "",
-    ]
+    growths = [f"{growth[steepest]:.1f}", steepest] if steepest else ["", ""]
+    return [duration(ours[longest]), longest, *growths]
 
 
 def _igraph_cut_edges(s: Subject) -> list:

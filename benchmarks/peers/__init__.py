@@ -1,0 +1,1 @@
+"""Other libraries as contenders, each at its best documented setting."""
