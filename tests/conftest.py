@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from graphcut import read_graph
+from graphcut._runtime import parallel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -34,3 +35,13 @@ def save(tmp_path_factory):
 def read(save):
     """Read text or bytes as a graph file."""
     return lambda content, name="graph.txt", **options: read_graph(save(content, name), **options)
+
+
+@pytest.fixture(scope="module")
+def many_cores():
+    """Seven threads, however few cores there are."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(parallel, "_cores", lambda: 7)
+        parallel._pool.cache_clear()
+        yield
+    parallel._pool.cache_clear()

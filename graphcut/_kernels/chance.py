@@ -14,6 +14,14 @@ def advance(state: np.uint64) -> np.uint64:
 
 
 @inlined
+def scrambled(number: int) -> np.uint64:
+    """A state for `advance` that bears no likeness to those of nearby numbers."""
+    state = advance(np.uint64(number))
+    state = advance(state ^ state >> np.uint64(32))
+    return advance(state ^ state >> np.uint64(29))
+
+
+@inlined
 def uniform(state: np.uint64) -> float:
     """A number in [0, 1)."""
     return float(np.int64(state >> np.uint64(11))) / 2.0**53

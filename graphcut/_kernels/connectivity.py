@@ -6,7 +6,7 @@ from graphcut._kernels.csr import CSR, Indices
 from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
-_REACHED = np.uint32(2**32 - 1)
+REACHED = np.uint32(2**32 - 1)
 
 
 @inlined
@@ -29,18 +29,19 @@ def label_components(
 ) -> int:
     """Number the connected pieces of each part into `component`. That uses up `parts`.
 
-    `unreached` has a zero for each part. `queue` and `hops`, which gets the depth of each entry of
-    `queue`, need a spare slot.
+    Nodes whose part is `REACHED` already are passed over. `unreached` has a zero for each part.
+    `queue` and `hops`, which gets the depth of each entry of `queue`, need a spare slot.
     """
     for part in parts:
-        unreached[part] += 1
+        if part != REACHED:
+            unreached[part] += 1
     count, tail, one = 0, np.uint64(0), np.uint64(1)
     for first in range(np.uint64(len(parts))):
         part = parts[first]
-        if part == _REACHED:
+        if part == REACHED:
             continue
         start, whole = tail, tail + unreached[part]
-        queue[tail], hops[tail], parts[first] = first, 0, _REACHED
+        queue[tail], hops[tail], parts[first] = first, 0, REACHED
         head, tail = tail, tail + one
         # Once all of a part is reached its remaining edges can tell nothing new.
         while head < tail < whole:
@@ -51,7 +52,7 @@ def label_components(
                 neighbour = graph.indices[edge]
                 fresh = parts[neighbour] == part
                 queue[tail], hops[tail] = neighbour, depth
-                parts[neighbour] |= _REACHED * np.uint32(fresh)
+                parts[neighbour] |= REACHED * np.uint32(fresh)
                 tail += np.uint64(fresh)
         for position in range(start, tail):
             component[queue[position]] = count

@@ -87,3 +87,17 @@ def gather_links(
         count += so_far == 0  # no branch: it would be mispredicted half the time
         link[label] = so_far + graph.weights[edge]
     return count
+
+
+@inlined
+def gather_arcs(graph: CSR, node: int, labels: Indices, link: Floats, linked: Indices) -> int:
+    """As `gather_links` from the front of `linked`, but it lists a label once for each arc.
+
+    No step then waits for the one before, which is faster unless most arcs share their label.
+    """
+    start = graph.indptr[node]
+    count = graph.indptr[node + 1] - start
+    for slot in range(count):
+        label = linked[slot] = labels[graph.indices[start + slot]]
+        link[label] += graph.weights[start + slot]
+    return int(np.int64(count))

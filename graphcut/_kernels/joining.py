@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Floats, Indices, Links, gather_links
-from graphcut._kernels.jit import lean_kernel
+from graphcut._kernels.csr import CSR, Floats, Indices, Links, gather_arcs
+from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
 # A link this faint beside a node's strongest is a border, which no cluster should straddle.
@@ -13,48 +13,68 @@ _FAINT = 0.02
 @lean_kernel
 def join_nodes(
     graph: CSR,
-    order: Indices,
     mass: Floats,
     cap: float,
     constraint: Indices,
     clusters: Indices,
     cluster_mass: Floats,
-    links: Links,
     waiting: Indices,
-) -> None:
+    order: Indices,
+    links: Links,
+    start: int,
+    stop: int,
+) -> int:
     """Let each node that is still single join the neighbouring cluster of most weight per mass.
 
     A cluster bears its first node's number, weighs at most `cap` and agrees in the `constraint`.
     A node whose neighbours are all full, as round a hub, joins others that wanted the same cluster
-    (two-hop clustering): `waiting` holds the latest of those, or else the number of nodes.
+    (two-hop clustering): `waiting` holds one more than the latest of those, or else 0.
+
+    It touches only the nodes from `start` to `stop`, so other threads can work on other ranges.
+    Nodes that need more are moved to the front of `order`, and their number is returned.
     """
-    none, (link, linked) = np.uint32(len(mass)), links
-    last = np.uint64(len(order) - 1)
+    none, link, linked = np.uint32(len(mass)), links.weight, links.parts
+    last, left_over = np.uint64(len(order) - 1), 0
     for position in range(np.uint64(len(order))):
         prefetch_row(graph, order[min(position + LOOKAHEAD, last)])
         node = order[position]
         if cluster_mass[node] > mass[node]:
             continue
+        if stop - start < len(mass) and not _is_interior(graph, node, start, stop):
+            order[left_over] = node
+            left_over += 1
+            continue
         room, side = cap - mass[node], constraint[node]
-        best, best_rating, best_link = none, 0.0, 0.0
-        wanted, wanted_link = none, 0.0
-        for slot in range(np.uint64(gather_links(graph, node, clusters, link, linked, 0))):
+        best, best_rating, wanted, wanted_link = none, 0.0, none, 0.0
+        count = np.uint64(gather_arcs(graph, node, clusters, link, linked))
+        for slot in range(count):
             cluster = linked[slot]
             weight = link[cluster]
-            link[cluster] = 0
             fits = (cluster_mass[cluster] <= room) & (constraint[cluster] == side)
             rating = fits * weight / cluster_mass[cluster]
-            if rating > best_rating:
-                best, best_rating, best_link = cluster, rating, weight
-            if weight > wanted_link:
-                wanted, wanted_link = cluster, weight
-        if best == none or best_link < _FAINT * wanted_link:
-            best = waiting[wanted]
+            best = cluster if rating > best_rating else best
+            wanted = cluster if weight > wanted_link else wanted
+            best_rating, wanted_link = max(best_rating, rating), max(wanted_link, weight)
+        is_stranded = best == none or link[best] < _FAINT * wanted_link
+        for slot in range(count):
+            link[linked[slot]] = 0
+        if is_stranded:
+            best = waiting[wanted] - np.uint32(1) if waiting[wanted] else none
             if best == none or cluster_mass[best] > room or constraint[best] != side:
-                waiting[wanted] = node
+                waiting[wanted] = node + 1
                 continue
         clusters[node] = best
         cluster_mass[best] += mass[node]
+    return left_over
+
+
+@inlined
+def _is_interior(graph: CSR, node: int, start: int, stop: int) -> bool:
+    """Whether the node has neighbours, and all lie in this range."""
+    for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+        if not start <= graph.indices[edge] < stop:
+            return False
+    return bool(graph.indptr[node] < graph.indptr[node + 1])
 
 
 @lean_kernel

@@ -43,10 +43,9 @@ def prefetch_row(graph: CSR, node: int) -> None:
 
 
 @inlined
-def prefetch_neighbours(graph: CSR, node: int, labels: Indices, values: Floats) -> None:
-    """Start loading the label and the value of each neighbour."""
+def prefetch_neighbours(graph: CSR, node: int, values: NDArray[Any]) -> None:
+    """Start loading the value of each neighbour."""
     for edge in range(graph.indptr[node], graph.indptr[node + 1]):
-        prefetch(labels, np.uint64(graph.indices[edge]))
         prefetch(values, np.uint64(graph.indices[edge]))
 
 

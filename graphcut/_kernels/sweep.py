@@ -4,10 +4,10 @@ import numpy as np
 
 from graphcut._kernels.active import ActiveSet
 from graphcut._kernels.chance import advance, exponential
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links, gather_links
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links, gather_arcs, gather_links
 from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.parts import AnyParts
-from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_neighbours, prefetch_parts, prefetch_row
+from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 from graphcut._kernels.rules import GainRule, Move, Sums
 
 # A gain below this share of the links at stake may be rounding error.
@@ -17,8 +17,10 @@ _TIE_BREAK = 1e-300
 # When a neighbour moves between other parts, into a node's part, or out of it, the node's margin
 # changes by −w, +w or −2w. For weights w of either sign that is w × `_PULL` − |w| × `_DOUBT`.
 _PULL, _DOUBT = np.array([0, 1.5, -1.5]), np.array([1, 0.5, 0.5])
-# With more parts than this, their sums no longer fit in the processor's cache.
-_PARTS_IN_CACHE = 1 << 18
+# Added to the gain of a move that is allowed, and of one that is not.
+_BARRIER = np.array([0, -np.inf])
+# Among so few parts most of a node's arcs share their part with another.
+_FEW_PARTS = 64
 
 
 @inlined
@@ -38,32 +40,77 @@ def best_move(
     With a `constraint`, each part bears the number of a member, and must agree with the node in it.
     """
     source = parts.labels[node]
-    count = gather_links(graph, node, parts.labels, links.weight, links.parts, 0)
+    if len(sums[0]) <= _FEW_PARTS or penalty:
+        count = gather_links(graph, node, parts.labels, links.weight, links.parts, 0)
+    else:
+        count = gather_arcs(graph, node, parts.labels, links.weight, links.parts)
     to_source = links.weight[source]
     links.weight[source] = 0
     leaving = penalty * parts.overload_rise(source, node, -1) if penalty else 0.0
-    target, to_target, best, best_unpenalised = extra_target, 0.0, -np.inf, -np.inf
+    target, best, best_unpenalised = extra_target, -np.inf, -np.inf
     if target != source:
-        to_target = links.weight[target]
-        best_unpenalised = rule.gain(sums, Move(node, source, target, to_source, to_target))
+        move = Move(node, source, target, to_source, links.weight[target])
+        best_unpenalised = rule.gain(sums, move)
         best = best_unpenalised - leaving - penalty * parts.overload_rise(target, node, 1)
+    # Which part wins cannot be predicted, so this loop has no branch that depends on it.
     for slot in range(np.uint64(count)):
         part = links.parts[slot]
         weight = links.weight[part]
-        links.weight[part] = 0
-        gain = rule.gain(sums, Move(node, source, part, to_source, weight)) if weight else -np.inf
+        is_barred = weight == 0
         if constraint is not None:
-            gain = gain if constraint[part] == constraint[node] else -np.inf
-        best_unpenalised = gain if gain > best_unpenalised else best_unpenalised
+            is_barred |= constraint[part] != constraint[node]
+        gain = rule.gain(sums, Move(node, source, part, to_source, weight))
+        gain += _BARRIER[np.uint64(is_barred)]
+        best_unpenalised = max(best_unpenalised, gain)
         if penalty:
             gain -= leaving + penalty * parts.overload_rise(part, node, 1)
-        if gain > best:
-            target, to_target, best = part, weight, gain
+        target = part if gain > best else target
+        best = max(best, gain)
+    to_target = links.weight[target]
+    for slot in range(np.uint64(count)):
+        links.weight[links.parts[slot]] = 0
     return Move(node, source, target, to_source, to_target), best, -best_unpenalised
 
 
 @inlined
-def _activate_around(graph: CSR, labels: Indices, active: ActiveSet, move: Move, work: int) -> int:
+def is_due(parts: AnyParts, margin: float, node: int, accepted_loss: float, penalty: float) -> bool:
+    """Whether a node with this margin has a chance to move."""
+    saved = -penalty * parts.overload_rise(parts.labels[node], node, -1) if penalty else 0.0
+    return margin <= accepted_loss + saved and parts.may_leave(node)
+
+
+@inlined
+def pays(move: Move, gain: float) -> bool:
+    return gain > _ROUNDING * (abs(move.to_source) + abs(move.to_target))
+
+
+@inlined
+def choose_move(
+    graph: CSR,
+    parts: AnyParts,
+    rule: GainRule,
+    sums: Sums,
+    links: Links,
+    active: ActiveSet,
+    node: int,
+    accepted_loss: float,
+    penalty: float,
+) -> tuple[Move, bool, bool]:
+    """The node's best move, whether to make it, and whether any other part is in reach.
+
+    It also sets the margin that the node will then have.
+    """
+    extra = active.extra_target(node, parts.labels[node])
+    move, gain, margin = best_move(graph, parts, rule, sums, links, node, extra, penalty)
+    moves, has_choice = pays(move, gain + accepted_loss), margin < np.inf
+    if moves:
+        margin = min(0.0, -margin) if accepted_loss else 0.0
+    active.margin[node] = (margin if has_choice else move.to_source) + _TIE_BREAK
+    return move, moves, has_choice
+
+
+@inlined
+def activate_around(graph: CSR, labels: Indices, active: ActiveSet, move: Move, work: int) -> int:
     """Update the margins of a moved node's neighbours, and activate those that it did not join."""
     for edge in range(graph.indptr[move.node], graph.indptr[move.node + 1]):
         neighbour, weight = graph.indices[edge], graph.weights[edge]
@@ -94,48 +141,27 @@ def sweep(
     `margin`, the least that a move would cost it, is higher. Squared overload costs the pass's
     penalty. `work` counts what the previous pass activated; that of the last pass is returned.
     """
-    state, labels = np.uint64(seed), parts.labels
+    state = np.uint64(seed)
     for step in range(len(temperatures)):
         temperature, penalty = temperatures[step], penalties[step]
         count, work = np.uint64(active.start_pass(work)), 0
         for position in range(count):
-            node = active.nodes[position]
-            margin, accepted_loss = active.margin[node], 0.0
+            node, loss, has_choice = active.nodes[position], 0.0, True
             if temperature:
                 state = advance(state)
-                accepted_loss = temperature * loss_scale[node] * exponential(state)
-            saved = -penalty * parts.overload_rise(labels[node], node, -1) if penalty else 0.0
-            if margin <= accepted_loss + saved and parts.may_leave(node):
+                loss = temperature * loss_scale[node] * exponential(state)
+            if is_due(parts, active.margin[node], node, loss, penalty):
                 if position + LOOKAHEAD < count:
                     prefetch_row(graph, active.nodes[position + LOOKAHEAD])
-                    if len(sums[0]) > _PARTS_IN_CACHE:
-                        _prefetch_visits(graph, labels, sums, links, active, position)
-                extra = active.extra_target(node, labels[node])
-                move, gain, margin = best_move(
-                    graph, parts, rule, sums, links, node, extra, penalty
+                move, moves, has_choice = choose_move(
+                    graph, parts, rule, sums, links, active, node, loss, penalty
                 )
-                if gain + accepted_loss > _ROUNDING * (abs(move.to_source) + abs(move.to_target)):
-                    margin = min(0.0, -margin) if temperature else 0.0
+                if moves:
                     parts.assign(node, move.target)
                     rule.update(sums, move)
-                    work = _activate_around(graph, labels, active, move, work)
-                # An infinite margin says that no other part is in reach, until a neighbour moves.
-                active.margin[node] = (margin if margin < np.inf else move.to_source) + _TIE_BREAK
-            work = active.keep(node, (temperature > 0) & (margin < np.inf), work)
+                    work = activate_around(graph, parts.labels, active, move, work)
+            work = active.keep(node, (temperature > 0) & has_choice, work)
     return work
-
-
-@inlined
-def _prefetch_visits(
-    graph: CSR, labels: Indices, sums: Sums, links: Links, active: ActiveSet, position: int
-) -> None:
-    """Start loading what the next two visits will read, if they look likely to happen."""
-    after = np.uint64(position + 1)
-    following, later = active.nodes[after], active.nodes[after + np.uint64(1)]
-    if active.margin[later] <= 0:
-        prefetch_neighbours(graph, later, labels, active.margin)
-    if active.margin[following] <= 0:
-        prefetch_parts(graph, following, labels, links.weight, sums[0])
 
 
 @lean_kernel

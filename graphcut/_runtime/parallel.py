@@ -29,6 +29,8 @@ MIN_WORK_PER_THREAD = 60_000
 MIN_ARCS_FOR_THREADS = 30_000
 # A sweep returns to Python after about this many arcs, so that Ctrl-C is heard.
 ARCS_PER_CALL = 20_000_000
+# NumPy works on this many nodes for long enough that threads seldom queue for the GIL.
+BLOCK_NODES = 1 << 17
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
@@ -68,11 +70,10 @@ at_fork(after_in_child=_cores.cache_clear)
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[function(item) for item in items]`, shared between the caller and the pool."""
-    waiting = deque(enumerate(items))
-    threads = thread_count() if len(waiting) > 1 else 1
-    workers = min(threads, len(waiting))
-    if workers <= 1:
-        return [function(item) for _, item in waiting]
+    items = list(items)
+    if len(items) <= 1 or (threads := thread_count()) == 1:
+        return list(map(function, items))
+    waiting, workers = deque(enumerate(items)), min(threads, len(items))
     results: list[Any] = [None] * len(waiting)
     blas = serial_blas if serial_blas.is_held else nullcontext()  # MKL's limit is per thread
 
@@ -103,6 +104,22 @@ def runs(count: int, length: int) -> list[slice]:
     return [slice(start, start + length) for start in range(0, count, length)]
 
 
+def in_blocks(function: Callable[[slice], Result], count: int) -> list[Result]:
+    """`function` for each block of `count` nodes. The blocks do not depend on the threads."""
+    if count <= BLOCK_NODES:
+        return [function(slice(0, count))]
+    return parallel_map(function, runs(count, BLOCK_NODES))
+
+
+def gathered(values: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
+    """`values[places]`, on all threads."""
+    if len(places) <= BLOCK_NODES:
+        return values.take(places)
+    result = np.empty(len(places), values.dtype)
+    in_blocks(lambda at: np.copyto(result[at], values.take(places[at])), len(places))
+    return result
+
+
 def even_ranges(offsets: NDArray[np.uint64], most: int | None = None) -> list[tuple[int, int]]:
     """Ranges of like work, one per thread or `most`. `offsets` counts the work before each row."""
     rows, work = len(offsets) - 1, int(offsets[-1])
@@ -110,4 +127,4 @@ def even_ranges(offsets: NDArray[np.uint64], most: int | None = None) -> list[tu
         return [(0, rows)]
     shares = min(most or thread_count(), work // MIN_WORK_PER_THREAD)
     marks = np.arange(1, shares, dtype=np.uint64) * np.uint64(work // shares)
-    return list(pairwise([0, *np.searchsorted(offsets, marks).tolist(), rows]))
+    return list(pairwise(sorted({0, *np.searchsorted(offsets, marks).tolist(), rows})))

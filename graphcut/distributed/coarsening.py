@@ -12,7 +12,7 @@ from graphcut.distributed.rows import Block, narrowed
 from graphcut.distributed.sweeping import blocks_of, move_nodes
 from graphcut.distributed.tasks import fetch
 from graphcut.graph.adjacency import quotients
-from graphcut.multilevel.coarsening import WORTHWHILE, join_clusters, with_size_penalty
+from graphcut.multilevel.coarsening import WORTHWHILE, Joiner, with_size_penalty
 from graphcut.multilevel.context import Context, Workspace
 from graphcut.multilevel.cuts.detached import CLEARLY_DETACHED, group_finders, hidden_mass
 from graphcut.multilevel.cuts.merging import coarsest_nodes
@@ -61,7 +61,7 @@ def _join_rows(block: Block, labels: Indices, is_alone: Flags, mass: Floats, cap
     singles = np.flatnonzero(is_alone[block.rows] & (np.diff(graph.indptr) > 0)).astype(np.uint32)
     clusters, mass = labels + np.uint32(n), np.append(mass[block.rows], np.full(size - n, np.inf))
     clusters[singles] = singles
-    join_clusters(graph, singles, mass, cap, clusters, Workspace().links(size))
+    Joiner.of(graph, mass, cap, clusters, None)(singles, Workspace().links(size))
     return labels.take(clusters[:n])
 
 

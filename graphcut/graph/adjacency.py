@@ -1,20 +1,35 @@
 """Operations on bare adjacency arrays, which the input graph and its coarse levels share."""
 
 from heapq import heapreplace
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut._kernels.connectivity import label_components
+from graphcut._kernels.connectivity import REACHED, label_components
 from graphcut._kernels.contraction import contract_rows, group_members
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
+from graphcut._kernels.frontier import Frontier, count_members, flood_parts
 from graphcut._kernels.joining import renumber
 from graphcut._kernels.tally import add_by_label, tally_rows
-from graphcut._runtime.parallel import even_ranges, parallel_map
+from graphcut._kernels.team import Team, teamwork
+from graphcut._runtime.parallel import (
+    BLOCK_NODES,
+    even_ranges,
+    in_blocks,
+    parallel_map,
+    thread_count,
+)
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+# A search of more arcs is shared among threads. Each lists up to this many nodes, and one more row.
+_SHARED_SEARCH_ARCS, _SEARCH_ROOM = 1_000_000, 1 << 15
+# Totals for fewer labels are summed block by block.
+_FEW_LABELS = 1 << 13
+_SAMPLE = 500  # arcs
 
 
 def is_unweighted(graph: CSR) -> bool:
@@ -39,6 +54,15 @@ def edge_sources(graph: CSR) -> Indices:
     return np.repeat(np.arange(graph.n_nodes, dtype=np.uint32), row_lengths)
 
 
+def bandwidth(graph: CSR, numbers: Indices | None = None) -> int:
+    """How far apart the ends of nine arcs in ten lie at most, or would under other `numbers`."""
+    n_arcs = len(graph.indices)
+    arcs = np.arange(0, n_arcs, n_arcs // _SAMPLE + 1, dtype=np.uint64)
+    ends = np.array([graph.indptr.searchsorted(arcs, "right") - 1, graph.indices[arcs]])
+    gaps = np.ptp(ends if numbers is None else numbers[ends], axis=0)
+    return int(np.sort(gaps)[len(gaps) * 9 // 10])
+
+
 def tally(graph: CSR, labels: Indices, sign: int = 0) -> tuple[Floats, Floats]:
     """Each node's degree and the weight from it to other parts, in one pass over the edges.
 
@@ -55,7 +79,12 @@ def tally(graph: CSR, labels: Indices, sign: int = 0) -> tuple[Floats, Floats]:
 def degrees(graph: CSR) -> Floats:
     """Each node's weighted degree. A self-loop counts twice."""
     if is_unweighted(graph):
-        return np.diff(graph.indptr) + 2 * graph.loops
+        offsets, total = graph.indptr.view(np.int64), np.empty(graph.n_nodes)
+        ends, starts = offsets[1:], offsets[:-1]
+        in_blocks(
+            lambda at: np.add(ends[at] - starts[at], 2 * graph.loops[at], out=total[at]), len(total)
+        )
+        return total
     return tally(graph, np.zeros(graph.n_nodes, np.uint32))[0]
 
 
@@ -75,6 +104,9 @@ def quotients(numerators: Floats | float, denominators: Floats | NDArray[np.int6
 
 def totals(labels: Indices, values: Floats, count: int) -> Floats:
     """The sum of `values` for each of `count` labels."""
+    if len(labels) > BLOCK_NODES and count < _FEW_LABELS:
+        by_block = in_blocks(lambda at: totals(labels[at], values[at], count), len(labels))
+        return sum(by_block, np.zeros(count))
     sums = np.zeros(count)
     add_by_label(labels, values, sums)
     return sums
@@ -103,13 +135,51 @@ class Search(NamedTuple):
 
 
 def breadth_first(graph: CSR, parts: Indices | None = None) -> Search:
-    """As `components`, with the order and the depth at which the nodes were reached."""
+    """As `components`, with the order and the depth at which the nodes were reached.
+
+    With `parts`, that order may depend on the threads.
+    """
     n = graph.n_nodes
-    parts = np.zeros(n, np.uint32) if parts is None else parts.copy()
-    sizes, component = np.zeros(int(parts.max(initial=0)) + 1, np.uint32), np.empty(n, np.uint32)
-    order, hops = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
-    count = label_components(graph, parts, sizes, component, order, hops)
+    labels = np.zeros(n, np.uint32) if parts is None else parts
+    parts, n_parts = labels.copy(), int(labels.max(initial=0)) + 1
+    component, (order, hops) = np.empty(n, np.uint32), np.empty((2, n + 1), np.uint32)
+    is_shared = len(graph.indices) > _SHARED_SEARCH_ARCS and thread_count() > 1
+    done = _reach_together(graph, labels, n_parts, parts, order, hops) if is_shared else 0
+    if done == n and n_parts == 1:
+        return Search(np.zeros(n, np.uint32), 1, order[:n], hops[:n])
+    rest = parts != REACHED if done else None
+    sizes = np.zeros(n_parts, np.uint32)
+    count = label_components(graph, parts, sizes, component, order[done:], hops[done:])
+    if rest is not None:
+        component = np.where(rest, component + np.uint32(n_parts), labels)
+        count = renumbered(component, n_parts + count)[1]
     return Search(component, count, order[:n], hops[:n])
+
+
+def _reach_together(
+    graph: CSR, labels: Indices, n_parts: int, parts: Indices, order: Indices, hops: Indices
+) -> int:
+    """Search from the first node of every part, on all threads. Returns the nodes reached."""
+    firsts, unreached = np.empty(n_parts, np.uint32), np.zeros(n_parts, np.uint32)
+    count_members(labels, firsts, unreached)
+    firsts = firsts[unreached > 0]
+    order[: len(firsts)], hops[: len(firsts)], parts[firsts] = firsts, 0, REACHED
+    unreached -= unreached > 0
+    room = int(np.diff(graph.indptr).max()) + _SEARCH_ROOM
+    threads = min(thread_count(), len(graph.indices) // room // 4 + 1)
+    width = Team.of(threads).width
+    frontier = Frontier(
+        queue=order,
+        hops=hops,
+        ends=np.array([0, len(firsts)], np.intp),
+        found=np.empty(width * room, np.uint32),
+        found_hops=np.empty(width * room, np.uint32),
+        room=room,
+        counts=np.empty(width, np.intp),
+        stops=np.empty(width, np.intp),
+    )
+    teamwork(lambda _, team: flood_parts(graph, labels, parts, unreached, frontier, team), threads)
+    return int(frontier.ends[1])
 
 
 def evident_parts(graph: CSR, k: int) -> Indices | None:
@@ -137,33 +207,35 @@ def contract(graph: CSR, clusters: Indices, count: int, first_row: int = 0) -> C
 
     `graph` may be only the rows from `first_row` on, which gives their share of the result.
     """
-    first_member, first_edge, indptr = (np.zeros(count + 1, np.uint64) for _ in range(3))
+    first_member, first_edge = np.zeros(count + 1, np.uint64), np.zeros(count + 1, np.uint64)
     row_clusters = clusters[first_row : first_row + graph.n_nodes]
     members = np.empty_like(row_clusters)
     group_members(graph, row_clusters, first_member, members, first_edge)
 
-    # Each thread gets room for all the fine edges of its range, plus one. That wastes nothing,
-    # since pages that are never written take no memory.
-    ranges = even_ranges(first_edge)
-    fronts = [int(first_edge[start]) + spare for spare, (start, _) in enumerate(ranges)]
-    indices = np.empty(len(graph.indices) + len(ranges), np.uint32)
-    weights = np.empty(len(indices))
-    loops = np.empty(count)
+    indptr, loops, ranges = np.zeros(count + 1, np.uint64), np.empty(count), even_ranges(first_edge)
 
-    def write(share: int) -> int:
-        (start, stop), front, link = ranges[share], fronts[share], np.zeros(count)
-        outputs = indptr[1:], indices[front:], weights[front:], loops
-        return contract_rows(graph, clusters, first_member, members, start, stop, link, *outputs)
+    def write(rows: tuple[int, int]) -> tuple[Indices, Floats, int]:
+        # Ample room wastes nothing, since pages that are never written take no memory. The first
+        # range has room for the others too.
+        start, stop = rows
+        room = 1 + (int(first_edge[stop] - first_edge[start]) if start else len(graph.indices))
+        indices, weights = np.empty(room, np.uint32), np.empty(room)
+        outputs = np.zeros(count), indptr[1:], indices, weights, loops
+        length = contract_rows(graph, clusters, first_member, members, start, stop, *outputs)
+        return indices, weights, length
 
-    lengths = parallel_map(write, range(len(ranges)))
-    end = lengths[0]
-    for (start, stop), front, length in zip(ranges[1:], fronts[1:], lengths[1:], strict=True):
-        indices[end : end + length] = indices[front : front + length]
-        weights[end : end + length] = weights[front : front + length]
-        indptr[start + 1 : stop + 1] += end
-        end += length
-    indices.resize(end, refcheck=False)
-    weights.resize(end, refcheck=False)
+    pieces = parallel_map(write, ranges)
+    (indices, weights, _), ends = pieces[0], list(accumulate(piece[2] for piece in pieces))
+
+    def append(share: int) -> None:
+        (start, stop), (more_indices, more_weights, length) = ranges[share], pieces[share]
+        place = slice(ends[share - 1], ends[share])
+        indices[place], weights[place] = more_indices[:length], more_weights[:length]
+        indptr[start + 1 : stop + 1] += place.start
+
+    parallel_map(append, range(1, len(ranges)))
+    indices.resize(ends[-1], refcheck=False)
+    weights.resize(ends[-1], refcheck=False)
     return CSR(indptr, indices, weights, loops)
 
 

@@ -1,11 +1,14 @@
 """Size-constrained clustering, by which cuts, layouts and coarse eigenproblems shrink a graph."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Links
 from graphcut._kernels.joining import join_nodes
+from graphcut._runtime.parallel import even_ranges, in_blocks, parallel_map
+from graphcut.graph.adjacency import bandwidth
 from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts, overlay
@@ -25,6 +28,8 @@ _NODE_BULK = 0.5
 _DENSE_ARCS, _DENSE_DEGREE = 10**6, 14
 # Its clusters have about this many times the mean degree in nodes, and need not be exact.
 _COMMUNITY_DEGREES, _COMMUNITY_TOLERANCE = 30, 0.2
+# A range that is joined by itself has this many arcs, and is that many times as long as an arc.
+_RANGE_ARCS, _RANGE_WIDTH, _MOST_RANGES = 100_000, 16, 64
 
 
 def shrink(
@@ -60,10 +65,7 @@ def capped_clusters(level: Level, context: Context) -> Parts:
     total, most = float(bulk.sum()), 2 / size
     while True:
         bulk[detached] = cap = total * min(share, most)
-        labels, links = np.arange(n, dtype=np.uint32), context.workspace.links(n)
-        order = _lightest_first(bulk, context.rng)
-        join_clusters(level.graph, order, bulk, cap, labels, links, constraint)
-        clusters = level.parts(labels, n)
+        clusters = level.parts(_join_lightest_first(level, bulk, cap, constraint, context), n)
         if clusters.count <= WORTHWHILE * n or share >= most:
             return clusters if size / 2 <= clusters.count <= WORTHWHILE * n else level.singletons()
         share *= _RELAXATION
@@ -81,28 +83,54 @@ def with_size_penalty(level: Level, size: int) -> tuple[Level, float]:
     return Level(level.edges, Quadratic((mass,), (volume / 4 / share,)), load=mass), share
 
 
-def join_clusters(
-    graph: CSR,
-    order: Indices,
-    mass: Floats,
-    cap: float,
-    clusters: Indices,
-    links: Links,
-    constraint: Indices | None = None,
-) -> None:
-    """Let the singletons in `order` join `clusters` of at most `cap` mass, in place."""
-    n = len(mass)
-    join_nodes(
-        graph=graph,
-        order=order,
-        mass=mass,
-        cap=cap,
-        constraint=np.zeros(n, np.uint32) if constraint is None else constraint,
-        clusters=clusters,
-        cluster_mass=mass.copy(),
-        links=links,
-        waiting=np.full(n + 1, n, np.uint32),
-    )
+def _join_lightest_first(
+    level: Level, bulk: Floats, cap: float, constraint: Indices | None, context: Context
+) -> Indices:
+    """A large level is joined in ranges of nodes side by side, and then at their borders."""
+    graph, n = level.graph, level.n_nodes
+    join = Joiner.of(graph, bulk, cap, np.arange(n, dtype=np.uint32), constraint)
+    links, most = context.workspace.links(n), min(level.n_arcs // _RANGE_ARCS, _MOST_RANGES)
+    most = min(most, n // (_RANGE_WIDTH * bandwidth(graph))) if most > 1 else 1
+    if most <= 1:
+        join(_lightest_first(bulk, context.rng), links)
+        return join.clusters
+
+    def join_range(rows: tuple[int, int], rng: np.random.Generator) -> Indices:
+        order = _lightest_first(bulk[slice(*rows)], rng) + np.uint32(rows[0])
+        return join(order, links._replace(parts=np.empty(rows[1] - rows[0] + 1, np.uint32)), rows)
+
+    ranges = even_ranges(graph.indptr, most)
+    tasks = zip(ranges, context.rng.spawn(len(ranges)), strict=True)
+    join(np.concatenate(parallel_map(lambda task: join_range(*task), tasks)), links)
+    return join.clusters
+
+
+class Joiner(NamedTuple):
+    """The arguments of `join_nodes` that last from one call to the next."""
+
+    graph: CSR
+    mass: Floats
+    cap: float
+    constraint: Indices
+    clusters: Indices
+    cluster_mass: Floats
+    waiting: Indices
+
+    @classmethod
+    def of(
+        cls, graph: CSR, mass: Floats, cap: float, clusters: Indices, constraint: Indices | None
+    ) -> "Joiner":
+        n = len(mass)
+        constraint = np.zeros(n, np.uint32) if constraint is None else constraint
+        cluster_mass, waiting = np.empty(n), np.zeros(n + 1, np.uint32)
+        in_blocks(lambda at: np.copyto(cluster_mass[at], mass[at]), n)
+        return cls(graph, mass, cap, constraint, clusters, cluster_mass, waiting)
+
+    def __call__(
+        self, order: Indices, links: Links, rows: tuple[int, int] | None = None
+    ) -> Indices:
+        """Let the singletons in `order` join clusters. Returns those that reach beyond `rows`."""
+        return order[: join_nodes(*self, order, links, *(rows or (0, len(self.mass))))]
 
 
 def lowest(values: Floats, count: int) -> Integers:
@@ -115,8 +143,16 @@ def lowest(values: Floats, count: int) -> Integers:
 def _bulk(level: Level) -> Floats:
     """What caps a cluster: neither its mass, its load nor its node count may grow too large."""
     n, mass, load = level.n_nodes, level.mass, level.load
-    bulk: Floats = mass * (n / (mass.sum() or 1)) + _NODE_BULK
-    return bulk if load is mass else bulk + load * (n / load.sum())
+    bulk, per_mass = np.empty(n), n / (mass.sum() or 1)
+    per_load = 0 if load is mass else n / load.sum()
+
+    def fill(at: slice) -> None:
+        np.add(mass[at] * per_mass, _NODE_BULK, out=bulk[at])
+        if per_load:
+            bulk[at] += load[at] * per_load
+
+    in_blocks(fill, n)
+    return bulk
 
 
 def _lightest_first(mass: Floats, rng: np.random.Generator) -> Indices:

@@ -53,6 +53,13 @@ class Workspace:
     _links = Links(np.zeros(0), np.empty(0, np.uint32))
     _heaps = empty_heap(0), empty_heap(0)
 
+    def __init__(self) -> None:
+        self._others: dict[int, Workspace] = {}
+
+    def of_thread(self, thread: int) -> "Workspace":
+        """That of one of the threads that help this one, which is thread 0."""
+        return self._others.setdefault(thread, Workspace()) if thread else self
+
     def links(self, n_nodes: int, n_parts: int = 0) -> Links:
         """Under negative weights a node can list a part once for each of its neighbours."""
         if len(self._links.weight) < (size := max(n_nodes, n_parts)):

@@ -7,6 +7,7 @@ import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._kernels.parts import BoundedParts
+from graphcut._runtime.parallel import gathered, in_blocks
 from graphcut.graph import adjacency
 from graphcut.graph.storage import EdgeStore, InMemory
 from graphcut.multilevel.bounds import UNBOUNDED, Bounds
@@ -82,9 +83,14 @@ class Level:
     @cached_property
     def loss_scale(self) -> Floats:
         """The loss that each node accepts in annealing at temperature 1."""
-        root = np.sqrt(np.maximum(self.edges.row_lengths, 1), dtype=np.float32)
-        scale: Floats = np.maximum(np.sqrt(root), root / _DEVIATIONS)
-        return np.abs(self.edges.node_cut) / scale
+        lengths, cuts, losses = self.edges.row_lengths, self.edges.node_cut, np.empty(self.n_nodes)
+
+        def fill(at: slice) -> None:
+            root = np.sqrt(np.maximum(lengths[at], 1), dtype=np.float32)
+            losses[at] = np.abs(cuts[at]) / np.maximum(np.sqrt(root), root / _DEVIATIONS)
+
+        in_blocks(fill, self.n_nodes)
+        return losses
 
     @cached_property
     def penalty_scale(self) -> float:
@@ -207,9 +213,9 @@ class Parts:
         """This partition of the `clusters`, as one of their members on the finer level."""
         if self.is_local_optimum and self.count == clusters.count:  # no two have merged
             return clusters
-        places, near = clusters.labels.astype(np.intp), self.near_boundary
-        near = None if near is None else near.take(places)
-        return Parts(clusters.level, self.labels.take(places), self.count, near)
+        places, near = clusters.labels, self.near_boundary
+        near = None if near is None else gathered(near, places)
+        return Parts(clusters.level, gathered(self.labels, places), self.count, near)
 
 
 def best_of(candidates: list[Parts]) -> Parts:

@@ -6,22 +6,20 @@ from graphcut._kernels import sweep
 from graphcut._kernels.active import ActiveOrder
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.parts import AnyParts, OpenParts
+from graphcut._runtime.parallel import in_blocks, runs
 from graphcut.graph.adjacency import renumbered, tally
-from graphcut.multilevel.context import Context, Workspace
+from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
-from graphcut.multilevel.sweeper import Schedule, Sweeper
-from graphcut.multilevel.tandem import sweep_in_tandem
+from graphcut.multilevel.sweeper import PARALLEL_ARCS, Schedule, Sweeper
 from graphcut.objectives.quadratic import Quadratic
 
-# A level with more arcs has outgrown the processor's cache, and two threads share its passes.
-LARGE_ARCS = 4_000_000
 # No gain outweighs one node too many at this penalty, so size bounds are hard.
 _RIGID = 1e200
 # Passes end by their tolerance long before this, except round a slowly moving front.
 _MAX_PASSES = 32
 _UNBOUNDED, _BOUNDED = Schedule.greedy(_MAX_PASSES), Schedule.greedy(_MAX_PASSES, _RIGID)
 # The visiting order is sorted within blocks of this many nodes, which fit in the cache.
-_BLOCK_NODES = 1 << 15
+_SORTED_NODES = 1 << 15
 # Among fewer nodes, variety between the runs is worth more than a good order.
 _FEW_NODES = 100
 # With fewer arcs, visiting every node takes less time than NumPy needs to rule some out.
@@ -36,25 +34,19 @@ def move_nodes(
     Without a visiting `order`, most nodes are taken to be in place, as after a projection.
     """
     level = start.level
-    work = level.n_arcs + 1  # the neighbours that the last pass activated; at first, all
     margin = _margins(start) if order is None else np.zeros(level.n_nodes)
     order = np.arange(level.n_nodes, dtype=np.uint32) if order is None else order
     extra_targets, count = _extra_targets(start, context.rng)
-    least_work = int(tolerance * level.n_arcs)
-
-    def sweeper(workspace: Workspace, margin: Floats) -> Sweeper:
-        parts = Parts(level, start.labels.copy(), count)
-        active = ActiveOrder(order, extra_targets, least_work, margin)
-        sums, links = level.objective.part_sums(parts), workspace.links(level.n_nodes, count)
-        return Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
-
-    main, is_bounded = sweeper(context.workspace, margin), level.bounds.limits_load
-    # Only a shared level has threads to spare. Under bounds, two sweeps could overfill a part.
-    if level.n_arcs > LARGE_ARCS and context.preset.is_shared(level) and not is_bounded:
-        partner = sweeper(Workspace(), np.zeros_like(margin))
-        work = sweep_in_tandem(main, partner, order, least_work)
-    main.run(_BOUNDED if is_bounded else _UNBOUNDED, work)
-    return Parts(level, *renumbered(main.parts.labels, count), is_local_optimum=True)
+    active = ActiveOrder(order, extra_targets, int(tolerance * level.n_arcs), margin)
+    parts = Parts(level, start.labels.copy(), count)
+    sums, links = level.objective.part_sums(parts), context.workspace.links(level.n_nodes, count)
+    sweeper = Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
+    schedule = _BOUNDED if level.bounds.limits_load else _UNBOUNDED
+    if level.n_arcs > PARALLEL_ARCS:
+        sweeper.run_in_subrounds(schedule, context)
+    else:
+        sweeper.run(schedule, work=level.n_arcs + 1)
+    return Parts(level, *renumbered(parts.labels, count), is_local_optimum=True)
 
 
 def merge_singletons(
@@ -87,13 +79,17 @@ def visiting_order(graph: CSR, rng: np.random.Generator) -> Indices:
     """
     if (n := graph.n_nodes) <= _FEW_NODES:
         return rng.permutation(n).astype(np.uint32)
-    blurred = rng.random(n, np.float32) + 1
-    blurred *= (graph.indptr[1:] - graph.indptr[:-1]).astype(np.float32) + 0.5  # 0 has no octave
-    octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
-    order = np.empty(n, np.uint32)
-    for start in range(0, n, _BLOCK_NODES):
-        block = slice(start, start + _BLOCK_NODES)
-        order[block] = octaves[block].argsort(kind="stable") + start
+    order, blur = np.empty(n, np.uint32), rng.random(n, np.float32)
+
+    def sort(block: slice) -> None:
+        offsets = graph.indptr[block.start : block.stop + 1]
+        blurred = (offsets[1:] - offsets[:-1]).astype(np.float32) + 0.5  # 0 has no octave
+        blurred *= blur[block] + 1
+        octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
+        for run in runs(len(octaves), _SORTED_NODES):
+            order[block][run] = octaves[run].argsort(kind="stable") + (block.start + run.start)
+
+    in_blocks(sort, n)
     return order
 
 
@@ -104,9 +100,14 @@ def _margins(parts: Parts) -> Floats:
     if not (is_simple and isinstance(objective, Quadratic) and len(objective.masses) == 1):
         return np.zeros(level.n_nodes)
     (mass,), (penalty,) = objective.masses, objective.penalties
-    degree, leaving = tally(level.graph, parts.labels)
-    others = parts.totals(mass).take(parts.labels) - mass
-    return degree - 2 * (level.graph.loops + leaving + penalty * mass * others)
+    (margin, leaving), totals = tally(level.graph, parts.labels), parts.totals(mass)
+
+    def subtract(at: slice) -> None:
+        others = totals.take(parts.labels[at]) - mass[at]
+        margin[at] -= 2 * (level.graph.loops[at] + leaving[at] + penalty * mass[at] * others)
+
+    in_blocks(subtract, level.n_nodes)
+    return margin
 
 
 def _extra_targets(parts: Parts, rng: np.random.Generator) -> tuple[Indices, int]:

@@ -1,18 +1,31 @@
-"""The one call of the sweep kernel, which local moving, annealing and the Dask workers share."""
+"""The calls of the sweep kernels, which local moving, annealing and the Dask workers share."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.active import ActiveSet
+from graphcut._kernels.active import ActiveOrder, ActiveSet
 from graphcut._kernels.csr import CSR, Floats, Links
 from graphcut._kernels.parts import AnyParts
 from graphcut._kernels.rules import GainRule, Sums
+from graphcut._kernels.subrounds import IN_CACHE, Subrounds, sweep_in_subrounds
 from graphcut._kernels.sweep import sweep
+from graphcut._kernels.team import Team, teamwork
 from graphcut._runtime.parallel import ARCS_PER_CALL
 from graphcut._runtime.randomness import draw_seed
+from graphcut.graph.adjacency import bandwidth
+from graphcut.multilevel.context import Context
 
+# A sweep over more arcs is shared among threads. On one thread that takes a fifth longer.
+PARALLEL_ARCS = 700_000
 _NO_LOSSES = np.zeros(0)
+_ARCS_PER_VISIT = 8  # what a visit costs beside its arcs
+# A sub-round visits about this many arcs, and a pass has at least that many sub-rounds.
+_SUBROUND_ARCS, _LEAST_SUBROUNDS = 150_000, 32
+# A chunk, the least work that a thread takes on, has up to this many visits or that many arcs.
+_CHUNK_VISITS, _CHUNK_ARCS = 64, 1500
+# Margins save few visits once this share of the nodes moves, or that many neighbours of each.
+_BUSY, _BUSY_NEIGHBOURS = 0.3, 15
 
 
 class Schedule(NamedTuple):
@@ -53,3 +66,35 @@ class Sweeper(NamedTuple):
                 seed=draw_seed(rng) if rng else 0,
             )
         return work
+
+    def run_in_subrounds(self, schedule: Schedule, context: Context) -> None:
+        """Make the passes over an `ActiveOrder` on all threads, whose number changes nothing."""
+        graph, parts, rule, sums, links, active = self
+        assert isinstance(active, ActiveOrder)
+        degree = len(graph.indices) // graph.n_nodes + 1
+        visit_arcs = degree + _ARCS_PER_VISIT
+        visits = min(len(active.nodes) // _LEAST_SUBROUNDS, _SUBROUND_ARCS // visit_arcs)
+        chunk_visits = min(_CHUNK_ARCS // visit_arcs + 1, _CHUNK_VISITS)
+        n_chunks = visits // chunk_visits + 1
+        is_scattered = graph.n_nodes > IN_CACHE and bandwidth(graph) > IN_CACHE // 2
+        busy_share = min(_BUSY, _BUSY_NEIGHBOURS / degree)
+        subrounds = Subrounds.of(n_chunks, chunk_visits, busy_share, is_scattered)
+        seed = draw_seed(context.rng)
+
+        def take_part(thread: int, team: Team) -> None:
+            sweep_in_subrounds(
+                graph=graph,
+                parts=parts,
+                rule=rule,
+                sums=sums,
+                links=context.workspace.of_thread(thread).links(len(links.weight)),
+                active=active,
+                temperatures=schedule.temperatures,
+                penalties=schedule.penalties,
+                loss_scale=schedule.loss_scale,
+                seed=seed,
+                subrounds=subrounds,
+                team=team,
+            )
+
+        teamwork(take_part, most=n_chunks // 2 + 1)

@@ -25,8 +25,9 @@ class Quadratic(NamedTuple):
         """The objective with these terms (p, out, in)."""
         squares = []
         for p, out, into in terms:
-            directed = [((out + into) / 2, p), ((out - into) / 2, -p)]
-            squares += [(out, p)] if out is into else directed
+            squares += (
+                [(out, p)] if out is into else [((out + into) / 2, p), ((out - into) / 2, -p)]
+            )
         return cls(*zip(*squares, strict=True))
 
     @classmethod

@@ -15,12 +15,8 @@ from graphcut._kernels.csr import Indices
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner, Preset
 from graphcut.multilevel.driver import search, uncoarsen, v_cycle
 from graphcut.multilevel.level import Level, Parts, best_of, overlay
-from graphcut.multilevel.local_moving import (
-    LARGE_ARCS,
-    merge_singletons,
-    move_nodes,
-    visiting_order,
-)
+from graphcut.multilevel.local_moving import merge_singletons, move_nodes, visiting_order
+from graphcut.multilevel.sweeper import PARALLEL_ARCS
 
 # Local moving ends when a pass activates less than this share of the arcs. While coarsening it
 # can end early, since coarser levels will change much anyway.
@@ -164,7 +160,7 @@ def _way_back(communities: Parts, hierarchy: Hierarchy, context: Context) -> Par
     rough = uncoarsen(communities, hierarchy, context).project(finest)
     communities = _refine(rough, context)
     gain = rough.costs().sum() - communities.costs().sum()
-    if gain > _ROUGH * np.abs(finest.level.graph.weights).sum() / 2:
+    if gain > _ROUGH * np.abs(finest.level.edges.node_cut).sum() / 2:
         communities = leiden_cycles(communities, context)
     return _reconnect(communities, context)
 
@@ -191,7 +187,7 @@ _DEFAULT = Preset(
     threaded_runs=2,
     budget=6_000,
     cycles=2,
-    shared_arcs=LARGE_ARCS,
+    shared_arcs=PARALLEL_ARCS,
 )
 # The budget takes graphs of a few hundred edges to their optimum.
 _STRONG = _DEFAULT._replace(runs=(20, 96), budget=120_000, shared_arcs=np.inf)
