@@ -11,7 +11,7 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices, Offsets
 from graphcut._kernels.jit import inlined, kernel
 from graphcut._kernels.lanes import load, store
-from graphcut._kernels.products import Matrix
+from graphcut._kernels.products import ONE, Matrix
 
 NONE = 2**32 - 1
 GOLDEN_STEP = (5**0.5 - 1) / 2  # spreads one random draw evenly over the spokes of a star
@@ -188,23 +188,38 @@ def eliminate(
 
 
 @kernel
-def solve_factored(factor: Factor, root: Floats, panel: Floats, energies: Floats) -> None:
-    """Overwrite each vector r in `panel` with B⁻¹r, and add rᵀB⁻¹r to the line `energies`."""
+def solve_factored(
+    factor: Factor, root: Floats, centring: float, panel: Floats, energies: Floats
+) -> None:
+    """Overwrite each vector r in `panel` with B⁻¹r, and add rᵀB⁻¹r to the line `energies`.
+
+    A `centring` of 1 / ‖root‖² takes the null vector `root` out of the result.
+    """
+    nodes, pivots, indptr, indices, shares = factor
     for row in range(len(root)):
         store(panel, row, root[row] * load(panel, row))
     for step in range(len(root)):
-        own = load(panel, factor.nodes[step])
-        for slot in range(factor.indptr[step], factor.indptr[step + 1]):
-            later = factor.indices[slot]
-            store(panel, later, load(panel, later) + factor.shares[slot] * own)
+        own = load(panel, nodes[step])
+        for slot in range(indptr[step], indptr[step + 1]):
+            later = indices[slot]
+            store(panel, later, load(panel, later) + shares[slot] * own)
     energy = load(energies, 0)
+    mean = 0.0 * energy
     for step in range(len(root) - 1, -1, -1):
-        own = load(panel, factor.nodes[step])
-        total = 1 / factor.pivots[step] * own
+        node = nodes[step]
+        own = load(panel, node)
+        total = 1 / pivots[step] * own
         energy = energy + total * own
-        for slot in range(factor.indptr[step], factor.indptr[step + 1]):
-            total = total + factor.shares[slot] * load(panel, factor.indices[slot])
-        store(panel, factor.nodes[step], total)
+        # Entries go in pairs, last first: the first is the one that was computed most recently.
+        first, slot = indptr[step], indptr[step + 1]
+        while slot > first + ONE:
+            slot -= ONE + ONE
+            second = shares[slot + ONE] * load(panel, indices[slot + ONE])
+            total = total + (second + shares[slot] * load(panel, indices[slot]))
+        if slot > first:
+            total = total + shares[first] * load(panel, indices[first])
+        store(panel, node, total)
+        mean = mean + centring * root[node] ** 2 * total
     store(energies, 0, energy)
     for row in range(len(root)):
-        store(panel, row, root[row] * load(panel, row))
+        store(panel, row, root[row] * (load(panel, row) - mean))

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets
 from graphcut._kernels.jit import inlined, kernel
 from graphcut._kernels.lanes import DOUBLE_LANES, Singles, load, store
-from graphcut._kernels.prefetch import prefetch_ahead
+from graphcut._kernels.prefetch import prefetch, prefetch_ahead
 
 ONE = np.uint64(1)
-_CACHED_LINES = 32_768  # prefetching only slows the products of smaller panels
+_CACHED_LINES = 131_072  # prefetching only slows the products of smaller panels
 
 
 class Matrix(NamedTuple):
@@ -62,35 +62,18 @@ def add_neighbours(total: Any, matrix: Matrix, panel: NDArray[Any], row: Any) ->
 
 @kernel
 def residual_rows(
-    matrix: Matrix, panels: Floats, values: Floats, start: int, stop: int, out: Floats, sums: Floats
+    matrix: Matrix, panel: Floats, values: Floats, out: Floats, sums: Floats, rows: tuple[int, int]
 ) -> None:
-    """Write Ax − θx to `out` and add its squares to `sums`, for the vectors x in `panels`."""
-    for index in range(len(panels)):
-        panel, residuals, squares = panels[index], out[index], load(sums, index)
-        for row in range(np.uint64(start), np.uint64(stop)):
-            own = load(panel, row)
-            rest = add_neighbours(load(values, index) * own, matrix, panel, row)
-            residual = matrix.diagonal[row] * own - rest
-            store(residuals, row, residual)
-            squares = squares + residual * residual
-        store(sums, index, squares)
-
-
-@kernel
-def gather_rows(
-    matrix: Matrix, panels: Floats, products: int, start: int, stop: int, lines: Floats
-) -> None:
-    """Lay rows side by side for BLAS: A times the first `products` panels, then all `panels`."""
-    step = products + len(panels)
-    for index in range(len(panels)):
-        panel, line = panels[index], index
-        for row in range(np.uint64(start), np.uint64(stop)):
-            own = load(panel, row)
-            store(lines, line + products, own)
-            if index < products:
-                rest = add_neighbours(0.0 * own, matrix, panel, row)
-                store(lines, line, matrix.diagonal[row] * own - rest)
-            line += step
+    """Write Ax − θx to `out`, and add its squares to `sums[0]`. The θ are `values[0]`."""
+    shifts, squares = load(values, 0), load(sums, 0)
+    for row in range(np.uint64(rows[0]), np.uint64(rows[1])):
+        own = load(panel, row)
+        # The next panel lies right behind. Its product would fetch it at random, which is slower.
+        prefetch(panel, (row + np.uint64(len(panel))) * np.uint64(DOUBLE_LANES))
+        residual = matrix.diagonal[row] * own - add_neighbours(shifts * own, matrix, panel, row)
+        store(out, row, residual)
+        squares = squares + residual * residual
+    store(sums, 0, squares)
 
 
 @kernel

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.jit import kernel
-from graphcut._kernels.products import Matrix, add_neighbours
+from graphcut._kernels.products import ONE, Matrix, add_neighbours
 
 Vector = NDArray[Any]  # of single or double precision
 
 _BISECTIONS = 52  # one for each bit of a double
+_FOUR = np.uint64(4)
 
 
 @kernel
@@ -19,6 +20,27 @@ def multiply(matrix: Matrix, vector: Vector, out: Vector, rows: tuple[int, int])
     """Write these `rows` of the matrix times `vector` to `out`."""
     for row in range(np.uint64(rows[0]), np.uint64(rows[1])):
         out[row] = -add_neighbours(-matrix.diagonal[row] * vector[row], matrix, vector, row)
+
+
+@kernel
+def multiply_unweighted(
+    matrix: Matrix, scales: Vector, scaled: Vector, out: Vector, rows: tuple[int, int]
+) -> None:
+    """`multiply` for entries scales[i]·scales[j], given the vector times `scales`.
+
+    It reads no entries, which saves a third of the time.
+    """
+    indices = matrix.indices
+    for row in range(np.uint64(rows[0]), np.uint64(rows[1])):
+        edge, stop = matrix.indptr[row], matrix.indptr[row + ONE]
+        total = np.float32(0)
+        while edge + _FOUR <= stop:
+            first = scaled[indices[edge]] + scaled[indices[edge + ONE]]
+            edge += _FOUR
+            total += first + (scaled[indices[edge - ONE - ONE]] + scaled[indices[edge - ONE]])
+        for rest in range(edge, stop):
+            total += scaled[indices[rest]]
+        out[row] = matrix.diagonal[row] * scaled[row] / scales[row] - scales[row] * total
 
 
 @kernel

@@ -1,5 +1,6 @@
 """A Chebyshev polynomial in the matrix as preconditioner: for social graphs and small meshes."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 
@@ -8,7 +9,7 @@ import numpy as np
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.lanes import DOUBLE_LANES, SINGLE_LANES, Singles, aligned_zeros, random_panel
 from graphcut._kernels.products import Matrix, chebyshev_step, to_double, to_single
-from graphcut._runtime.parallel import even_ranges, parallel_map
+from graphcut._runtime.parallel import Item, even_ranges, parallel_map, thread_count
 from graphcut.graph.adjacency import quotients
 from graphcut.spectral.accuracy import EPSILON
 from graphcut.spectral.subspace import Subspace
@@ -56,7 +57,7 @@ class ChebyshevPreconditioner:
             to_double(smooth, panels[first : first + 2])
 
         firsts = range(0, len(panels), 2)
-        parallel_map(fill, zip(firsts, rng.spawn(len(firsts)), strict=True))
+        _share(fill, list(zip(firsts, rng.spawn(len(firsts)), strict=True)))
 
     def apply(
         self, space: Subspace, locked: int, cutoff: float, norms: Floats, excess: Floats
@@ -79,7 +80,7 @@ class ChebyshevPreconditioner:
             table = _recurrence(values[columns], floors[columns], values[-1], degree)
             to_double(self._iterate(target, current, previous, table), pair)
 
-        parallel_map(solve, range(locked, space.panels, 2))
+        _share(solve, range(locked, space.panels, 2))
 
     def _scratch(self) -> Singles:
         return aligned_zeros((3, len(self._matrix.diagonal), SINGLE_LANES), np.float32)
@@ -93,6 +94,13 @@ class ChebyshevPreconditioner:
             parallel_map(partial(chebyshev_step, *arguments), ranges)
             current, previous = previous, current
         return current
+
+
+def _share(function: Callable[[Item], None], panels: Sequence[Item]) -> None:
+    """Give each thread whole panels, which need no meetings, and share the rows of the rest."""
+    whole = len(panels) - len(panels) % thread_count()
+    parallel_map(function, panels[:whole])
+    parallel_map(function, panels[whole:])
 
 
 def _recurrence(shifts: Floats, floors: Floats, least_divisor: float, degree: int) -> Singles:

@@ -1,7 +1,7 @@
 """An approximate Cholesky factor as preconditioner: for roads, large meshes and uneven weights."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,18 +30,20 @@ _FILL = 5  # entries per edge that a factor seldom passes
 
 
 class CholeskyPreconditioner:
-    """Turns each residual r into roughly A⁻¹r, at a cost that does not grow as A's gaps shrink.
+    """Turns each residual r into roughly A⁻¹r, at a cost that does not grow as A's gaps shrink."""
 
-    Two `samples` of the fill instead of one halve the rounds, but make the factor far dearer.
-    """
+    def __init__(self, operator: Operator, factor: Factor) -> None:
+        self._root, self._factor = operator.root_mass, factor
+        self._centring = operator.nullity / float(self._root @ self._root)
 
-    def __init__(self, operator: Operator, rng: np.random.Generator, samples: int = 2) -> None:
-        self._root = operator.root_mass
+    @classmethod
+    def approximate(cls, operator: Operator, rng: np.random.Generator, samples: int = 2) -> Self:
+        """Two `samples` of the fill instead of one halve the rounds, but make it far dearer."""
         shifts = _SHIFT * np.maximum(operator.matrix.diagonal, _SHIFT)
-        ground = operator.ground + shifts * operator.root_mass**2
-        self._factor = factorize(operator, ground, rng, samples)
+        factor = factorize(operator, operator.ground + shifts * operator.root_mass**2, rng, samples)
         if operator.nullity:  # ground the last node, or noise along the null vector explodes
-            self._factor.pivots[-1] = np.inf
+            factor.pivots[-1] = np.inf
+        return cls(operator, factor)
 
     def fill_with_smooth_noise(self, panels: Floats, rng: np.random.Generator) -> None:
         """Fill `panels` with random vectors, smoothed by one step of inverse iteration."""
@@ -59,7 +61,7 @@ class CholeskyPreconditioner:
         """Replace each residual r in `panels`, and return rᵀA⁻¹r for each."""
         energies = np.zeros((len(panels), 1, panels.shape[2]))
         parallel_map(
-            lambda pair: solve_factored(self._factor, self._root, *pair),
+            lambda pair: solve_factored(self._factor, self._root, self._centring, *pair),
             zip(panels, energies, strict=True),
         )
         return energies.ravel()
@@ -67,7 +69,7 @@ class CholeskyPreconditioner:
     def apply_to_vector(self, residual: Floats, out: Floats) -> None:
         """Write the correction of one residual to `out`."""
         out[:] = residual
-        solve_factored(self._factor, self._root, out, np.zeros(1))
+        solve_factored(self._factor, self._root, self._centring, out, np.zeros(1))
 
 
 def _as_multigraph(operator: Operator, ground: Floats) -> tuple[Multigraph, int]:

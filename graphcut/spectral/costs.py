@@ -1,4 +1,4 @@
-"""Whether an approximate Cholesky factor will repay the cost of building it.
+"""Whether a Cholesky factor will repay the cost of building it.
 
 Costs count products with the matrix, and the coefficients in them are fitted to timings. A block's
 cutoff is its last eigenvalue: a polynomial damps those above it, and is slow if it is low.
@@ -16,6 +16,7 @@ from graphcut.spectral.operator import Operator
 _SAMPLE = 8192  # nodes or edges, from which a statistic of the graph is estimated
 _LEAST_BULK_EDGE = 0.1  # where the bulk of a sparse network's eigenvalues starts, at the lowest
 _START_REDUCTION = 50  # by how much the residuals shrink before a method reaches its steady rate
+_LANCZOS_COST = 50  # the least that ordering and the steps with an exact factor cost
 
 
 def factor_pays_for_one_vector(operator: Operator) -> bool:
@@ -29,12 +30,23 @@ def factor_pays_from_the_start(
     operator: Operator, width: int, cutoff: float, accuracy: Accuracy
 ) -> bool:
     """For a block of random vectors, whose last eigenvalue is near `cutoff`."""
-    allowed = accuracy.allowed(np.array([cutoff / width, cutoff]))[0]
-    # A polynomial's first residuals are near the cutoff, and a factor's near 0.1. A factor may
-    # stop sooner, since its error bound is of second order.
-    by_polynomial = _START_REDUCTION * cutoff / allowed
-    by_factor = 0.1 / max(allowed, accuracy.relative**2 / 10)
-    return _polynomial_cost(cutoff, by_polynomial) > _factor_cost(operator, width, by_factor)
+    by_polynomial, by_factor = _costs_from_the_start(operator, width, cutoff, accuracy)
+    return by_polynomial > by_factor
+
+
+def exact_budget(operator: Operator, width: int, accuracy: Accuracy) -> float:
+    """The work, in squared lengths of columns, up to which an exact factor beats LOBPCG.
+
+    It is 0 where the separators look too large for it to be worth the search for an order.
+    """
+    cutoff = estimate_cutoff(operator, width, accuracy)
+    saved = min(_costs_from_the_start(operator, width, cutoff, accuracy)) - _LANCZOS_COST
+    budget = saved * width * (len(operator.matrix.indices) + 4 * operator.size) / 6
+    if budget <= 0 or not operator.nullity:
+        return 0.0
+    # A level of the breadth-first search separates. Without cycles, one node of it would do.
+    separator = np.bincount(operator.hops).max() * min(_cycles_per_node(operator), 1)
+    return budget if separator**3 / 10 < budget else 0.0
 
 
 def factor_pays_now(operator: Operator, width: int, cutoff: float, excess: float) -> bool:
@@ -47,13 +59,25 @@ def estimate_cutoff(operator: Operator, width: int, accuracy: Accuracy) -> float
     """Roughly eigenvalue number `width`: the least of four estimates, each for a kind of graph."""
     expander = max(1 - 2 / sqrt(max(operator.mean_degree, 1)), _LEAST_BULK_EDGE)  # Alon-Boppana
     mesh = width / (8 * _hop_spread(operator) ** 2 + 1)
-    near_tree = max(operator.mean_degree / 2 - 1, 0) + width / operator.size  # cycles per node
+    near_tree = _cycles_per_node(operator) + width / operator.size
     ungrounded = min(expander, mesh, near_tree, _heavy_edge_bound(operator, width))
     # Grounding shifts the whole lower spectrum up, and spreads it by a share of that shift.
     shift = operator.ground.sum() / (operator.root_mass @ operator.root_mass)
     cutoff = min(shift + (1 - shift) * max(ungrounded, shift / 4), 1)
     # Eigenvalues below an absolute tolerance need not be told apart.
     return float(max(cutoff, min(accuracy.absolute, _LEAST_BULK_EDGE), EPSILON))
+
+
+def _costs_from_the_start(
+    operator: Operator, width: int, cutoff: float, accuracy: Accuracy
+) -> tuple[float, float]:
+    """Of LOBPCG with a polynomial, and with an approximate factor."""
+    allowed = accuracy.allowed(np.array([cutoff / width, cutoff]))[0]
+    # A polynomial's first residuals are near the cutoff, and a factor's near 0.1. A factor may
+    # stop sooner, since its error bound is of second order.
+    by_polynomial = _START_REDUCTION * cutoff / allowed
+    by_factor = 0.1 / max(allowed, accuracy.relative**2 / 10)
+    return _polynomial_cost(cutoff, by_polynomial), _factor_cost(operator, width, by_factor)
 
 
 def _polynomial_cost(cutoff: float, reduction: float) -> float:
@@ -70,6 +94,10 @@ def _factor_cost(operator: Operator, width: int, reduction: float) -> float:
 def _factoring_cost(operator: Operator) -> float:
     """It grows with the fill, and is nearly nothing for a tree."""
     return min(60 * operator.mean_degree - 100, 250)
+
+
+def _cycles_per_node(operator: Operator) -> float:
+    return max(operator.mean_degree / 2 - 1, 0)
 
 
 def _hop_spread(operator: Operator) -> float:

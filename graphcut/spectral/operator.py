@@ -25,6 +25,7 @@ class Operator(NamedTuple):
     nullity: int  # 1 for the Laplacian of a connected graph, and 0 once it is grounded
     scale: float  # the largest diagonal entry before the division
     hops: Indices  # the distances from one node, in breadth-first order
+    is_unweighted: bool  # then each entry is 1 over the `root_mass` of its row and of its column
 
     @property
     def size(self) -> int:
@@ -38,6 +39,16 @@ class Operator(NamedTuple):
         """The row of each of the matrix's entries."""
         return adjacency.edge_sources(CSR(*self.matrix))
 
+    def reordered(self, rows: Indices) -> "Operator":
+        """The same operator with its row `rows[i]` as row i."""
+        graph, rank = CSR(*self.matrix), np.empty(self.size, np.uint32)
+        places = rows.astype(np.intp)  # or each `take` would convert them
+        lengths, diagonal = np.diff(graph.indptr), self.matrix.diagonal.take(places)
+        return self._replace(
+            matrix=_matrix(graph, rows, lengths, rank, np.ones(self.size), diagonal),
+            **{name: getattr(self, name).take(places) for name in ("nodes", "root_mass", "ground")},
+        )
+
 
 def build_operators(
     graph: CSR, search: adjacency.Search, mass: Floats, tau: Floats | float
@@ -47,6 +58,7 @@ def build_operators(
     # Loops cancel in L. Leaving them out, rather than subtracting them, loses no digits.
     diagonal = (adjacency.degrees(graph._replace(loops=np.zeros(n))) + ground) / mass
     lengths, rank, factors = np.diff(graph.indptr), np.empty(n, np.uint32), np.empty(n)
+    unweighted = adjacency.is_unweighted(graph)
     starts = np.flatnonzero(search.hops == 0).tolist() if nullity else [0]
     for start, stop in pairwise([*starts, n]):
         if stop - start == nullity:
@@ -55,13 +67,22 @@ def build_operators(
         own = diagonal.take(nodes)
         scale = float(own.max())
         root = np.sqrt(mass.take(nodes) * scale)
-        rank[nodes], factors[nodes] = np.arange(len(nodes), dtype=np.uint32), 1 / root
-        indptr = np.zeros(len(nodes) + 1, np.uint64)
-        np.cumsum(lengths.take(nodes), out=indptr[1:])
-        matrix = Matrix(indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), own / scale)
-        parallel_map(partial(fill_rows, graph, nodes, rank, factors, matrix), even_ranges(indptr))
+        factors[nodes] = 1 / root
+        matrix = _matrix(graph, nodes, lengths, rank, factors, own / scale)
         hops = search.hops[start:stop]
-        yield Operator(matrix, nodes, root, ground.take(nodes), nullity, scale, hops)
+        yield Operator(matrix, nodes, root, ground.take(nodes), nullity, scale, hops, unweighted)
+
+
+def _matrix(
+    graph: CSR, nodes: Indices, lengths: Offsets, rank: Indices, factors: Floats, diagonal: Floats
+) -> Matrix:
+    """The rows of `nodes`, each weight times the `factors` of its ends. `rank` is scratch."""
+    rank[nodes] = np.arange(len(nodes), dtype=np.uint32)
+    indptr = np.zeros(len(nodes) + 1, np.uint64)
+    np.cumsum(lengths.take(nodes), out=indptr[1:])
+    matrix = Matrix(indptr, np.empty(indptr[-1], np.uint32), np.empty(indptr[-1]), diagonal)
+    parallel_map(partial(fill_rows, graph, nodes, rank, factors, matrix), even_ranges(indptr))
+    return matrix
 
 
 def _cache_friendly_order(breadth_first: Indices, lengths: Offsets) -> Indices:

@@ -8,7 +8,13 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.products import Matrix
-from graphcut._kernels.single_vector import combine, lowest_of_tridiagonal, multiply, rotate_towards
+from graphcut._kernels.single_vector import (
+    combine,
+    lowest_of_tridiagonal,
+    multiply,
+    multiply_unweighted,
+    rotate_towards,
+)
 from graphcut._runtime.parallel import even_ranges, parallel_map
 from graphcut.spectral.accuracy import ROUNDING_FLOOR, Accuracy, Eigenpairs, walk_ratios
 from graphcut.spectral.cholesky import CholeskyPreconditioner
@@ -56,14 +62,15 @@ class SingleVector:
 
         It needs about half the steps of conjugate gradients, but allows no preconditioner.
         """
-        matrix, null = self._operator.matrix.in_single_precision(), self._null.astype(np.float32)
-        steps = min(steps, max(_BASIS_ENTRIES, _BASIS_PER_ENTRY * len(matrix.entries)) // len(null))
+        product, null = self._single_precision_product(), self._null.astype(np.float32)
+        entries = len(self._operator.matrix.entries)
+        steps = min(steps, max(_BASIS_ENTRIES, _BASIS_PER_ENTRY * entries) // len(null))
         basis = np.zeros((steps + 2, len(null)), np.float32)
         basis[1], (alphas, betas, ritz) = self.x, np.zeros((3, steps + 1))
         beta = overlap = np.float32(0)
         for size in range(1, steps + 1):
             previous, current, following = basis[size - 1 : size + 2]
-            self._multiply(matrix, current, following)
+            product(current, following)
             alphas[size - 1] = alpha = current @ following
             # Rounding leaves a trace of the null vector in each term, and it would grow fastest.
             previous_overlap, overlap = overlap, current @ null
@@ -151,3 +158,14 @@ class SingleVector:
 
     def _multiply(self, matrix: Matrix, vector: Floats, out: Floats) -> None:
         parallel_map(partial(multiply, matrix, vector, out), self._ranges)
+
+    def _single_precision_product(self) -> Callable[[Floats, Floats], object]:
+        """A function that writes the matrix times its first argument to its second."""
+        operator = self._operator
+        if not operator.is_unweighted:
+            return partial(self._multiply, operator.matrix.in_single_precision())
+        matrix = operator.matrix._replace(entries=np.empty(0)).in_single_precision()
+        scales = (1 / operator.root_mass).astype(np.float32)
+        return lambda vector, out: parallel_map(
+            partial(multiply_unweighted, matrix, scales, scales * vector, out), self._ranges
+        )

@@ -4,8 +4,9 @@ from itertools import repeat
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Floats, Indices
+from graphcut._kernels.csr import CSR, Floats, Indices, Integers
 from graphcut._runtime.blas import serial_blas
+from graphcut._runtime.parallel import parallel_map, runs
 from graphcut._runtime.progress import announce
 from graphcut.errors import GraphcutError
 from graphcut.graph import adjacency
@@ -15,7 +16,7 @@ from graphcut.spectral.strategy import solve
 from graphcut.spectral.walk import walk_eigenpairs
 
 MAX_VECTOR_ENTRIES = 200_000_000
-_ENTRIES_PER_PASS = 50_000  # so that temporary arrays stay in the cache
+_ENTRIES_PER_PASS = 100_000  # so that temporary arrays stay in the cache
 _TIE = 0.99  # entries within this share of the largest count as equal to it
 
 
@@ -52,12 +53,15 @@ def smallest_eigenpairs(
         if accuracy.walk:
             pairs = walk_eigenpairs(graph, mass, pairs)
     step = _ENTRIES_PER_PASS // graph.n_nodes + 1
-    for vectors in (pairs.vectors[row : row + step] for row in range(0, count, step)):
-        # The largest entry is made positive. Where symmetry makes several equal, the first is.
-        sizes = np.abs(vectors)
-        largest = (sizes >= _TIE * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
-        vectors *= np.sign(vectors[np.arange(len(vectors)), largest])[:, None]
+    parallel_map(_fix_signs, (pairs.vectors[rows] for rows in runs(count, step)))
     return pairs
+
+
+def _fix_signs(vectors: Floats) -> None:
+    """Make each row's largest entry positive. Where symmetry makes several equal, the first."""
+    sizes = np.abs(vectors)
+    largest = (sizes >= _TIE * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
+    vectors *= np.sign(vectors[np.arange(len(vectors)), largest])[:, None]
 
 
 def _solve_components(
@@ -71,23 +75,27 @@ def _solve_components(
     """The null space is known. The rest is the smallest of what the components have."""
     search = adjacency.breadth_first(graph)
     zeros = 0 if np.any(tau) else min(count, search.n_components)
-    found: list[tuple[float, Floats, float, float, Indices]] = []
+    found: list[tuple[float, Floats, float, float, Integers]] = []
     for operator in build_operators(graph, search, mass, tau) if count > zeros else ():
         wanted = min(count - zeros, operator.size - operator.nullity)
         # Tiny weights must not make an absolute tolerance hold for any vector at all.
         scaled = accuracy._replace(absolute=accuracy.absolute / max(operator.scale, 1))
-        values, vectors, residuals, errors = solve(operator, wanted, scaled, rng)
+        (values, vectors, residuals, errors), nodes = solve(operator, wanted, scaled, rng)
         values, residuals, errors = operator.scale * np.array([values, residuals, errors])
-        found += zip(values, vectors, residuals, errors, repeat(operator.nodes))
+        found += zip(values, vectors, residuals, errors, repeat(nodes.astype(np.intp)))
     found.sort(key=lambda pair: pair[0])
 
     values, residuals, errors = np.zeros((3, count))
     vectors = np.zeros((count, graph.n_nodes))
     if zeros:
         vectors[:zeros] = _null_vectors(search.component, mass, zeros)
-    for row, (value, vector, residual, error, nodes) in enumerate(found[: count - zeros], zeros):
-        values[row], residuals[row], errors[row] = value, residual, error
-        vectors[row].put(nodes, vector)
+
+    def place(rows: slice) -> None:
+        for row in range(zeros, count)[rows]:
+            values[row], vector, residuals[row], errors[row], nodes = found[row - zeros]
+            vectors[row][nodes] = vector
+
+    parallel_map(place, runs(count - zeros, _ENTRIES_PER_PASS // graph.n_nodes + 1))
     return Eigenpairs(values, vectors, residuals, errors)
 
 

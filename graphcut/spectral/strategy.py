@@ -4,12 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from graphcut._kernels.csr import Indices
 from graphcut.spectral import costs
 from graphcut.spectral.accuracy import ROUNDING_FLOOR, Accuracy, Eigenpairs, rounding_errors
 from graphcut.spectral.chebyshev import ChebyshevPreconditioner
 from graphcut.spectral.cholesky import CholeskyPreconditioner
 from graphcut.spectral.dense import solve_dense
+from graphcut.spectral.exact_factor import factorize_exactly
 from graphcut.spectral.graded import solve_graded
+from graphcut.spectral.lanczos import solve_inverted
 from graphcut.spectral.lobpcg import Lobpcg, block_width
 from graphcut.spectral.operator import Operator
 from graphcut.spectral.single_vector import SingleVector
@@ -26,8 +29,8 @@ _FIRST_STEPS, _FURTHER_STEPS, _FACTORED_STEPS = 300, 1000, 150
 
 def solve(
     operator: Operator, count: int, accuracy: Accuracy, rng: np.random.Generator
-) -> Eigenpairs:
-    """The `count` smallest eigenpairs of an operator, without its null vector.
+) -> tuple[Eigenpairs, Indices]:
+    """The `count` smallest eigenpairs of an operator but its null vector, and each entry's node.
 
     The graded solver is slow, so it runs only where rounding is known or found to spoil the others.
     """
@@ -39,16 +42,34 @@ def solve(
     if operator.size <= max(_DENSE_NODES, _DENSE_NODES_PER_VECTOR * width):
         pairs = solve_dense(operator, count, accuracy)
     elif may_be_graded and has_tiny_rows:
-        return solve_graded(operator, count, accuracy, rng)
+        return solve_graded(operator, count, accuracy, rng), operator.nodes
     elif count == operator.nullity == 1 and not (accuracy.guarded or has_tiny_rows):
         pairs = _solve_single(operator, accuracy, rng)
+    elif exact := factorize_exactly(operator, costs.exact_budget(operator, width, accuracy)):
+        operator = exact[0]
+        pairs = _solve_inverted(operator, CholeskyPreconditioner(*exact), count, accuracy, rng)
     else:
         pairs = _solve_block(operator, count, accuracy, rng)
 
     rounding = rounding_errors(operator, pairs.vectors)
     if may_be_graded and accuracy.is_lost(pairs.values, np.maximum(pairs.errors, rounding)):
-        return solve_graded(operator, count, accuracy, rng)
-    return pairs._replace(errors=pairs.errors + rounding)
+        return solve_graded(operator, count, accuracy, rng), operator.nodes
+    return pairs._replace(errors=pairs.errors + rounding), operator.nodes
+
+
+def _solve_inverted(
+    operator: Operator,
+    inverse: CholeskyPreconditioner,
+    count: int,
+    accuracy: Accuracy,
+    rng: np.random.Generator,
+) -> Eigenpairs:
+    """Lanczos's method on the inverse, and LOBPCG where that cannot tell."""
+    if pairs := solve_inverted(operator, inverse, count, accuracy, rng):
+        return pairs
+    block = Lobpcg(operator, count, accuracy)
+    block.run_with_factor(inverse, rng)
+    return block.result()
 
 
 def _solve_single(operator: Operator, accuracy: Accuracy, rng: np.random.Generator) -> Eigenpairs:
@@ -62,7 +83,9 @@ def _solve_single(operator: Operator, accuracy: Accuracy, rng: np.random.Generat
     if not factor_pays:
         vector.run_jacobi_cg(_FURTHER_STEPS)
     elif not vector.is_finished():
-        vector.run_factored_cg(CholeskyPreconditioner(operator, rng, samples=1), _FACTORED_STEPS)
+        vector.run_factored_cg(
+            CholeskyPreconditioner.approximate(operator, rng, samples=1), _FACTORED_STEPS
+        )
     pairs = vector.result()
     if vector.is_accurate or accuracy.is_lost(pairs.values):
         return pairs
@@ -79,5 +102,5 @@ def _solve_block(
         polynomial = ChebyshevPreconditioner(operator.matrix, cutoff)
         block.run_with_polynomial(polynomial, rng, partial(costs.factor_pays_now, operator))
     if not block.is_finished:
-        block.run_with_factor(CholeskyPreconditioner(operator, rng), rng)
+        block.run_with_factor(CholeskyPreconditioner.approximate(operator, rng), rng)
     return block.result()

@@ -83,9 +83,35 @@ def test_agrees_with_a_dense_solver(family, kind, k, tol):
 
 
 @pytest.mark.parametrize("kind", KINDS[:2])
-def test_elimination_serves_every_family(family, kind, monkeypatch):
+def test_an_approximate_factor_serves_every_family(family, kind, monkeypatch):
+    monkeypatch.setattr(costs, "exact_budget", lambda *_: 0)
     monkeypatch.setattr(costs, "factor_pays_from_the_start", lambda *_: True)
     assert_agrees_with_dense(family, 10, kind, 1e-9)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("k", "tol"), [(4, None), (25, None), (10, 1e-9)])
+def test_an_exact_factor_serves_every_family(family, kind, k, tol, monkeypatch):
+    monkeypatch.setattr(costs, "exact_budget", lambda *_: np.inf)
+    assert_agrees_with_dense(family, k, kind, tol)
+
+
+@pytest.mark.parametrize("legs", [7, 9, 10, 21])
+@pytest.mark.parametrize("spread", [0, 1e-4, 1e-3, 1e-2])
+def test_no_copy_is_missed_where_a_value_has_more_than_a_panel_holds(legs, spread):
+    """A spider's lowest value comes once for each leg but one."""
+    graph = nx.Graph()
+    for leg in range(legs):
+        nodes = ["body", *((leg, joint) for joint in range(30))]
+        nx.add_path(graph, nodes, weight=1 + spread * leg / legs)
+    assert_agrees_with_dense(graph, 24, "unnormalized", None)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", ["path", "grid", "wild grid"])
+def test_lanczos_needs_no_help_on_a_planar_graph(name, kind, monkeypatch):
+    monkeypatch.delattr(strategy, "Lobpcg")
+    assert_agrees_with_dense(FAMILIES[name](), 12, kind, None)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -276,6 +302,7 @@ def test_the_largest_entry_of_each_vector_is_positive(kind):
 
 def test_a_stall_is_an_error(monkeypatch):
     monkeypatch.setattr(CholeskyPreconditioner, "apply", lambda _, panels: np.ones(8))
+    monkeypatch.setattr(costs, "exact_budget", lambda *_: 0)
     monkeypatch.setattr(costs, "factor_pays_from_the_start", lambda *_: True)
     with pytest.raises(GraphcutError, match="stalled"):
         graphcut.spectrum(nx.path_graph(5000), 3)
