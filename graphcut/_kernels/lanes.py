@@ -24,12 +24,18 @@ SINGLE_LANES = LINE_BYTES // 4
 Singles = NDArray[np.float32]
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """An array that starts on a cache line, so that no load straddles two."""
     size = prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + LINE_BYTES, np.uint8)
+    memory = np.empty(size + LINE_BYTES, np.uint8)
     start = -memory.ctypes.data % LINE_BYTES
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    array = aligned_empty(shape, dtype)
+    array.fill(0)
+    return array
 
 
 def random_panel(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.int8]:

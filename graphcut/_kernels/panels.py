@@ -22,59 +22,57 @@ def prefetch_next_strip(panel: Floats, row: np.uint64) -> None:
 
 
 @inlined
-def load_block(block: Floats) -> tuple[Any, ...]:
+def load_block(blocks: Floats, first: int) -> tuple[Any, ...]:
     return (
-        load(block, 0),
-        load(block, 1),
-        load(block, 2),
-        load(block, 3),
-        load(block, 4),
-        load(block, 5),
-        load(block, 6),
-        load(block, 7),
+        load(blocks, first),
+        load(blocks, first + 1),
+        load(blocks, first + 2),
+        load(blocks, first + 3),
+        load(blocks, first + 4),
+        load(blocks, first + 5),
+        load(blocks, first + 6),
+        load(blocks, first + 7),
     )
 
 
 @lean_kernel
 def add_overlaps(left: Floats, right: Floats, sums: Floats, rows: tuple[int, int]) -> None:
-    """Add left[i]ᵀ·right[j] over these `rows` to the block `sums[i, j]`."""
+    """Add left[i]ᵀ·right[j] over these `rows` to `sums`, which has a block for each (i, j)."""
     for start in range(rows[0], rows[1], STRIP):
-        for i in range(len(left)):
-            for j in range(len(right)):
-                block, panel, other = sums[i, j], left[i], right[j]
-                a, b, c, d, e, f, g, h = load_block(block)
-                for row in range(np.uint64(start), np.uint64(min(start + STRIP, rows[1]))):
-                    line = load(other, row)
-                    prefetch_next_strip(panel, row)
-                    a, b = a + panel[row, 0] * line, b + panel[row, 1] * line
-                    c, d = c + panel[row, 2] * line, d + panel[row, 3] * line
-                    e, f = e + panel[row, 4] * line, f + panel[row, 5] * line
-                    g, h = g + panel[row, 6] * line, h + panel[row, 7] * line
-                for lane, line in enumerate((a, b, c, d, e, f, g, h)):
-                    store(block, lane, line)
+        for pair in range(len(left) * len(right)):
+            panel, other, first = left[pair // len(right)], right[pair % len(right)], 8 * pair
+            a, b, c, d, e, f, g, h = load_block(sums, first)
+            for row in range(np.uint64(start), np.uint64(min(start + STRIP, rows[1]))):
+                line = load(other, row)
+                prefetch_next_strip(panel, row)
+                a, b = a + panel[row, 0] * line, b + panel[row, 1] * line
+                c, d = c + panel[row, 2] * line, d + panel[row, 3] * line
+                e, f = e + panel[row, 4] * line, f + panel[row, 5] * line
+                g, h = g + panel[row, 6] * line, h + panel[row, 7] * line
+            for lane in range(8):
+                store(sums, first + lane, (a, b, c, d, e, f, g, h)[lane])
 
 
 @lean_kernel
 def combine_panels(
     panels: Floats, blocks: Floats, out: Floats, strips: Floats, rows: tuple[int, int]
 ) -> None:
-    """Write these `rows` of Σᵢ panels[i]·blocks[i, j] to `out[j]`, which may be among `panels`.
+    """Write these `rows` of Σᵢ panels[i]·(block (i, j)) to `out[j]`, which may be among `panels`.
 
-    `strips` are zeros between uses, `STRIP` lines for each panel of `out`.
+    `strips` is scratch: `STRIP` lines for each panel of `out`.
     """
     for start in range(rows[0], rows[1], STRIP):
         first, count = np.uint64(start), np.uint64(min(STRIP, rows[1] - start))
-        for i in range(len(panels)):
-            for j in range(len(out)):
-                panel, strip = panels[i], strips[j]
-                a, b, c, d, e, f, g, h = load_block(blocks[i, j])
-                for line in range(count):
-                    x = panel[first + line]
-                    prefetch_next_strip(panel, first + line)
-                    total = load(strip, line) + x[0] * a + x[1] * b + x[2] * c + x[3] * d
-                    store(strip, line, total + x[4] * e + x[5] * f + x[6] * g + x[7] * h)
-        for j in range(len(out)):
+        for pair in range(len(panels) * len(out)):
+            panel, strip = panels[pair // len(out)], strips[pair % len(out)]
+            a, b, c, d, e, f, g, h = load_block(blocks, 8 * pair)
             for line in range(count):
-                total = load(strips[j], line)
-                store(out[j], first + line, total)
-                store(strips[j], line, total - total)
+                row = first + line
+                prefetch_next_strip(panel, row)
+                total = panel[row, 0] * a + panel[row, 1] * b + panel[row, 2] * c
+                total = total + panel[row, 3] * d + panel[row, 4] * e + panel[row, 5] * f
+                total = total + panel[row, 6] * g + panel[row, 7] * h
+                store(strip, line, total if pair < len(out) else total + load(strip, line))
+        for index in range(len(out)):
+            for line in range(count):
+                store(out[index], first + line, load(strips[index], line))

@@ -1,5 +1,6 @@
 """The steps of Lanczos's method, and of conjugate gradients on one vector's Rayleigh quotient."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,13 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.jit import kernel
+from graphcut._kernels.lanes import Singles
 from graphcut._kernels.products import ONE, Matrix, add_neighbours
 
 Vector = NDArray[Any]  # of single or double precision
 
 _BISECTIONS = 52  # one for each bit of a double
-_FOUR = np.uint64(4)
+_FOUR, _TINY = np.uint64(4), np.float32(1e-30)
 
 
 @kernel
@@ -24,7 +26,7 @@ def multiply(matrix: Matrix, vector: Vector, out: Vector, rows: tuple[int, int])
 
 @kernel
 def multiply_unweighted(
-    matrix: Matrix, scales: Vector, scaled: Vector, out: Vector, rows: tuple[int, int]
+    matrix: Matrix, scales: Singles, scaled: Singles, out: Singles, rows: tuple[int, int]
 ) -> None:
     """`multiply` for entries scales[i]·scales[j], given the vector times `scales`.
 
@@ -43,8 +45,38 @@ def multiply_unweighted(
         out[row] = matrix.diagonal[row] * scaled[row] / scales[row] - scales[row] * total
 
 
+@partial(kernel, fastmath=True)  # lets the sums run in SIMD lanes
+def finish_lanczos_step(
+    vectors: Singles, null: Singles, last_beta: float, scales: Singles, scaled: Singles
+) -> tuple[float, float]:
+    """Turn the last of three `vectors`, the matrix times the second, into the next unit vector.
+
+    `last_beta` joins the first two. Returns the next α and β, and writes the vector times `scales`.
+    """
+    previous, current, following = vectors[0], vectors[1], vectors[2]
+    beta = np.float32(last_beta)
+    alpha = on_previous = on_current = square = np.float32(0)
+    for row in range(len(null)):
+        alpha += current[row] * following[row]
+        on_previous += previous[row] * null[row]
+        on_current += current[row] * null[row]
+    # Rounding leaves a trace of the null vector in each term, and it would grow fastest.
+    trace = alpha * on_current + beta * on_previous
+    for row in range(len(null)):
+        following[row] += trace * null[row] - alpha * current[row] - beta * previous[row]
+        square += following[row] * following[row]
+    length = np.sqrt(square)
+    inverse = np.float32(1) / max(length, _TINY)
+    for row in range(len(null)):
+        following[row] *= inverse
+        scaled[row] = scales[row] * following[row]
+    return float(alpha), float(length)
+
+
 @kernel
-def combine(out: Vector, keep: Any, terms: tuple[Vector, ...], factors: tuple[Any, ...]) -> None:
+def combine(
+    out: Floats, keep: float, terms: tuple[Floats, ...], factors: tuple[float, ...]
+) -> None:
     """Scale `out` by `keep`, and add a multiple of each of three `terms`, in one pass."""
     (first, second, third), (one, two, three) = terms, factors
     for row in range(len(out)):

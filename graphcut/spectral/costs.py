@@ -34,12 +34,11 @@ def factor_pays_from_the_start(
     return by_polynomial > by_factor
 
 
-def exact_budget(operator: Operator, width: int, accuracy: Accuracy) -> float:
+def exact_budget(operator: Operator, width: int, cutoff: float, accuracy: Accuracy) -> float:
     """The work, in squared lengths of columns, up to which an exact factor beats LOBPCG.
 
     It is 0 where the separators look too large for it to be worth the search for an order.
     """
-    cutoff = estimate_cutoff(operator, width, accuracy)
     saved = min(_costs_from_the_start(operator, width, cutoff, accuracy)) - _LANCZOS_COST
     budget = saved * width * (len(operator.matrix.indices) + 4 * operator.size) / 6
     if budget <= 0 or not operator.nullity:

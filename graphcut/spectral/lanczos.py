@@ -10,7 +10,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.lanes import DOUBLE_LANES as LANES
-from graphcut._kernels.lanes import aligned_zeros, random_panel
+from graphcut._kernels.lanes import aligned_empty, random_panel
 from graphcut.spectral import panels
 from graphcut.spectral.accuracy import EPSILON, THREE_DIGITS, Accuracy, Eigenpairs, walk_ratios
 from graphcut.spectral.cholesky import CholeskyPreconditioner
@@ -79,8 +79,9 @@ class _Basis:
     def __init__(self, operator: Operator, most: int, rng: np.random.Generator) -> None:
         self._operator, self.size, self.is_invariant = operator, 0, False
         # Pages that stay untouched cost nothing.
-        self._panels = aligned_zeros((most + 2, operator.size, LANES), np.float64)
+        self._panels = aligned_empty((most + 2, operator.size, LANES), np.float64)
         self._projected = np.zeros(((most + 1) * LANES, most * LANES))
+        self._panels[0] = 0
         self._panels[0, :, 0] = operator.root_mass / np.linalg.norm(operator.root_mass)
         self._panels[1] = random_panel((operator.size, LANES), rng)
         self._orthonormalise(self._panels[:2])
@@ -95,12 +96,12 @@ class _Basis:
         inverse.apply(new)
         # Without rounding, the last two panels would be all that the new one overlaps.
         overlaps = panels.overlaps(near[:2], new)
-        panels.combine(near, np.vstack([-overlaps, np.eye(LANES)]), new)
+        panels.combine(near, np.concatenate([-overlaps, np.eye(LANES)]), new)
         coupling = self._orthonormalise(self._panels[: newest + 1])
         if coupling is None:
             return False
         start, self.size = self.size, self.size + LANES
-        columns = np.vstack([overlaps[LANES:], coupling])
+        columns = np.concatenate([overlaps[LANES:], coupling])
         self._projected[start : self.size + LANES, start : self.size] = columns
         self.is_invariant = abs(coupling).max() < THREE_DIGITS.relative**2 * abs(columns).max()
         return True
@@ -116,7 +117,11 @@ class _Basis:
         inverses = np.maximum(inverses[: -count - 1 : -1], EPSILON)
         axes = axes[:, : -count - 1 : -1]
         outside = self._projected[size : size + LANES, :size] @ axes / inverses
-        return 1 / inverses, np.linalg.norm(outside, axis=0) / inverses, np.vstack([axes, outside])
+        return (
+            1 / inverses,
+            np.linalg.norm(outside, axis=0) / inverses,
+            np.concatenate([axes, outside]),
+        )
 
     def pairs(self, values: Floats, coefficients: Floats, accuracy: Accuracy) -> Eigenpairs:
         """Orthonormal Ritz vectors, with their true residuals."""
@@ -124,7 +129,7 @@ class _Basis:
         scales = np.linalg.inv(np.linalg.cholesky(coefficients.T @ coefficients)).T
         values, coefficients = values @ scales**2, coefficients @ scales
         count, width = len(values), ceil(len(values) / LANES)
-        vectors, room = aligned_zeros((2, width, *self._panels.shape[1:]), np.float64)
+        vectors, room = aligned_empty((2, width, *self._panels.shape[1:]), np.float64)
         panels.combine(self._panels[1 : self.size // LANES + 2], coefficients, vectors)
         padded = np.append(values, np.zeros(-count % LANES))
         norms = panels.residuals(self._operator.matrix, vectors, padded, room)
@@ -148,7 +153,7 @@ class _Basis:
             # Where nothing but rounding noise is left, that noise is the new direction.
             roots = np.sqrt(np.maximum(squares, EPSILON))
             rotation = axes / roots / lengths[:, None]
-            panels.combine(used, np.vstack([-overlaps @ rotation, rotation]), new)
+            panels.combine(used, np.concatenate([-overlaps @ rotation, rotation]), new)
             coupling = (axes * roots).T * lengths @ coupling
             if squares[0] > _SAFE_SHARE:
                 return coupling

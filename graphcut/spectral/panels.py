@@ -6,7 +6,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.lanes import DOUBLE_LANES as LANES
-from graphcut._kernels.lanes import aligned_zeros
+from graphcut._kernels.lanes import aligned_empty
 from graphcut._kernels.panels import STRIP, add_overlaps, combine_panels
 from graphcut._kernels.products import Matrix, residual_rows
 from graphcut._runtime.parallel import even_ranges, limit_threads, parallel_map
@@ -15,9 +15,11 @@ _TASK_LINES = 40_000  # with fewer lines to read, a thread costs more than it sa
 _MAX_TASKS = 128  # each keeps its own sums in memory
 
 
-def row_tasks(size: int, lines_per_row: float) -> list[tuple[int, int]]:
+def row_tasks(size: int, lines_per_row: int) -> list[tuple[int, int]]:
     """Ranges of rows. They depend on the problem alone, so no sum depends on the thread count."""
-    count = int(min(max(size * lines_per_row // _TASK_LINES, 1), _MAX_TASKS, size))
+    count = min(size * lines_per_row // _TASK_LINES, _MAX_TASKS, size)
+    if count <= 1:
+        return [(0, size)]
     count = 1 << count.bit_length() - 1  # a power of two, which most machines share evenly
     return list(pairwise(size * task // count for task in range(count + 1)))
 
@@ -25,23 +27,21 @@ def row_tasks(size: int, lines_per_row: float) -> list[tuple[int, int]]:
 def overlaps(left: Floats, right: Floats) -> Floats:
     """The inner products of the vectors in `left`, by row, with those in `right`."""
 
-    def add(rows: tuple[int, int]) -> Floats:
-        sums = np.zeros((len(left), len(right), LANES, LANES))
-        add_overlaps(left, right, sums, rows)
-        return sums
-
-    sums: Floats = np.sum(parallel_map(add, row_tasks(left.shape[1], len(left) * len(right))), 0)
-    return sums.swapaxes(1, 2).reshape(len(left) * LANES, -1)
+    tasks = row_tasks(left.shape[1], len(left) * len(right))
+    sums = np.zeros((len(tasks), len(left) * len(right) * LANES, LANES))
+    parallel_map(lambda task: add_overlaps(left, right, sums[task], tasks[task]), range(len(tasks)))
+    blocks: Floats = sums.sum(axis=0).reshape(len(left), len(right), LANES, LANES)
+    return blocks.swapaxes(1, 2).reshape(len(left) * LANES, -1)
 
 
 def combine(panels: Floats, coefficients: Floats, out: Floats) -> None:
     """Write `panels` times `coefficients` to the panels `out`, which may be among them."""
     padded = np.zeros((len(panels) * LANES, len(out) * LANES))
     padded[: len(coefficients), : coefficients.shape[1]] = coefficients
-    blocks = padded.reshape(len(panels), LANES, len(out), LANES).swapaxes(1, 2).copy()
+    blocks = padded.reshape(len(panels), LANES, len(out), LANES).swapaxes(1, 2).reshape(-1, LANES)
 
     def write(rows: tuple[int, int]) -> None:
-        strips = aligned_zeros((len(out), STRIP, LANES), np.float64)
+        strips = aligned_empty((len(out), STRIP, LANES), np.float64)
         combine_panels(panels, blocks, out, strips, rows)
 
     parallel_map(write, row_tasks(panels.shape[1], len(panels) * len(out)))
@@ -49,8 +49,8 @@ def combine(panels: Floats, coefficients: Floats, out: Floats) -> None:
 
 def residuals(matrix: Matrix, vectors: Floats, values: Floats, out: Floats) -> Floats:
     """Write each Ax − θx to `out`, and return their norms."""
-    values, sums = values.reshape(-1, LANES), np.zeros((len(vectors), _MAX_TASKS, LANES))
-    ranges = even_ranges(matrix.indptr, _MAX_TASKS)
+    values, ranges = values.reshape(-1, LANES), even_ranges(matrix.indptr, _MAX_TASKS)
+    sums = np.zeros((len(vectors), len(ranges), LANES))
 
     def multiply(task: tuple[int, int]) -> None:
         at, part = task

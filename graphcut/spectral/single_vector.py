@@ -7,9 +7,9 @@ from math import atan2, cos, sin, sqrt
 import numpy as np
 
 from graphcut._kernels.csr import Floats
-from graphcut._kernels.products import Matrix
 from graphcut._kernels.single_vector import (
     combine,
+    finish_lanczos_step,
     lowest_of_tridiagonal,
     multiply,
     multiply_unweighted,
@@ -62,28 +62,30 @@ class SingleVector:
 
         It needs about half the steps of conjugate gradients, but allows no preconditioner.
         """
-        product, null = self._single_precision_product(), self._null.astype(np.float32)
-        entries = len(self._operator.matrix.entries)
+        operator, null = self._operator, self._null.astype(np.float32)
+        matrix, entries = operator.matrix, len(operator.matrix.entries)
+        if operator.is_unweighted:
+            pattern = matrix._replace(entries=np.empty(0)).in_single_precision()
+            scales = (1 / operator.root_mass).astype(np.float32)
+            product = partial(multiply_unweighted, pattern, scales)
+        else:
+            scales, product = np.ones_like(null), partial(multiply, matrix.in_single_precision())
         steps = min(steps, max(_BASIS_ENTRIES, _BASIS_PER_ENTRY * entries) // len(null))
-        basis = np.zeros((steps + 2, len(null)), np.float32)
-        basis[1], (alphas, betas, ritz) = self.x, np.zeros((3, steps + 1))
-        beta = overlap = np.float32(0)
+        basis = np.empty((steps + 2, len(null)), np.float32)
+        basis[0], basis[1], (alphas, betas, ritz) = 0, self.x, np.zeros((3, steps + 1))
+        scaled, beta = scales * basis[1], 0.0
         for size in range(1, steps + 1):
-            previous, current, following = basis[size - 1 : size + 2]
-            product(current, following)
-            alphas[size - 1] = alpha = current @ following
-            # Rounding leaves a trace of the null vector in each term, and it would grow fastest.
-            previous_overlap, overlap = overlap, current @ null
-            trace = alpha * overlap + beta * previous_overlap
-            combine(following, np.float32(1), (current, previous, null), (-alpha, -beta, trace))
-            betas[size] = beta = np.sqrt(following @ following)
+            parallel_map(partial(product, scaled, basis[size + 1]), self._ranges)
+            alpha, beta = finish_lanczos_step(
+                basis[size - 1 : size + 2], null, beta, scales, scaled
+            )
+            alphas[size - 1], betas[size] = alpha, beta
             if size == steps or size % _STEPS_PER_CHECK == 0 or beta < _BREAKDOWN:
                 value = lowest_of_tridiagonal(alphas[:size], betas, ritz)
-                ritz /= np.linalg.norm(ritz)
+                ritz /= sqrt(ritz @ ritz)
                 goal = max(self._allowed(value) / _MARGIN, _SINGLE_FLOOR)
                 if beta * abs(ritz[size - 1]) < goal or beta < _BREAKDOWN:
                     break
-            following /= beta
         self.x[:] = ritz[:size].astype(np.float32) @ basis[1 : size + 1]
         self._recompute()
         return size
@@ -115,7 +117,7 @@ class SingleVector:
             beta, previous_energy = max(energy - overlap, 0) / previous_energy, energy
             along_x, along_null = float(correction @ x), float(correction @ null)
             combine(direction, beta, (correction, x, null), (1.0, -along_x, -along_null))
-            self._multiply(self._operator.matrix, direction, product)
+            self._multiply(direction, product)
             self._line_search(direction, product)
 
     def _is_accurate_in_energy(self, correction: Floats, energy: float) -> bool:
@@ -143,7 +145,7 @@ class SingleVector:
         x, residual = self.x, self._residual
         x -= (x @ self._null) * self._null
         x /= np.linalg.norm(x)
-        self._multiply(self._operator.matrix, x, residual)
+        self._multiply(x, residual)
         self.value = float(x @ residual)
         residual -= self.value * x
         self._error = self._norm = max(float(np.linalg.norm(residual)), self._walk_ratio(residual))
@@ -156,16 +158,5 @@ class SingleVector:
             return 0.0
         return float(walk_ratios(self._operator, error[None, :, None], self.x[None, :, None])[0])
 
-    def _multiply(self, matrix: Matrix, vector: Floats, out: Floats) -> None:
-        parallel_map(partial(multiply, matrix, vector, out), self._ranges)
-
-    def _single_precision_product(self) -> Callable[[Floats, Floats], object]:
-        """A function that writes the matrix times its first argument to its second."""
-        operator = self._operator
-        if not operator.is_unweighted:
-            return partial(self._multiply, operator.matrix.in_single_precision())
-        matrix = operator.matrix._replace(entries=np.empty(0)).in_single_precision()
-        scales = (1 / operator.root_mass).astype(np.float32)
-        return lambda vector, out: parallel_map(
-            partial(multiply_unweighted, matrix, scales, scales * vector, out), self._ranges
-        )
+    def _multiply(self, vector: Floats, out: Floats) -> None:
+        parallel_map(partial(multiply, self._operator.matrix, vector, out), self._ranges)

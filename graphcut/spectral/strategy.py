@@ -45,11 +45,14 @@ def solve(
         return solve_graded(operator, count, accuracy, rng), operator.nodes
     elif count == operator.nullity == 1 and not (accuracy.guarded or has_tiny_rows):
         pairs = _solve_single(operator, accuracy, rng)
-    elif exact := factorize_exactly(operator, costs.exact_budget(operator, width, accuracy)):
-        operator = exact[0]
-        pairs = _solve_inverted(operator, CholeskyPreconditioner(*exact), count, accuracy, rng)
     else:
-        pairs = _solve_block(operator, count, accuracy, rng)
+        cutoff = costs.estimate_cutoff(operator, width, accuracy)
+        budget = costs.exact_budget(operator, width, cutoff, accuracy)
+        if exact := factorize_exactly(operator, budget):
+            operator = exact[0]
+            pairs = _solve_inverted(operator, CholeskyPreconditioner(*exact), count, accuracy, rng)
+        else:
+            pairs = _solve_block(operator, count, cutoff, accuracy, rng)
 
     rounding = rounding_errors(operator, pairs.vectors)
     if may_be_graded and accuracy.is_lost(pairs.values, np.maximum(pairs.errors, rounding)):
@@ -89,15 +92,15 @@ def _solve_single(operator: Operator, accuracy: Accuracy, rng: np.random.Generat
     pairs = vector.result()
     if vector.is_accurate or accuracy.is_lost(pairs.values):
         return pairs
-    return _solve_block(operator, 1, accuracy, rng)
+    cutoff = costs.estimate_cutoff(operator, block_width(2), accuracy)
+    return _solve_block(operator, 1, cutoff, accuracy, rng)
 
 
 def _solve_block(
-    operator: Operator, count: int, accuracy: Accuracy, rng: np.random.Generator
+    operator: Operator, count: int, cutoff: float, accuracy: Accuracy, rng: np.random.Generator
 ) -> Eigenpairs:
     """LOBPCG, with a polynomial for as long as that is predicted to be cheaper than a factor."""
     block = Lobpcg(operator, count, accuracy)
-    cutoff = costs.estimate_cutoff(operator, block.width, accuracy)
     if not costs.factor_pays_from_the_start(operator, block.width, cutoff, accuracy):
         polynomial = ChebyshevPreconditioner(operator.matrix, cutoff)
         block.run_with_polynomial(polynomial, rng, partial(costs.factor_pays_now, operator))

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.lanes import DOUBLE_LANES as LANES
-from graphcut._kernels.lanes import aligned_zeros
+from graphcut._kernels.lanes import aligned_empty
 from graphcut._runtime.parallel import runs
 from graphcut.spectral.accuracy import EPSILON
 from graphcut.spectral.operator import Operator
@@ -25,7 +25,7 @@ class Subspace:
     def __init__(self, operator: Operator, panels: int) -> None:
         size, self._matrix, self._nullity = operator.size, operator.matrix, operator.nullity
         self.panels, self.width = panels, panels * LANES
-        memory = aligned_zeros((4 * panels, size, LANES), np.float64)
+        memory = aligned_empty((4 * panels, size, LANES), np.float64)
         self._products, self._basis = memory[:panels], memory[panels:]
         self.corrections, self.vectors = self._basis[:panels], self._basis[panels : 2 * panels]
         self.values = np.zeros(self.width)
