@@ -189,15 +189,15 @@ def eliminate(
 
 @kernel
 def solve_factored(
-    factor: Factor, root: Floats, centring: float, panel: Floats, energies: Floats
+    factor: Factor, root: Floats, centring: float, source: Floats, panel: Floats, energies: Floats
 ) -> None:
-    """Overwrite each vector r in `panel` with B⁻¹r, and add rᵀB⁻¹r to the line `energies`.
+    """Write B⁻¹r to `panel` for each vector r in `source`, and add rᵀB⁻¹r to the line `energies`.
 
     A `centring` of 1 / ‖root‖² takes the null vector `root` out of the result.
     """
     nodes, pivots, indptr, indices, shares = factor
     for row in range(len(root)):
-        store(panel, row, root[row] * load(panel, row))
+        store(panel, row, root[row] * load(source, row))
     for step in range(len(root)):
         own = load(panel, nodes[step])
         for slot in range(indptr[step], indptr[step + 1]):

@@ -1,6 +1,7 @@
-"""An approximate Cholesky factor as preconditioner: for roads, large meshes and uneven weights."""
+"""Solves with a Cholesky factor, and an approximate factor for any graph."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -33,8 +34,8 @@ class CholeskyPreconditioner:
     """Turns each residual r into roughly A⁻¹r, at a cost that does not grow as A's gaps shrink."""
 
     def __init__(self, operator: Operator, factor: Factor) -> None:
-        self._root, self._factor = operator.root_mass, factor
-        self._centring = operator.nullity / float(self._root @ self._root)
+        root = operator.root_mass
+        self._solve = partial(solve_factored, factor, root, operator.nullity / float(root @ root))
 
     @classmethod
     def approximate(cls, operator: Operator, rng: np.random.Generator, samples: int = 2) -> Self:
@@ -60,16 +61,12 @@ class CholeskyPreconditioner:
     def apply(self, panels: Floats) -> Floats:
         """Replace each residual r in `panels`, and return rᵀA⁻¹r for each."""
         energies = np.zeros((len(panels), 1, panels.shape[2]))
-        parallel_map(
-            lambda pair: solve_factored(self._factor, self._root, self._centring, *pair),
-            zip(panels, energies, strict=True),
-        )
+        parallel_map(lambda task: self._solve(*task), zip(panels, panels, energies, strict=True))
         return energies.ravel()
 
-    def apply_to_vector(self, residual: Floats, out: Floats) -> None:
-        """Write the correction of one residual to `out`."""
-        out[:] = residual
-        solve_factored(self._factor, self._root, self._centring, out, np.zeros(1))
+    def solve(self, residuals: Floats, out: Floats) -> None:
+        """Write the corrections of one panel, or of one vector, to `out`."""
+        self._solve(residuals, out, np.zeros((1, *out.shape[1:])))
 
 
 def _as_multigraph(operator: Operator, ground: Floats) -> tuple[Multigraph, int]:

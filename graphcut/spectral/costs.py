@@ -40,7 +40,7 @@ def exact_budget(operator: Operator, width: int, cutoff: float, accuracy: Accura
     It is 0 where the separators look too large for it to be worth the search for an order.
     """
     saved = min(_costs_from_the_start(operator, width, cutoff, accuracy)) - _LANCZOS_COST
-    budget = saved * width * (len(operator.matrix.indices) + 4 * operator.size) / 6
+    budget = saved * width * (len(operator.matrix.indices) + 4 * operator.size) / 3
     if budget <= 0 or not operator.nullity:
         return 0.0
     # A level of the breadth-first search separates. Without cycles, one node of it would do.

@@ -92,8 +92,7 @@ class _Basis:
         if newest == len(self._panels):
             return False
         near, new = self._panels[newest - 2 : newest + 1], self._panels[newest : newest + 1]
-        new[0] = near[1]
-        inverse.apply(new)
+        inverse.solve(near[1], new[0])
         # Without rounding, the last two panels would be all that the new one overlaps.
         overlaps = panels.overlaps(near[:2], new)
         panels.combine(near, np.concatenate([-overlaps, np.eye(LANES)]), new)

@@ -97,7 +97,7 @@ class SingleVector:
 
     def run_factored_cg(self, factor: CholeskyPreconditioner, steps: int) -> None:
         """Conjugate gradients, preconditioned by a factor."""
-        self._run_cg(factor.apply_to_vector, steps, is_factor=True)
+        self._run_cg(factor.solve, steps, is_factor=True)
 
     def _run_cg(
         self, precondition: Callable[[Floats, Floats], object], steps: int, is_factor: bool
