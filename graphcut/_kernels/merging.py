@@ -9,8 +9,8 @@ from graphcut._kernels.jit import inlined, lean_kernel
 
 # Stands in for infinity where the order among such cases still matters.
 _HUGE = 1e100
-# A part that grew by less than this share waits longer for its next turn; a hub would otherwise
-# get one for each of its leaves.
+# A part that grew by less than this share keeps its place in line, or falls back if it has just had
+# its turn. A hub would otherwise get a turn, and read all its edges, for each of its leaves.
 _SLIGHT_GROWTH = 1 / 16
 
 
@@ -78,13 +78,15 @@ def merge_parts(
             member = ring[member]
         ring[part], ring[partner] = ring[partner], ring[part]
         cut[partner] += cut[part] - 2 * shared
-        smaller = min(mass[part], mass[partner])
+        guess = -2 * _ratio(cut[partner], mass[part] + mass[partner])
+        if mass[part] < _SLIGHT_GROWTH * mass[partner]:
+            guess = max(guess / 2, heap.keys[heap.slot[partner]])
+        elif mass[partner] < _SLIGHT_GROWTH * mass[part]:
+            guess = max(guess, least) / 2
         mass[partner] += mass[part]
-        hope = 2 if smaller > _SLIGHT_GROWTH * mass[partner] else 1
         load[partner] += load[part]
         pinned[partner] |= pinned[part]
         checked[partner] = False
         short = load[partner] < lower
-        guess = -hope * _ratio(cut[partner], mass[partner])
         heap.put(partner, -_HUGE / (1 + load[partner]) if short else guess)
     heap.clear()
