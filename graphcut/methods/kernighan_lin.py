@@ -47,12 +47,12 @@ def kernighan_lin(
         to_try = [checked_bounds(level, lower, targets + reach)]
         if node_weight is not None and min_size is None:  # one node may be much of a part
             with suppress(GraphcutError):
-                near = Sizes(k, "cut", shares=shares, weighted=True).bounds_to_try(level)[0]
+                near = next(Sizes(k, "cut", shares=shares, weighted=True).bounds_to_try(level))
                 bounds = np.maximum(lower, near.lower), np.minimum(targets + reach, near.upper)
                 to_try.insert(0, checked_bounds(level, *bounds))
     else:
         sizes = Sizes(k, "cut", imbalance, shares, min_size, weighted=node_weight is not None)
-        to_try = sizes.bounds_to_try(level)
+        to_try = list(sizes.bounds_to_try(level))
     context = Context.of(level, Preset(fm_passes=passes), rng)
     return Solution(*meet_first(level, to_try, lambda at: _search(at, shares, initial, context)))
 

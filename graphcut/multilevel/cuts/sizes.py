@@ -1,6 +1,6 @@
 """From what a caller asks of the parts' sizes to the bounds that a cut aims at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -66,11 +66,12 @@ class Sizes(NamedTuple):
         least = 0 if self.min_size == 1 and load.sum() < self.k else self.min_size or 0
         return self._bounds(level, np.full(self.k, float(least)), upper)
 
-    def bounds_to_try(self, level: Level) -> list[Bounds]:
+    def bounds_to_try(self, level: Level) -> Iterator[Bounds]:
         """The bounds to aim at, then looser ones for where heavy or fixed nodes rule those out."""
         load, hard = level.load, self.hard_bounds(level)
         if self.min_size is not None:
-            return [hard]
+            yield hard
+            return
         targets, heaviest = load.sum() * self._shares / self._shares.sum(), load.max()
         lower, upper = _rounded_down(load, _FLOOR * targets), hard.upper
         if self.is_balanced:
@@ -81,11 +82,9 @@ class Sizes(NamedTuple):
         to_try = [(lower, upper), (nearly, hard.upper), (hard.lower, hard.upper)]
         if self.is_balanced and self.imbalance is None:  # nobody asked for these 3%
             to_try.append((hard.lower, hard.upper + heaviest))
-        possible = []
         for bounds in to_try:
             with suppress(GraphcutError):  # plainly impossible
-                possible.append(self._bounds(level, *bounds))
-        return possible
+                yield self._bounds(level, *bounds)
 
     def widened(self, bounds: Bounds, loads: Floats) -> Bounds:
         """Bounds that nobody asked for must not make a start with these `loads` worse."""
@@ -140,13 +139,14 @@ def cut_level(edges: EdgeStore, loops: Floats, objective: str, load: Floats | No
 
 
 def meet_first(
-    level: Level, to_try: list[Bounds], solve: Callable[[Level], Parts]
+    level: Level, to_try: Iterable[Bounds], solve: Callable[[Level], Parts]
 ) -> tuple[Indices, tuple[str, ...]]:
     """Labels within the first bounds that can be met, and a note if those are not the first."""
-    best = solve(replace(level, bounds=to_try[0]))
+    to_try = iter(to_try)
+    best = solve(replace(level, bounds=next(to_try)))
     if not best.overload():
         return best.labels, ()
-    for bounds in to_try[1:]:
+    for bounds in to_try:
         if (
             bounds.admit(best.loads())
             or not (best := solve(replace(level, bounds=bounds))).overload()
