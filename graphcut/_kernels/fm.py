@@ -1,8 +1,10 @@
 """Fiduccia-Mattheyses passes between two parts at a time."""
 
+from typing import Any
+
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Flags, Indices, Links, Offsets
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers, Links
 from graphcut._kernels.heap import Heap
 from graphcut._kernels.jit import inlined, lean_kernel
 from graphcut._kernels.moves import make_move, move_to
@@ -25,11 +27,16 @@ def best_targets(
 
 
 @inlined
-def _queue(graph: CSR, labels: Indices, heap: Heap, node: int, target: int) -> None:
+def _scaled(loss: float, scale: Floats, node: int) -> float:
+    return float(loss * scale[node]) if len(scale) else loss
+
+
+@inlined
+def _queue(graph: CSR, labels: Indices, heap: Heap, scale: Floats, node: int, target: int) -> None:
     """Queue a node that has an edge to `target`, by what its move would add to the cut."""
     move = move_to(graph, labels, node, target)
     if move.to_target:
-        heap.put(node, move.to_source - move.to_target)
+        heap.put(node, _scaled(move.to_source - move.to_target, scale, node))
 
 
 @lean_kernel
@@ -38,31 +45,36 @@ def fm_passes(
     parts: BoundedParts,
     rule: GainRule,
     sums: Sums,
-    pairs: Indices,
-    offsets: Offsets,
     candidates: Indices,
+    pairs: Integers,
     patience: int,
+    extra_patience: int,
+    scale: Floats,
     heaps: tuple[Heap, Heap],
     locked: Flags,
     moved: Indices,
 ) -> float:
-    """One pass for each of the `pairs` of parts, from its range of `candidates`. Returns the gain.
+    """One pass for each pair of parts, from its run of `candidates`. Returns the gain.
 
-    A pass moves the node of best gain, even at a loss, from the side that is too heavy if one is.
-    It stops `patience` moves after the best state that it has seen, and rolls back to that: the
-    one of least overload, and then of lowest cost. Candidates away from the other part are a
-    reserve, for when an overloaded part has no node left on the boundary.
+    `pairs` holds each candidate's two parts, as first × k + second. A pass moves the node of best
+    gain, even at a loss, from the side that is too heavy if one is. After the best state that it
+    has seen, it makes `patience` moves and one for each candidate up to `extra_patience`. Then it
+    rolls back to that state: the one of least overload, and then of lowest cost. Candidates away
+    from the other part are a reserve, for when an overloaded part has no node left on the boundary.
+    Unless `scale` is empty, nodes are ranked by their gain times their entry in it.
     """
-    labels, total = parts.labels, 0.0
-    for pair in range(len(offsets) - 1):
-        sides = pairs[0, pair], pairs[1, pair]
-        reserve, stop = offsets[pair], offsets[pair + 1]
-        for position in range(reserve, stop):
-            node = candidates[position]
+    labels, total, k, stop = parts.labels, 0.0, len(parts.load), 0
+    while stop < len(pairs):
+        reserve, pair = stop, pairs[stop]
+        sides: tuple[Any, Any] = np.uint32(pair // k), np.uint32(pair % k)
+        while stop < len(pairs) and pairs[stop] == pair:
+            node = candidates[stop]
+            stop += 1
             side = np.int64(labels[node] == sides[1])
             if labels[node] == sides[side] and not parts.pinned[node]:
-                _queue(graph, labels, heaps[side], node, sides[1 - side])
+                _queue(graph, labels, heaps[side], scale, node, sides[1 - side])
         count = best_count = idle = 0
+        most_idle = patience + min(stop - reserve, extra_patience)
         gain, best_gain, least = 0.0, 0.0, np.inf
         while True:
             over = parts.overload(sides[0], 0.0), parts.overload(sides[1], 0.0)
@@ -70,7 +82,7 @@ def fm_passes(
             if overload < least * LESS_OVERLOAD or (overload <= least and gain > best_gain):
                 best_count, best_gain, least = count, gain, overload
             idle = idle if gain < best_gain else 0
-            if idle >= patience:
+            if idle >= most_idle:
                 break
             side = np.int64(over[1] > over[0])
             if over[0] == over[1]:
@@ -82,7 +94,7 @@ def fm_passes(
                 node = heaps[side].pop()
             elif overload and reserve < stop:
                 node = candidates[reserve]
-                reserve += np.uint64(1)
+                reserve += 1
             else:
                 break
             if labels[node] != source or locked[node] or not parts.may_leave(node):
@@ -97,10 +109,12 @@ def fm_passes(
                 if (behind or labels[neighbour] == target) and not locked[neighbour]:
                     heap = heaps[side ^ (not behind)]
                     if heap.slot[neighbour]:
-                        rise = graph.weights[edge] * (-2 if behind else 2)
+                        rise = _scaled(
+                            graph.weights[edge] * (-2 if behind else 2), scale, neighbour
+                        )
                         heap.put(neighbour, heap.keys[heap.slot[neighbour]] + rise)
                     elif behind:
-                        _queue(graph, labels, heap, neighbour, target)
+                        _queue(graph, labels, heap, scale, neighbour, target)
         for step in range(count - 1, -1, -1):
             node = moved[step]
             locked[node] = False

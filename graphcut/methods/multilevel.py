@@ -54,9 +54,6 @@ def cut_to_sizes(
     """Parts of the `sizes` asked for, by a `search` in memory or on Dask."""
     if sizes.has_floor:
         return Solution(*cut_above_floor(graph, level, sizes, preset, search))
-    if sizes.min_size is None and preset.generations:
-        # Bounds from both sides leave fewer moves, which one more generation makes up for.
-        preset = preset._replace(generations=preset.generations + 1)
     to_try = sizes.bounds_to_try(level)
     level = level if sizes.has_bounds else replace(level, load=level.mass)
     return Solution(*meet_first(level, to_try, lambda at: search(at, preset)))

@@ -50,6 +50,8 @@ def pack(level: Level, groups: Indices | None = None) -> Parts:
 
 def balance(refiner: Refiner) -> None:
     """Let parts hand load to others until the bounds hold, or moves and swaps no longer help."""
+    if not refiner.bounds.limits_load:
+        return
     failures, least, n = 0, np.inf, refiner.parts.level.n_nodes
     patience = _MAX_FAILURES_AMONG_FEW if n < _FEW_NODES else _MAX_FAILURES
     while (overloads := refiner.overloads()).any() and failures <= patience:

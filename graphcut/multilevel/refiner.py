@@ -1,9 +1,10 @@
 """Move nodes on the boundary between a fixed number of parts: annealing, and FM passes."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphcut._kernels.active import ActiveList
 from graphcut._kernels.csr import Floats, Indices, Integers
@@ -21,14 +22,14 @@ _LEAST_GAIN = 1e-3
 # A pass makes this many moves without a gain, and one more for each node on its boundary up to a
 # limit. That lets it straighten a step in a flat cut.
 _PATIENCE, _MAX_EXTRA_PATIENCE = 8, 300
+_UNSCALED = np.zeros(0)
 
 
 class Cooling(NamedTuple):
-    """The temperature falls while the bounds harden from `hardness` to 1. Greedy sweeps follow."""
+    """The temperature falls while the bounds harden. Greedy sweeps follow."""
 
     first_temperature: float
     last_temperature: float
-    hardness: float
     greedy_sweeps: int
 
     def schedule(self, parts: Parts, sweeps: int) -> Schedule:
@@ -41,17 +42,15 @@ class Cooling(NamedTuple):
 
 
 # Warm enough to move a boundary across a few edges, and too cool to melt a part.
-ANNEALING = Cooling(first_temperature=0.24, last_temperature=0.05, hardness=0, greedy_sweeps=4)
-# Undone patches make room or take it. A few cool sweeps repair the balance.
-_REPAIR, _REPAIR_SWEEPS = Cooling(0.03, 0.03, hardness=0.5, greedy_sweeps=4), 3
+ANNEALING = Cooling(first_temperature=0.24, last_temperature=0.05, greedy_sweeps=4)
 
 
 @cache
 def _steps(cooling: Cooling, sweeps: int) -> tuple[Floats, Floats]:
-    first, last, hardness, greedy = cooling
+    first, last, greedy = cooling
     return (
         np.append(np.linspace(first, last, sweeps, endpoint=False), np.zeros(greedy)),
-        np.append(np.linspace(hardness, 1, sweeps, endpoint=False), np.ones(greedy)),
+        np.append(np.linspace(0, 1, sweeps, endpoint=False), np.ones(greedy)),
     )
 
 
@@ -86,6 +85,10 @@ class Refiner:
         """Sweep the boundary while it cools, then undo each patch that came out worse."""
         if not len(self.boundary):
             return
+        parts = self.bounded
+        state: list[NDArray[Any]] = [parts.labels, parts.load, parts.members, *self.sums]
+        if is_ratio := self.parts.level.is_ratio:
+            start, (overload, cost) = [at.copy() for at in state], self._overload_and_cost()
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
         adopt_better_patches(
             graph=self.graph,
@@ -96,10 +99,18 @@ class Refiner:
             patch=self.active.nodes,
             former=self.active.next_nodes,
         )
+        # Under a ratio, patches can lose together although undoing any one would lose more.
+        if is_ratio and (now := self._overload_and_cost())[1] > cost and now[0] >= overload:
+            for array, values in zip(state, start, strict=True):
+                array[:] = values
         self._find_boundary()
-        if self.bounds.limits_load:
-            self._sweep(_REPAIR.schedule(self.parts, _REPAIR_SWEEPS))
-            self._find_boundary()
+
+    def _overload_and_cost(self) -> tuple[float, float]:
+        overload = np.square(self.overloads()).sum() if self.bounds.limits_load else 0.0
+        return overload, self._cost()
+
+    def _cost(self) -> float:
+        return float(self.rule.costs(self.sums, self.parts.cut).sum())
 
     def _sweep(self, schedule: Schedule) -> None:
         active, work = self.active, len(self.boundary)
@@ -115,42 +126,58 @@ class Refiner:
 
     def fm(self, passes: int) -> None:
         """FM passes between each two parts that meet, for as long as they pay."""
-        k = self.parts.count
         for _ in range(passes):
             nodes = self.context.rng.permutation(self.boundary)
             own, other = self.parts.labels.take(nodes), self.best_targets(nodes)
-            keys = np.minimum(own, other).astype(np.intp) * k + np.maximum(own, other)
-            keys, pair_of_node = np.unique(keys, return_inverse=True)
-            patience = _PATIENCE + min(len(nodes) // (len(keys) or 1), _MAX_EXTRA_PATIENCE)
-            gain = self._fm_pass(*np.divmod(keys, k), nodes, pair_of_node, patience)
-            if gain <= _LEAST_GAIN * self.rule.costs(self.sums, self.parts.cut).sum():
+            pairs = self._pairs(np.minimum(own, other), np.maximum(own, other))
+            gain = self._fm_pass(nodes, pairs, _PATIENCE, _MAX_EXTRA_PATIENCE)
+            if gain <= _LEAST_GAIN * self._cost():
                 return
 
-    def even_out(self, givers: Integers, takers: Integers, patience: int, swap: bool) -> None:
+    def even_out(
+        self,
+        givers: Integers,
+        takers: Integers,
+        patience: int,
+        swap: bool,
+        scale: Floats = _UNSCALED,
+    ) -> None:
         """Move load from each of some distinct parts to its partner, by any of its nodes.
 
-        With `swap` any node may come back in return, and the pairs must be disjoint.
+        With `swap` any node may come back in return, and the pairs must be disjoint. A `scale`
+        multiplies each node's gain where the next to move is chosen.
         """
-        pair_of_part = np.full(self.parts.count, len(givers))
-        pair_of_part[takers if swap else givers] = pair_of_part[givers] = np.arange(len(givers))
+        pair_of_part, numbers = np.full(self.parts.count, -1), self._pairs(givers, takers)
+        pair_of_part[takers if swap else givers] = pair_of_part[givers] = numbers
         pairs = pair_of_part.take(self.parts.labels)
-        nodes = self.context.rng.permutation((pairs < len(givers)).nonzero()[0])
-        self._fm_pass(givers, takers, nodes.astype(np.uint32), pairs[nodes], patience)
+        nodes = self.context.rng.permutation((pairs >= 0).nonzero()[0])
+        self._fm_pass(nodes.astype(np.uint32), pairs.take(nodes), patience, scale=scale)
+
+    def _pairs(self, firsts: Indices | Integers, seconds: Indices | Integers) -> Integers:
+        """One number for each pair of parts, as `fm_passes` reads it."""
+        return firsts.astype(np.intp) * self.parts.count + seconds
 
     def _fm_pass(
-        self, firsts: Integers, seconds: Integers, nodes: Indices, pairs: Integers, patience: int
+        self,
+        nodes: Indices,
+        pairs: Integers,
+        patience: int,
+        extra_patience: int = 0,
+        scale: Floats = _UNSCALED,
     ) -> float:
-        n, offsets = self.parts.level.n_nodes, np.zeros(len(firsts) + 1, np.uint64)
-        offsets[1:] = np.bincount(pairs, minlength=len(firsts)).cumsum()
+        n = self.parts.level.n_nodes
+        # NumPy sorts keys of up to 16 bits in linear time.
+        order = pairs.astype(np.min_scalar_type(self.parts.count**2)).argsort(kind="stable")
         gain = fm_passes(
             graph=self.graph,
             parts=self.bounded,
             rule=self.rule,
             sums=self.sums,
-            pairs=np.array([firsts, seconds], np.uint32),
-            offsets=offsets,
-            candidates=nodes[pairs.astype(np.min_scalar_type(len(firsts))).argsort(kind="stable")],
+            candidates=nodes.take(order),
+            pairs=pairs.take(order),
             patience=patience,
+            extra_patience=extra_patience,
+            scale=scale,
             heaps=self.context.workspace.heaps(n),
             locked=np.zeros(n, np.bool_),
             moved=self.active.nodes,

@@ -294,3 +294,10 @@ def test_kernighan_lin_keeps_up_with_networkx_among_overlapping_groups():
         graphcut.partition(graph, 2, method="kernighan-lin", seed=seed).cut for seed in range(4)
     ]
     assert np.mean(ours) < 1.05 * theirs
+
+
+def test_a_fast_bisection_keeps_dense_groups_whole(shared_data):
+    graph = graphcut.as_graph(shared_data / "graphs" / "ego-facebook.edges.gz")
+    options = {"objective": "cut", "effort": "fast"}
+    cuts = [graphcut.partition(graph, 2, seed=seed, **options).cut for seed in range(9)]
+    assert np.median(cuts) < 500  # halves that cut through the groups cost about 1,000

@@ -1,5 +1,7 @@
 """Ncut and RatioCut by the default method."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,6 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphcut
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.context import Context, Preset
+from graphcut.multilevel.cuts.sizes import cut_level
+from graphcut.multilevel.level import Parts
+from graphcut.multilevel.refiner import Refiner
 from tests.oracles import all_labelings, graphs, objective_values, random_graph
 
 RATIOS = ["ncut", "ratio_cut"]
@@ -136,6 +143,48 @@ def test_a_long_path_is_cut_better_than_into_equal_parts(seed):
     graph = graphcut.as_graph(nx.path_graph(4000))
     equal = graphcut.ncut(graph, np.arange(4000) // 500)
     assert graphcut.partition(graph, 8, seed=seed).ncut < equal
+
+
+@pytest.mark.parametrize("objective", RATIOS)
+@pytest.mark.parametrize("min_size", [1, None])
+@pytest.mark.parametrize(("children", "height"), [(2, 11), (3, 7), (3, 10), (5, 5)])
+def test_a_complete_tree_is_cut_at_its_root(children, height, min_size, objective):
+    n = (children ** (height + 1) - 1) // (children - 1)
+    nodes = np.arange(1, n)
+    edges = np.column_stack([nodes, (nodes - 1) // children])
+    graph = graphcut.as_graph(np.random.default_rng(0).permutation(n)[edges])
+    for seed in range(3):
+        result = graphcut.partition(graph, 2, objective=objective, min_size=min_size, seed=seed)
+        assert (result.cut, result.sizes[1]) == (1, (n - 1) // children)
+
+
+@pytest.mark.parametrize("objective", RATIOS)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_forks_of_a_tree_do_not_all_lie_in_one_part(objective, seed):
+    graph = nx.balanced_tree(3, 7)
+    forks_apart = np.zeros(len(graph), int)
+    for part, root in enumerate(range(4, 12), 1):  # eight of the nine subtrees two levels down
+        forks_apart[[root, *nx.descendants(nx.bfs_tree(graph, 0), root)]] = part
+    found = graphcut.partition(graph, 9, objective=objective, min_size=1, seed=seed)
+    assert getattr(found, objective) < 0.99 * getattr(graphcut, objective)(graph, forks_apart)
+
+
+@pytest.mark.parametrize("objective", RATIOS)
+def test_a_cubic_lattice_is_cut_into_its_octants(objective):
+    graph = graphcut.as_graph(nx.grid_graph([16] * 3))
+    cuts = [graphcut.partition(graph, 8, objective=objective, seed=seed).cut for seed in range(5)]
+    assert np.median(cuts) == 3 * 16**2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_annealing_never_raises_a_ratio(seed):
+    graph = graphcut.as_graph(nx.path_graph(800))
+    level = replace(cut_level(graph.store, graph.loops, "ncut"), bounds=Bounds.any_load(8))
+    labels = np.searchsorted([76 + 108 * part for part in range(7)], np.arange(800), "right")
+    parts = Parts(level, labels.astype(np.uint32), 8)
+    Refiner(parts, Context(Preset(), np.random.default_rng(seed))).anneal(80)
+    assert graphcut.ncut(graph, parts.labels) <= graphcut.ncut(graph, labels) * (1 + 1e-12)
+    assert parts.costs().sum() == pytest.approx(graphcut.ncut(graph, parts.labels))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -6,11 +6,14 @@ from `firsts[b]` up to `firsts[b + 1]`.
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphcut._kernels.csr import CSR, Integers
+from graphcut._kernels.csr import CSR, Flags, Integers
 from graphcut.graph import adjacency
 from graphcut.graph.storage import InMemory
 from graphcut.multilevel.balancing import SWAP_PATIENCE, fill_empty_parts
@@ -22,12 +25,15 @@ from graphcut.multilevel.level import FREE, Level, Parts
 from graphcut.multilevel.refiner import Refiner
 
 # A block is bisected once it has about this many nodes, and then annealed for that many sweeps.
-BLOCK_NODES, _SWEEPS = 32, 8
+_BLOCK_NODES, _SWEEPS = 32, 8
+COARSEST_NODES = 2 * _BLOCK_NODES
 # A level gets all of the preset's trials if it has under this share of the run's arcs, or of this
 # many. Larger levels get fewer, but at least one in `_TRIALS_KEPT`.
 _CHEAP_SHARE, _CHEAP_RUN, _TRIALS_KEPT = 1 / 8, 20_000, 3
 # A block of several parts keeps this share of their leeway in load for its own division.
 _LEEWAY_KEPT = 0.75
+# The imbalance of a run for a ratio. A third lets a node with three like branches give up one.
+_RATIO_LEEWAY = 0.34
 
 
 def run(level: Level, context: Context) -> Parts:
@@ -40,11 +46,20 @@ def run(level: Level, context: Context) -> Parts:
             return refine(parts, context)
         at, is_last = parts.level, parts.level.depth == level.depth
         trials = max(most // _TRIALS_KEPT, min(most, int(affordable // (at.n_arcs + 1))))
-        while parts.count < k and (is_last or at.n_nodes > BLOCK_NODES * parts.count):
+        while parts.count < k and (is_last or at.n_nodes > _BLOCK_NODES * parts.count):
             parts = bisect(parts, context, trials, _SWEEPS)
         return refine(parts.on(_for_blocks(at, _firsts(k, parts.count))), context)
 
     return v_cycle(level, context.using(starts=(one_block,), refine=extend_and_refine))
+
+
+def run_for_ratio(level: Level, context: Context) -> Parts:
+    """A run that divides from the top, into parts of roughly like load, where any sizes will do."""
+    shares = np.full(level.bounds.k, level.load.sum() / level.bounds.k)
+    bounds = Bounds(shares * (1 - _RATIO_LEEWAY), shares * (1 + _RATIO_LEEWAY))
+    guided = replace(level, bounds=bounds, depth=level.depth + 1)  # a coarse level may miss them
+    parts = run(guided, context.using(coarsest_nodes=COARSEST_NODES))
+    return context.preset.refine(parts.on(level), context)
 
 
 def one_block(level: Level, context: Context) -> Parts:
@@ -54,8 +69,8 @@ def one_block(level: Level, context: Context) -> Parts:
 def bisect(blocks: Parts, context: Context, trials: int, sweeps: int) -> Parts:
     """Cut every block of several parts in two.
 
-    One half grows from a random node, best gain first. All trials of all blocks run at once, on
-    disjoint copies of the graph within the blocks, and each block keeps its best.
+    One half grows from a random node, best gain per degree first. All trials of all blocks run at
+    once, on disjoint copies of the graph within the blocks, and each block keeps its best.
     """
     n, k = blocks.level.n_nodes, blocks.level.bounds.k
     firsts, finer = _firsts(k, blocks.count), _firsts(k, blocks.count + 1)
@@ -67,8 +82,10 @@ def bisect(blocks: Parts, context: Context, trials: int, sweeps: int) -> Parts:
     shift = count * np.arange(trials)[:, None]  # each copy has labels of its own
     labels = (start + shift).astype(np.uint32).ravel()
     copies = Parts(_copies(blocks.on(level), trials), labels, count * trials)
-    refiner, givers = Refiner(copies, context), (left[np.diff(firsts) > 1] + shift).ravel()
-    refiner.even_out(givers, givers + 1, SWAP_PATIENCE, swap=True)  # grows the empty second halves
+    refiner, givers = Refiner(copies, context), (left[_are_several(firsts)] + shift).ravel()
+    # By plain gain a half would creep along weak ties into several dense groups, and fill none.
+    per_degree = adjacency.quotients(1.0, copies.level.edges.node_cut)
+    refiner.even_out(givers, givers + 1, SWAP_PATIENCE, swap=True, scale=per_degree)
     if sweeps:
         refiner.anneal(sweeps)
     costs = np.add.reduceat(copies.costs().reshape(trials, count), left, axis=1)
@@ -79,6 +96,7 @@ def bisect(blocks: Parts, context: Context, trials: int, sweeps: int) -> Parts:
     return Parts(blocks.level, labels, count)
 
 
+@lru_cache
 def _firsts(k: int, count: int) -> Integers:
     """The blocks after as many rounds of bisection as make at least `count` of them."""
     firsts = [0, k]
@@ -87,13 +105,18 @@ def _firsts(k: int, count: int) -> Integers:
     return np.array(firsts)
 
 
+def _are_several(firsts: Integers) -> Flags:
+    """Which blocks stand for more than one part."""
+    return firsts[1:] > firsts[:-1] + 1
+
+
 def _for_blocks(level: Level, firsts: Integers) -> Level:
     """The level with its bounds and pins given for these blocks, in place of the parts."""
     if len(firsts) > level.bounds.k:
         return level
     lower = np.add.reduceat(level.bounds.lower, firsts[:-1])
     upper = np.add.reduceat(level.bounds.upper, firsts[:-1])
-    leeway, kept = upper - lower, _LEEWAY_KEPT * (np.diff(firsts) > 1)
+    leeway, kept = upper - lower, _LEEWAY_KEPT * _are_several(firsts)
     target = lower + leeway * (level.load.sum() - lower.sum()) / (leeway.sum() or 1)
     bounds = Bounds(lower + kept * (target - lower), upper + kept * (target - upper))
     if level.pins is None:
@@ -105,26 +128,27 @@ def _for_blocks(level: Level, firsts: Integers) -> Level:
 def _fitted(halves: Bounds, left: Integers, blocks: Parts) -> Bounds:
     """Bounds under which two halves can share what their block holds now, and both get some."""
     fill = adjacency.quotients(blocks.loads(), np.add.reduceat(halves.upper, left))
-    share = halves.upper * fill.repeat(np.diff(left, append=halves.k))
-    return Bounds(halves.lower.clip(share / 2, share), np.maximum(halves.upper, share))
+    share = halves.upper * fill.take(left.searchsorted(np.arange(halves.k), "right") - 1)
+    return Bounds(
+        np.minimum(np.maximum(halves.lower, share / 2), share), np.maximum(halves.upper, share)
+    )
 
 
 def _copies(blocks: Parts, count: int) -> Level:
     """`count` disjoint copies of the blocks' level, without the edges between blocks."""
-    level, labels, copy = blocks.level, blocks.labels, np.arange(count)[:, None]
+
+    def tiled(values: NDArray[Any]) -> NDArray[Any]:  # a third of the time of `np.tile`
+        return values[None].repeat(count, axis=0).ravel()
+
+    level, labels, copy = blocks.level, blocks.labels, np.arange(count, dtype=np.uint32)[:, None]
     graph, n = level.graph, level.n_nodes
-    inside = (labels.take(adjacency.edge_sources(graph)) == labels.take(graph.indices)).nonzero()[0]
-    ends = inside.searchsorted(graph.indptr[1:].view(np.int64)) + len(inside) * copy
-    edges = InMemory(
-        CSR(
-            indptr=np.append(0, ends).astype(np.uint64),
-            indices=(graph.indices[inside] + n * copy).astype(np.uint32).ravel(),
-            weights=np.tile(graph.weights[inside], count),
-            loops=np.zeros(count * n),
-        )
-    )
-    mass, load, lower, upper = (
-        np.tile(at, count) for at in (level.mass, level.load, *level.loose_bounds[:2])
-    )
-    pins = None if level.pins is None else np.tile(level.pins, count)
+    if blocks.count > 1:
+        is_inside = labels.repeat(level.edges.row_lengths) == labels.take(graph.indices)
+        graph = adjacency.edge_subgraph(graph, is_inside)
+    indptr = np.zeros(count * n + 1, np.uint64)
+    indptr[1:] = (graph.indptr[1:] + graph.indptr[-1:] * copy).ravel()
+    indices = (graph.indices + np.uint32(n) * copy).ravel()
+    edges = InMemory(CSR(indptr, indices, tiled(graph.weights), loops=np.zeros(count * n)))
+    mass, load, lower, upper = map(tiled, (level.mass, level.load, *level.loose_bounds[:2]))
+    pins = None if level.pins is None else tiled(level.pins)
     return Level(edges, level.cut_objective(edges, mass), load, Bounds(lower, upper), pins)

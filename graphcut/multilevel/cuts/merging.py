@@ -9,6 +9,7 @@ from graphcut._kernels.merging import merge_parts
 from graphcut._runtime.randomness import draw_seed
 from graphcut.multilevel.coarsening import lowest
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner
+from graphcut.multilevel.cuts.refinement import refine
 from graphcut.multilevel.driver import uncoarsen, v_cycle
 from graphcut.multilevel.level import FREE, Level, Parts, best_of, overlay
 
@@ -108,5 +109,9 @@ def _overshoot(best: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
     top, context = replace(best.level, constraint=None), context.using(**_OVERSHOOT_WORK)
     many = v_cycle(top, context.using(starts=(start,)), hierarchy)
     pieces = many.level.parts(overlay(many.labels, _single_out(many.level, context).labels))
-    context = context.using(starts=starts(top, _OVERSHOOT_TRIALS), coarsest_nodes=pieces.count)
+    context = context.using(
+        starts=starts(top, _OVERSHOOT_TRIALS),
+        refine=partial(refine, coarse_fm=True),  # which can swap whole pieces
+        coarsest_nodes=pieces.count,
+    )
     return v_cycle(pieces.contract(), context, [pieces])

@@ -17,26 +17,28 @@ _USUAL_BOUNDARY, _MOST_SWEEPS = 0.6, 6
 _LARGE_PART, _SHORT_BOUNDARY = 50, 12
 # With more than this share of the nodes on the boundary, annealing leaves nothing for FM. Under
 # bounds, a boundary of a few nodes more gets it anyway, since it can swap what annealing cannot.
-_FM_BOUNDARY, _FM_NODES = 0.2, 100
+_FM_BOUNDARY, _FM_NODES = 0.5, 100
 # A recombination coarsens down to this many nodes for each part.
 _NODES_PER_PART = 3
 # This share of a population, and at least two, have a child.
 _FERTILE = 5 / 6
 
 
-def refine(parts: Parts, context: Context) -> Parts:
-    """Anneal; on the finest level, also meet the bounds exactly and finish with FM."""
+def refine(parts: Parts, context: Context, coarse_fm: bool = False) -> Parts:
+    """Anneal; on the finest level, also meet the bounds exactly and finish with FM.
+
+    Under bounds or with `coarse_fm`, a coarse level gets the same if its boundary is short.
+    """
     level, preset, refiner = parts.level, context.preset, Refiner(parts, context)
     n, is_bounded = level.n_nodes, level.bounds.limits_load
     factor = min((_USUAL_BOUNDARY * n / (len(refiner.boundary) + 1)) ** 0.5, _MOST_SWEEPS)
     for _ in range(preset.rounds):
         refiner.anneal(round(preset.sweeps * factor))
     if level.depth == 0:
-        if is_bounded:
-            balance(refiner)
+        balance(refiner)
         if len(refiner.boundary) < _FM_BOUNDARY * n + _FM_NODES * is_bounded:
             refiner.fm(preset.fm_passes)
-    elif is_bounded and _hang_by_few_edges(parts, len(refiner.boundary)):
+    elif (is_bounded or coarse_fm) and _hang_by_few_edges(parts, len(refiner.boundary)):
         # As in a tree, load that is still misplaced on a finer level would cost an edge a twig.
         balance(refiner)
         refiner.fm(passes=1)

@@ -14,11 +14,12 @@ from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.coarsening import capped_clusters
 from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.cuts import bisection, merging
+from graphcut.multilevel.cuts.branches import find_branches, is_tree_like
 from graphcut.multilevel.cuts.detached import set_groups_apart, slab_cut
 from graphcut.multilevel.cuts.refinement import children, recombine, refine
 from graphcut.multilevel.cuts.sizes import cut_level
 from graphcut.multilevel.driver import search, v_cycle
-from graphcut.multilevel.level import Level, Parts, best_of
+from graphcut.multilevel.level import Level, Parts, best_of, overlay
 from graphcut.multilevel.refiner import Refiner
 
 # Each effort takes several times as long as the one before. The budgets bind only where very many
@@ -36,13 +37,13 @@ PRESETS = {
         fm_passes=4,
     ),
     "strong": _CUT._replace(
-        runs=(3, 12),
-        budget=64_000_000,
-        generations=6,
+        runs=(3, 6),
+        budget=16_000_000,
+        generations=3,
         cycles=13,
-        trials=12,
-        sweeps=40,
-        rounds=3,
+        trials=8,
+        sweeps=16,
+        rounds=2,
         fm_passes=8,
     ),
 }
@@ -104,7 +105,7 @@ def _suits_merging(level: Level) -> bool:
 
 
 def _by_bisection(level: Level, context: Context, order: Indices) -> Parts:
-    context = context.using(portfolio=(bisection.run,), coarsest_nodes=2 * bisection.BLOCK_NODES)
+    context = context.using(portfolio=(bisection.run,), coarsest_nodes=bisection.COARSEST_NODES)
     top, hierarchy = _in_cache_order(level, order)
     return search(top, context, hierarchy)
 
@@ -120,12 +121,32 @@ def _by_merging(level: Level, context: Context, order: Indices) -> Parts:
         recombine=partial(recombine, starts=(merging.merge_greedily,)),
         coarsest_nodes=size,
     )
+    by_branches = level.pins is None and is_tree_like(level)
+    return (_along_branches if by_branches else _search_by_merging)(level, context, order)
+
+
+def _along_branches(level: Level, context: Context, order: Indices) -> Parts:
+    """Greedy merging gathers a tree's forks in one part, which then borders on all others.
+
+    So the large branches stay apart, one run divides from the top, and FM moves whole twigs.
+    """
+    branches = find_branches(level, order)
+    portfolio = v_cycle, bisection.run_for_ratio, _unconstrained_run
+    context = context.using(portfolio=portfolio, refine=partial(refine, coarse_fm=True))
+    kept_apart = replace(level, constraint=overlay(branches.pieces, level.constraint))
+    found = _search_by_merging(kept_apart, context, order)
+    if level.bounds.k == 2 and branches.best.any():  # in a tree, that is the optimum
+        return best_of([found, Parts(level, branches.best, 2)])
+    return found
+
+
+def _search_by_merging(level: Level, context: Context, order: Indices) -> Parts:
     top, hierarchy = _in_cache_order(level, order)
     # A group that is as large as the coarsest clusters survives coarsening without help.
-    if level.bounds.lower.min() * size < level.load.sum():
+    if level.bounds.lower.min() * context.preset.coarsest_nodes < level.load.sum():
         slabs = slab_cut(level, order)
         top = set_groups_apart(top, hierarchy, context, slabs)
-        if preset.runs[1] > 1 and merging.may_overshoot(level, slabs):
+        if context.preset.runs[1] > 1 and merging.may_overshoot(level, slabs):
             context = context.using(way_back=merging.uncoarsen_or_overshoot)
     return search(top, context, hierarchy)
 
