@@ -139,7 +139,8 @@ class _Basis:
 
     def _orthonormalise(self, used: Floats) -> Floats | None:
         """Make the last panel orthonormal to all. Returns the old one's coefficients in the new."""
-        new, coupling = used[-1:], np.eye(LANES)
+        new = used[-1:]
+        coupling: Floats = np.eye(LANES)
         for _ in range(_MAX_PASSES):
             sums = panels.overlaps(used, new)
             overlaps, gram = sums[:-LANES], sums[-LANES:]
