@@ -24,10 +24,6 @@ _MAX_PASSES = 5
 _CLUSTER = 10 * THREE_DIGITS.relative  # values this close may be copies of one another
 
 
-def max_panels(count: int) -> int:
-    return _PANELS_PER_WANTED * ceil(count / LANES) + _SPARE_PANELS
-
-
 def solve_inverted(
     operator: Operator,
     inverse: CholeskyPreconditioner,
@@ -39,9 +35,9 @@ def solve_inverted(
 
     That is where rounding or a full basis stops it, or a value has as many copies as a panel holds.
     """
-    basis = _Basis(operator, max_panels(count), rng)
-    due, margin = 2 * count + 2 * LANES, 1.0  # the size at which to check next
-    while basis.extend(inverse):
+    basis = _Basis(operator, inverse, _PANELS_PER_WANTED * ceil(count / LANES) + _SPARE_PANELS, rng)
+    due, margin = 2 * count + LANES, 1.0  # the size at which to check next
+    while basis.extend():
         if basis.size < (count if basis.is_invariant else due):
             continue
         values, errors, coefficients = basis.ritz(count)
@@ -76,31 +72,39 @@ class _Basis:
     A⁻¹V = [V W]·`_projected`, which is block tridiagonal.
     """
 
-    def __init__(self, operator: Operator, most: int, rng: np.random.Generator) -> None:
-        self._operator, self.size, self.is_invariant = operator, 0, False
+    def __init__(
+        self,
+        operator: Operator,
+        inverse: CholeskyPreconditioner,
+        most: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self._operator, self._inverse, self.size, self.is_invariant = operator, inverse, 0, False
+        self._coupling = np.zeros((LANES, LANES))  # of the last two panels
         # Pages that stay untouched cost nothing.
         self._panels = aligned_empty((most + 2, operator.size, LANES), np.float64)
         self._projected = np.zeros(((most + 1) * LANES, most * LANES))
         self._panels[0] = 0
         self._panels[0, :, 0] = operator.root_mass / np.linalg.norm(operator.root_mass)
         self._panels[1] = random_panel((operator.size, LANES), rng)
+        inverse.solve(self._panels[1], self._panels[1])  # raw noise would only lengthen the basis
         self._orthonormalise(self._panels[:2])
 
-    def extend(self, inverse: CholeskyPreconditioner) -> bool:
+    def extend(self) -> bool:
         """Take one step, if there is room and a new direction."""
         newest = self.size // LANES + 2
         if newest == len(self._panels):
             return False
         near, new = self._panels[newest - 2 : newest + 1], self._panels[newest : newest + 1]
-        inverse.solve(near[1], new[0])
+        self._inverse.solve(near[1], new[0])
         # Without rounding, the last two panels would be all that the new one overlaps.
-        overlaps = panels.overlaps(near[:2], new)
-        panels.combine(near, np.concatenate([-overlaps, np.eye(LANES)]), new)
+        own = panels.overlaps(near[1:2], new)
+        panels.combine(near, np.concatenate([-self._coupling.T, -own, np.eye(LANES)]), new)
         coupling = self._orthonormalise(self._panels[: newest + 1])
         if coupling is None:
             return False
-        start, self.size = self.size, self.size + LANES
-        columns = np.concatenate([overlaps[LANES:], coupling])
+        start, self.size, self._coupling = self.size, self.size + LANES, coupling
+        columns = np.concatenate([own, coupling])
         self._projected[start : self.size + LANES, start : self.size] = columns
         self.is_invariant = abs(coupling).max() < THREE_DIGITS.relative**2 * abs(columns).max()
         return True
