@@ -16,7 +16,7 @@ STRIP = 128  # rows, so few that the lines that are used again stay in the neare
 
 
 @inlined
-def prefetch_next_strip(panel: Floats, row: int) -> None:
+def prefetch_next_strip(panel: Floats, row: Any) -> None:
     """The processor does not follow so many short streams by itself."""
     prefetch(panel, (row + np.uint64(STRIP)) * np.uint64(DOUBLE_LANES))
 

@@ -96,9 +96,9 @@ def chebyshev_step(
 
 
 @kernel
-def to_single(panels: Floats, factors: Floats, singles: Singles) -> None:
+def to_single(panels: Floats, factors: Floats, singles: Singles, rows: tuple[int, int]) -> None:
     """Put one or two double panels, each vector times its factor, into one single panel."""
-    for row in range(len(singles)):
+    for row in range(np.uint64(rows[0]), np.uint64(rows[1])):
         for index in range(len(panels)):
             for lane in range(DOUBLE_LANES):
                 slot = np.uint64(index * DOUBLE_LANES + lane)
@@ -106,9 +106,9 @@ def to_single(panels: Floats, factors: Floats, singles: Singles) -> None:
 
 
 @kernel
-def to_double(singles: Singles, panels: Floats) -> None:
+def to_double(singles: Singles, panels: Floats, rows: tuple[int, int]) -> None:
     """Fill one or two double panels from one single panel."""
-    for row in range(len(singles)):
+    for row in range(np.uint64(rows[0]), np.uint64(rows[1])):
         for index in range(len(panels)):
             for lane in range(DOUBLE_LANES):
                 panels[index, row, lane] = singles[row, np.uint64(index * DOUBLE_LANES + lane)]

@@ -7,11 +7,12 @@ from math import ceil
 import numpy as np
 
 from graphcut._kernels.csr import Floats
-from graphcut._kernels.lanes import DOUBLE_LANES, SINGLE_LANES, Singles, aligned_zeros, random_panel
+from graphcut._kernels.lanes import DOUBLE_LANES, SINGLE_LANES, Singles, aligned_empty, random_panel
 from graphcut._kernels.products import Matrix, chebyshev_step, to_double, to_single
 from graphcut._runtime.parallel import Item, even_ranges, parallel_map, thread_count
 from graphcut.graph.adjacency import quotients
 from graphcut.spectral.accuracy import EPSILON
+from graphcut.spectral.panels import row_tasks
 from graphcut.spectral.subspace import Subspace
 
 # The logs of the largest gain of one filter. Beyond it the lowest vectors would drown the others.
@@ -22,6 +23,7 @@ _MARGIN = 3  # aim this far below the goal, since one more round costs many degr
 _LEAST_DIVISOR = 1e-20  # its inverse still fits in single precision
 _NOISE_TRACE = np.float32(1e-5)  # keeps the vectors independent where the filter leaves too little
 _WORK_DISCOUNT = np.uint64(3)  # threads meet after every step, so each needs more work than usual
+_ENTRIES_PER_ROW = np.uint64(4)  # a row's own lines cost a step as much as this many entries
 
 
 def log_gain_per_degree(depth: float) -> float:
@@ -39,6 +41,8 @@ class ChebyshevPreconditioner:
 
     def __init__(self, matrix: Matrix, estimated_cutoff: float) -> None:
         self._matrix, self._estimated_cutoff = matrix.in_single_precision(), estimated_cutoff
+        rows = np.arange(len(matrix.indptr), dtype=np.uint64)
+        self._work = (matrix.indptr + _ENTRIES_PER_ROW * rows) // _WORK_DISCOUNT
 
     def fill_with_smooth_noise(self, panels: Floats, rng: np.random.Generator) -> None:
         """Fill `panels` with random vectors, damped from the estimated cutoff upwards."""
@@ -51,10 +55,15 @@ class ChebyshevPreconditioner:
         def fill(task: tuple[int, np.random.Generator]) -> None:
             first, stream = task
             target, current, previous = self._scratch()
-            current[:] = noise = random_panel(current.shape, stream)
+            noise = random_panel(current.shape, stream)
+            self._by_rows(lambda rows: np.copyto(current[slice(*rows)], noise[slice(*rows)]))
             smooth = self._iterate(target, current, previous, table)
-            smooth += _NOISE_TRACE * noise[::-1]
-            to_double(smooth, panels[first : first + 2])
+
+            def finish(rows: tuple[int, int]) -> None:
+                smooth[slice(*rows)] += _NOISE_TRACE * noise[::-1][slice(*rows)]
+                to_double(smooth, panels[first : first + 2], rows)
+
+            self._by_rows(finish)
 
         firsts = range(0, len(panels), 2)
         _share(fill, list(zip(firsts, rng.spawn(len(firsts)), strict=True)))
@@ -76,19 +85,24 @@ class ChebyshevPreconditioner:
             pair = space.corrections[first : first + 2]
             columns = slice(first * DOUBLE_LANES, (first + 2) * DOUBLE_LANES)
             target, current, previous = self._scratch()
-            to_single(pair, quotients(1.0, norms[columns]), target)
+            self._by_rows(partial(to_single, pair, quotients(1.0, norms[columns]), target))
             table = _recurrence(values[columns], floors[columns], values[-1], degree)
-            to_double(self._iterate(target, current, previous, table), pair)
+            self._by_rows(partial(to_double, self._iterate(target, current, previous, table), pair))
 
         _share(solve, range(locked, space.panels, 2))
 
     def _scratch(self) -> Singles:
-        return aligned_zeros((3, len(self._matrix.diagonal), SINGLE_LANES), np.float32)
+        scratch = aligned_empty((3, len(self._matrix.diagonal), SINGLE_LANES), np.float32)
+        self._by_rows(lambda rows: scratch[:, slice(*rows)].fill(0))
+        return scratch
+
+    def _by_rows(self, function: Callable[[tuple[int, int]], object]) -> None:
+        parallel_map(function, row_tasks(len(self._matrix.diagonal), 4))
 
     def _iterate(
         self, target: Singles, current: Singles, previous: Singles, table: Singles
     ) -> Singles:
-        ranges = even_ranges(self._matrix.indptr // _WORK_DISCOUNT)
+        ranges = even_ranges(self._work)
         for coefficients in table:
             arguments = self._matrix, target, current, previous, coefficients
             parallel_map(partial(chebyshev_step, *arguments), ranges)

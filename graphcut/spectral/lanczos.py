@@ -160,5 +160,5 @@ class _Basis:
             panels.combine(used, np.concatenate([-overlaps @ rotation, rotation]), new)
             coupling = (axes * roots).T * lengths @ coupling
             if squares[0] > _SAFE_SHARE:
-                return coupling
+                return np.asarray(coupling)
         return None

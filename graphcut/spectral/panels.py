@@ -11,7 +11,7 @@ from graphcut._kernels.panels import STRIP, add_overlaps, combine_panels
 from graphcut._kernels.products import Matrix, residual_rows
 from graphcut._runtime.parallel import even_ranges, limit_threads, parallel_map
 
-_TASK_LINES = 40_000  # with fewer lines to read, a thread costs more than it saves
+_TASK_LINES = 100_000  # with fewer lines to read, a thread costs more than it saves
 _MAX_TASKS = 128  # each keeps its own sums in memory
 
 
