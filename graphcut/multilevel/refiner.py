@@ -20,8 +20,8 @@ _SOFTNESS_PER_NODE, _HARD_PENALTY = 0.15, 1.5
 # FM passes end when one gains less than this share of the objective.
 _LEAST_GAIN = 1e-3
 # A pass makes this many moves without a gain, and one more for each node on its boundary up to a
-# limit. That lets it straighten a step in a flat cut.
-_PATIENCE, _MAX_EXTRA_PATIENCE = 8, 300
+# limit. That lets it straighten a step in a flat cut, even in three dimensions.
+_PATIENCE, _MAX_EXTRA_PATIENCE = 20, 1500
 _UNSCALED = np.zeros(0)
 
 
@@ -85,10 +85,27 @@ class Refiner:
         """Sweep the boundary while it cools, then undo each patch that came out worse."""
         if not len(self.boundary):
             return
+        if self.parts.level.is_ratio:
+            self._anneal_ratio(sweeps)
+        else:
+            self._cool(sweeps)
+        self._find_boundary()
+
+    def _anneal_ratio(self, sweeps: int) -> None:
+        """Under a ratio, patches can lose together although undoing any one would lose more."""
         parts = self.bounded
         state: list[NDArray[Any]] = [parts.labels, parts.load, parts.members, *self.sums]
-        if is_ratio := self.parts.level.is_ratio:
-            start, (overload, cost) = [at.copy() for at in state], self._overload_and_cost()
+        start, before = [array.copy() for array in state], self._overload_and_cost()
+        self._cool(sweeps)
+        overload, cost = self._overload_and_cost()
+        if overload >= before[0] and cost > before[1]:
+            for array, values in zip(state, start, strict=True):
+                array[:] = values
+        if overload:  # a ratio presses small parts against their floor
+            self._find_boundary()
+            self._sweep(ANNEALING.schedule(self.parts, sweeps=0))
+
+    def _cool(self, sweeps: int) -> None:
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
         adopt_better_patches(
             graph=self.graph,
@@ -99,11 +116,6 @@ class Refiner:
             patch=self.active.nodes,
             former=self.active.next_nodes,
         )
-        # Under a ratio, patches can lose together although undoing any one would lose more.
-        if is_ratio and (now := self._overload_and_cost())[1] > cost and now[0] >= overload:
-            for array, values in zip(state, start, strict=True):
-                array[:] = values
-        self._find_boundary()
 
     def _overload_and_cost(self) -> tuple[float, float]:
         overload = np.square(self.overloads()).sum() if self.bounds.limits_load else 0.0

@@ -15,10 +15,10 @@ from graphcut.multilevel.coarsening import lowest
 from graphcut.multilevel.level import Level
 from graphcut.objectives.ratio import NO_MASS
 
-# A tree has a mean degree of 2, and a network of roads or power lines stays below this.
-_TREE_LIKE_DEGREE = 3
+# A tree has a mean degree of 2. Roads and power lines stay below this, and a honeycomb does not.
+_TREE_LIKE_DEGREE = 2.8
 # Twice k branches are sought, and this many more.
-_EXTRA_BRANCHES = 4
+_EXTRA_BRANCHES = 10
 
 
 class Branches(NamedTuple):

@@ -15,11 +15,15 @@ from graphcut.multilevel.refiner import Refiner
 _USUAL_BOUNDARY, _MOST_SWEEPS = 0.6, 6
 # The nodes of a large part, and those on a short boundary, for each part.
 _LARGE_PART, _SHORT_BOUNDARY = 50, 12
-# With more than this share of the nodes on the boundary, annealing leaves nothing for FM. Under
-# bounds, a boundary of a few nodes more gets it anyway, since it can swap what annealing cannot.
-_FM_BOUNDARY, _FM_NODES = 0.5, 100
+# With more than this share of the nodes on the boundary, annealing leaves nothing for FM. On a
+# small level even flat cuts touch up to half of them, so that many nodes more are allowed.
+_FM_BOUNDARY, _FLAT_NODES = 0.2, 2000
+# Under bounds, a boundary of a few nodes more gets FM too, since it can swap what annealing cannot.
+_SWAP_NODES = 100
 # A recombination coarsens down to this many nodes for each part.
 _NODES_PER_PART = 3
+# Runs agree if their costs differ by no more than this share.
+_AGREEMENT = 3e-3
 # This share of a population, and at least two, have a child.
 _FERTILE = 5 / 6
 
@@ -36,12 +40,13 @@ def refine(parts: Parts, context: Context, coarse_fm: bool = False) -> Parts:
         refiner.anneal(round(preset.sweeps * factor))
     if level.depth == 0:
         balance(refiner)
-        if len(refiner.boundary) < _FM_BOUNDARY * n + _FM_NODES * is_bounded:
+        longest = min(_FM_BOUNDARY * n + _FLAT_NODES, n / 2) + _SWAP_NODES * is_bounded
+        if len(refiner.boundary) < longest:
             refiner.fm(preset.fm_passes)
     elif (is_bounded or coarse_fm) and _hang_by_few_edges(parts, len(refiner.boundary)):
         # As in a tree, load that is still misplaced on a finer level would cost an edge a twig.
         balance(refiner)
-        refiner.fm(passes=1)
+        refiner.fm(1 if level.is_ratio else preset.fm_passes)
     return parts
 
 
@@ -54,8 +59,11 @@ def _hang_by_few_edges(parts: Parts, n_boundary: int) -> bool:
 def recombine(
     population: list[Parts], context: Context, starts: tuple[Partitioner, ...] = ()
 ) -> list[Parts]:
-    """A level that can afford only one run cannot afford its children either."""
-    return children(population, context, starts) if len(population) > 1 else population
+    """Runs that agree, as a single one does, have nothing to learn from each other."""
+    costs = [parts.rank() for parts in population] if len(population) > 1 else [(0.0, 0.0)]
+    (overload, best), (most_overload, worst) = min(costs), max(costs)
+    agree = overload == most_overload and worst <= best * (1 + _AGREEMENT)
+    return population if agree else children(population, context, starts)
 
 
 def children(

@@ -34,7 +34,7 @@ PRESETS = {
         cycles=3,
         trials=4,
         sweeps=14,
-        fm_passes=4,
+        fm_passes=8,
     ),
     "strong": _CUT._replace(
         runs=(3, 6),
@@ -115,8 +115,10 @@ def _by_merging(level: Level, context: Context, order: Indices) -> Parts:
     if level.n_nodes <= size:  # with nothing to coarsen, trials do what runs would
         starts = merging.starts(level, preset.trials * preset.runs[1])
         return v_cycle(level, context.using(starts=starts, coarsest_nodes=size))
+    # Bounds can spoil a start. Without any, greedy merging rarely needs a second try.
+    trials = preset.trials if level.bounds.limits_load else (preset.trials + 1) // 2
     context = context.using(
-        starts=merging.starts(level, preset.trials),
+        starts=merging.starts(level, trials),
         portfolio=(v_cycle, _unconstrained_run),
         recombine=partial(recombine, starts=(merging.merge_greedily,)),
         coarsest_nodes=size,
