@@ -14,6 +14,9 @@ from graphcut._kernels.sweep import best_move
 
 # A fall in overload counts only if it is more than rounding error.
 LESS_OVERLOAD = 1 - 1e-9
+# A pass draws in no node with more than this many arcs for each of its candidates. Among many
+# small parts, every pass would otherwise read all edges of the same hubs.
+_HUB_ARCS = 16
 
 
 @lean_kernel
@@ -24,6 +27,11 @@ def best_targets(
     for at, node in enumerate(nodes):
         move = best_move(graph, parts, rule, sums, links, node, parts.labels[node], 0.0)[0]
         nodes[at] = move.target
+
+
+@inlined
+def _degree(graph: CSR, node: int) -> int:
+    return int(np.int64(graph.indptr[node + 1] - graph.indptr[node]))
 
 
 @inlined
@@ -75,6 +83,7 @@ def fm_passes(
                 _queue(graph, labels, heaps[side], scale, node, sides[1 - side])
         count = best_count = idle = 0
         most_idle = patience + min(stop - reserve, extra_patience)
+        longest_row = _HUB_ARCS * (patience + stop - reserve)
         gain, best_gain, least = 0.0, 0.0, np.inf
         while True:
             over = parts.overload(sides[0], 0.0), parts.overload(sides[1], 0.0)
@@ -113,7 +122,7 @@ def fm_passes(
                             graph.weights[edge] * (-2 if behind else 2), scale, neighbour
                         )
                         heap.put(neighbour, heap.keys[heap.slot[neighbour]] + rise)
-                    elif behind:
+                    elif behind and _degree(graph, neighbour) < longest_row:
                         _queue(graph, labels, heap, scale, neighbour, target)
         for step in range(count - 1, -1, -1):
             node = moved[step]

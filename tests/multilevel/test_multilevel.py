@@ -170,6 +170,21 @@ def test_the_forks_of_a_tree_do_not_all_lie_in_one_part(objective):
     assert np.median([getattr(result, objective) for result in found]) < 0.99 * rival
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_a_forest_is_cut_within_its_bounds(seed):
+    rng = np.random.default_rng(seed)
+    n, k = int(rng.integers(150, 1500)), int(rng.integers(2, 10))
+    graph = nx.random_labeled_tree(n, seed=seed)
+    graph.remove_edges_from([*graph.edges][: rng.choice([0, 1, 5, n // 2])])
+    for _, _, data in graph.edges(data=True) if seed % 2 else ():
+        data["weight"] = 10 ** rng.uniform(-6, 6)
+    least, most = int(rng.choice([1, n // (3 * k)])), int(rng.choice([n, 2 * n // k]))
+    bounds = {"min_size": least} | ({"max_size": most} if most < n else {})
+    result = graphcut.partition(graph, k, objective=RATIOS[seed // 2 % 2], seed=seed, **bounds)
+    assert result.k == k
+    assert least <= result.sizes.min() <= result.sizes.max() <= most
+
+
 @pytest.mark.parametrize("objective", RATIOS)
 def test_a_cubic_lattice_is_cut_into_its_octants(objective):
     graph = graphcut.as_graph(nx.grid_graph([16] * 3))

@@ -13,7 +13,6 @@ from graphcut._kernels.csr import Indices, Integers
 from graphcut._kernels.detached import flood, inherit, mark_valleys
 from graphcut.multilevel.coarsening import lowest
 from graphcut.multilevel.level import Level
-from graphcut.objectives.ratio import NO_MASS
 
 # A tree has a mean degree of 2. Roads and power lines stay below this, and a honeycomb does not.
 _TREE_LIKE_DEGREE = 2.8
@@ -36,8 +35,9 @@ def find_branches(level: Level, order: Indices) -> Branches:
     roots, above = np.full((2, n), n, np.uint32)
     mass, cut = level.mass.copy(), level.edges.node_cut.copy()
     flood(level.graph, inwards, roots, above, mass, cut)
-    ratios = cut / np.maximum(mass * (1 - mass / (level.mass.sum() or 1)), NO_MASS)
-    ratios[above == n] = np.inf  # whole components
+    sides = mass * (1 - mass / (level.mass.sum() or 1))
+    is_branch = (sides > 0) & (above < n)  # and no whole component
+    ratios = np.divide(cut, sides, out=np.full(n, np.inf), where=is_branch)
     mark_valleys(inwards, above, mass, ratios, best=np.arange(n, dtype=np.uint32))
     chosen = lowest(ratios, 2 * level.bounds.k + _EXTRA_BRANCHES)
     chosen = chosen[ratios[chosen] < np.inf]

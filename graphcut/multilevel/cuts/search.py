@@ -54,6 +54,8 @@ _ALIKE_ABOVE, _ALIKE_BELOW = 1.5, 0.5
 # Beyond this many nodes, scattered neighbours cost a trip to main memory each. Renumbering pays if
 # it brings a sample of them this many times closer, and by at least this share of all nodes.
 _NODES_IN_CACHE, _SAMPLE, _CLOSER, _LEAST_SAVING = 400_000, 1000, 5, 0.02
+# Among more parts than this the luck of a start averages out, and one is enough.
+_MANY_PARTS = 400
 # A polish works on the finest level alone, so it gets the sweeps of several.
 _POLISHING_SWEEPS = 80
 
@@ -117,6 +119,7 @@ def _by_merging(level: Level, context: Context, order: Indices) -> Parts:
         return v_cycle(level, context.using(starts=starts, coarsest_nodes=size))
     # Bounds can spoil a start. Without any, greedy merging rarely needs a second try.
     trials = preset.trials if level.bounds.limits_load else (preset.trials + 1) // 2
+    trials = min(trials, 1 + _MANY_PARTS // level.bounds.k)
     context = context.using(
         starts=merging.starts(level, trials),
         portfolio=(v_cycle, _unconstrained_run),
