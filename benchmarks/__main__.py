@@ -22,9 +22,9 @@ HEADLINE = {
     "recovery": "community:recovery",
     "growth": "growth:growth",
     "first-run": "overheads:first_run",
+    "scaling": "scaling:scaling",
 }
 SUITES = HEADLINE | {
-    "scaling": "scaling:scaling",
     "size-floor": "community:size_floor",
     "tiny": "tiny:optima",
     "kernighan-lin": "balanced:kernighan_lin",
@@ -82,6 +82,7 @@ DEFAULTS = {
     "small-graphs": {"repeats": 15},
     "recovery": {"cap": 10, "repeats": 1},
     "growth": {"repeats": 2},
+    "scaling": {"repeats": 1},
 }
 
 

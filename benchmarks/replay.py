@@ -130,18 +130,20 @@ class _Replay:
         threads = min(thread_count(), most)
         team = Team.of(threads)._replace(turn=1)
         with self._off_the_clock() as steps:
-            idle = team._replace(turn=0)
-            entry = sorted(repeat(lambda: take_part(0, idle), number=1, repeat=21))[10]
+            idle, timings = team._replace(turn=0), []
 
-            def task() -> float:
+            def call(team: Team) -> float:
                 start = perf_counter()
                 take_part(0, team)
-                return max(perf_counter() - start - entry, 0.0)
+                return perf_counter() - start
 
+            while not team.is_over:
+                timings.append([call(team) for _ in range(team.width + 1)] + [call(idle)])
+            # A thread enters the kernel once, where the replay enters it for each task.
+            entry = np.median([step[-1] for step in timings])
             steps.append((entry, entry, entry + (threads - 1) * self.barriers.pool_thread))
             barrier = (threads > 1) * (team.width + 1) * self.barriers.team_task
-            while not team.is_over:
-                tasks, serial = [task() for _ in range(team.width)], task()
+            for *tasks, serial, _ in (np.array(timings) - entry).clip(0).tolist():
                 seconds = makespan(tasks, threads) + serial + barrier
                 steps.append((sum(tasks) + serial, max(tasks) + serial, seconds))
 

@@ -6,9 +6,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from benchmarks import families, graphs, harness, measuring, pages, storing, tables
+import graphcut
+from benchmarks import families, graphs, harness, measuring, pages, replay, storing, tables
 from benchmarks.harness import Quality, Settings, side_by_side
 from benchmarks.measuring import Case, Measurement, measure
+from graphcut._runtime import parallel
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -154,3 +156,31 @@ def test_every_stored_row_is_on_a_page_and_has_one_number_to_a_cell():
             assert tables.row(*row) in lines, suite
             for cell in filter(re.compile(r"-?\d").match, row[1:]):
                 assert re.fullmatch(r"-?\d[\d,.]*(e[+-]\d+)?[^\d]*", cell), suite
+
+
+@pytest.mark.parametrize(
+    ("cores", "expected"), [(1, (21, 21, 21)), (2, (21, 12, 12.5)), (8, (21, 8, 9))]
+)
+def test_a_replay_schedules_nested_steps_and_charges_their_barriers(monkeypatch, cores, expected):
+    now = [0.0]
+    monkeypatch.setattr(replay, "perf_counter", lambda: now[0])
+
+    def spend(time):
+        now[0] += time
+
+    def call():
+        spend(1)
+        parallel.parallel_map(lambda times: parallel.parallel_map(spend, times), [[3, 6], [7, 4]])
+
+    # On 8 cores: 1 serial, 0.5 for the outer barrier, and 7 + 0.5 for the slower inner step.
+    assert replay.project(call, cores, replay.Barriers(0.5, 0))[:3] == expected
+
+
+def test_a_replay_finds_what_threads_do():
+    graph, found = graphs.load("blocks-400k"), []
+    expected = graphcut.communities(graph).labels
+    barriers = replay.Barriers(0, 0)
+    projection = replay.project(lambda: found.append(graphcut.communities(graph)), 16, barriers)
+    assert np.array_equal(found[0].labels, expected)
+    assert projection.steps > 100
+    assert projection.span <= projection.seconds <= projection.work

@@ -63,3 +63,25 @@ def contract_rows(
             link[neighbour] = 0
         row_ends[cluster] = written
     return written
+
+
+@lean_kernel
+def permute_rows(
+    graph: CSR,
+    order: Indices,
+    rank: Indices,
+    indptr: Offsets,
+    start: int,
+    stop: int,
+    indices: Indices,
+    weights: Floats,
+) -> None:
+    """Write some rows of the graph whose nodes stand in `order`. Empty `weights` are left out."""
+    for row in range(np.uint64(start), np.uint64(stop)):
+        prefetch_row(graph, order[min(row + LOOKAHEAD, np.uint64(stop - 1))])
+        first = graph.indptr[order[row]]
+        for slot in range(indptr[row], indptr[row + np.uint64(1)]):
+            edge = first + slot - indptr[row]
+            indices[slot] = rank[graph.indices[edge]]
+            if len(weights):
+                weights[slot] = graph.weights[edge]

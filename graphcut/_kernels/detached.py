@@ -12,19 +12,29 @@ SIGNALS = 4
 
 
 @lean_kernel
-def smooth(graph: CSR, degrees: Floats, signals: NDArray[np.float32]) -> None:
-    """Replace each node's four signals by the mean of its neighbours', in place."""
-    for node in range(np.uint64(len(degrees))):
+def smooth(
+    graph: CSR, degrees: Floats, signals: NDArray[np.float32], start: int, stop: int, shift: int
+) -> None:
+    """Replace the four signals of each node in a range by the mean of its neighbours'.
+
+    The new ones lie `shift` rows further on, where threads that work on other ranges do not look.
+    """
+    first, offset = np.uint64(start), np.uint64(shift)
+    for node in range(first, np.uint64(stop)):
         a = b = c = d = np.float32(0)
         scale = 1 / degrees[node] if degrees[node] else 0.0
         for edge in range(graph.indptr[node], graph.indptr[node + 1]):
             prefetch_ahead(graph.indices, edge, signals, SIGNALS)
-            neighbour, share = graph.indices[edge], np.float32(graph.weights[edge] * scale)
+            neighbour = np.uint64(graph.indices[edge])
+            # A neighbour before the range wraps round to a huge distance.
+            neighbour += offset * np.uint64(neighbour - first < node - first)
+            share = np.float32(graph.weights[edge] * scale)
             a += share * signals[neighbour, 0]
             b += share * signals[neighbour, 1]
             c += share * signals[neighbour, 2]
             d += share * signals[neighbour, 3]
-        signals[node, 0], signals[node, 1], signals[node, 2], signals[node, 3] = a, b, c, d
+        row = node + offset
+        signals[row, 0], signals[row, 1], signals[row, 2], signals[row, 3] = a, b, c, d
 
 
 @lean_kernel

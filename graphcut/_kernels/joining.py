@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Links, gather_arcs
-from graphcut._kernels.jit import inlined, lean_kernel
+from graphcut._kernels.jit import lean_kernel
 from graphcut._kernels.prefetch import LOOKAHEAD, prefetch_row
 
 # A link this faint beside a node's strongest is a border, which no cluster should straddle.
@@ -21,28 +21,19 @@ def join_nodes(
     waiting: Indices,
     order: Indices,
     links: Links,
-    start: int,
-    stop: int,
-) -> int:
+) -> None:
     """Let each node that is still single join the neighbouring cluster of most weight per mass.
 
     A cluster bears its first node's number, weighs at most `cap` and agrees in the `constraint`.
     A node whose neighbours are all full, as round a hub, joins others that wanted the same cluster
     (two-hop clustering): `waiting` holds one more than the latest of those, or else 0.
-
-    It touches only the nodes from `start` to `stop`, so other threads can work on other ranges.
-    Nodes that need more are moved to the front of `order`, and their number is returned.
     """
     none, link, linked = np.uint32(len(mass)), links.weight, links.parts
-    last, left_over = np.uint64(len(order) - 1), 0
+    last = np.uint64(len(order) - 1)
     for position in range(np.uint64(len(order))):
         prefetch_row(graph, order[min(position + LOOKAHEAD, last)])
         node = order[position]
         if cluster_mass[node] > mass[node]:
-            continue
-        if stop - start < len(mass) and not _is_interior(graph, node, start, stop):
-            order[left_over] = node
-            left_over += 1
             continue
         room, side = cap - mass[node], constraint[node]
         best, best_rating, wanted, wanted_link = none, 0.0, none, 0.0
@@ -65,16 +56,6 @@ def join_nodes(
                 continue
         clusters[node] = best
         cluster_mass[best] += mass[node]
-    return left_over
-
-
-@inlined
-def _is_interior(graph: CSR, node: int, start: int, stop: int) -> bool:
-    """Whether the node has neighbours, and all lie in this range."""
-    for edge in range(graph.indptr[node], graph.indptr[node + 1]):
-        if not start <= graph.indices[edge] < stop:
-            return False
-    return bool(graph.indptr[node] < graph.indptr[node + 1])
 
 
 @lean_kernel

@@ -74,20 +74,27 @@ def adopt_better_patches(
 
 
 @lean_kernel
-def find_boundary(
-    graph: CSR, labels: Indices, earlier: Indices, near: Flags, cut: Floats, boundary: Indices
-) -> int:
-    """Sum the weight that leaves each part, list the boundary, and return its length.
-
-    `near` flags at least the boundary of the `earlier` labels. Both are brought up to date.
-    """
-    for node in range(np.uint64(len(labels))):
+def flag_changes(
+    graph: CSR, labels: Indices, earlier: Indices, near: Flags, start: int, stop: int
+) -> None:
+    """Flag the nodes of a range that have left their `earlier` part, and their neighbours."""
+    for node in range(np.uint64(start), np.uint64(stop)):
         if labels[node] != earlier[node]:
             earlier[node], near[node] = labels[node], True
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):
                 near[graph.indices[edge]] = True
+
+
+@lean_kernel
+def find_boundary(
+    graph: CSR, labels: Indices, near: Flags, cut: Floats, boundary: Indices, start: int, stop: int
+) -> int:
+    """Narrow `near` down to the boundary in a range, list that, and return its length.
+
+    The weight that leaves each part is added to `cut`.
+    """
     count = 0
-    for node in range(np.uint64(len(labels))):
+    for node in range(np.uint64(start), np.uint64(stop)):
         if near[node]:
             own, leaving = labels[node], 0.0
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):

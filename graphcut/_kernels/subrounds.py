@@ -2,8 +2,8 @@
 
 In a sub-round, any number of threads choose the moves of some nodes against frozen labels. One
 thread then makes, in a fixed order, those that still pay. Which nodes share a sub-round depends on
-the seed alone: a window of the visiting order is cut into chunks, and each gives every seventh or
-eighth node. So neighbours seldom move at once, and the window stays in the cache.
+the seed alone: a window of the visiting order is cut into chunks, and each gives one in every few
+nodes. So neighbours seldom move at once, and the window stays in the cache.
 """
 
 from typing import NamedTuple
@@ -12,62 +12,71 @@ import numpy as np
 
 from graphcut._kernels.active import ActiveOrder
 from graphcut._kernels.chance import advance, exponential, scrambled
-from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Links
+from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Links, Offsets
 from graphcut._kernels.jit import inlined, lean_kernel, record
 from graphcut._kernels.parts import AnyParts
 from graphcut._kernels.prefetch import prefetch_neighbours, prefetch_parts, prefetch_row
 from graphcut._kernels.rules import GainRule, Move, Sums
-from graphcut._kernels.sweep import activate_around, choose_move, is_due, pays
+from graphcut._kernels.sweep import activate_around, choose_move, is_due, margin_change, pays
 from graphcut._kernels.team import NO_TASK, SERIAL, Team
 
-# The stride is this or one less, in turns. Neighbours that trade places in one pass then cannot
-# do so again in the next.
-_STRIDE = 8
 # The data of this many nodes or parts fit in the processor's cache.
 IN_CACHE = 1 << 17
 # The entries of `Subrounds.progress`. Margins are out of date in the passes before `_TRUSTED_FROM`.
-_PASS, _SUBROUND, _WORK, _TRUSTED_FROM = range(4)
+_PASS, _SUBROUND, _WORK, _IS_BUSY, _TRUSTED_FROM = range(5)
 
 
 @record
-class Subrounds(NamedTuple):
-    """The moves of a sub-round. Each chunk has `visits` slots, and fills as many as `counts` says.
+class Proposals(NamedTuple):
+    """The moves of a sub-round. Each chunk has `slots` for them, and fills as many as it `counts`.
 
-    With more than `busy` moves in a sub-round, visiting every node again is cheaper than updating
-    the margins.
+    It also has `room` to note how they would change the neighbours' margins. That spares the one
+    thread that makes them a second reading of the rows.
     """
 
+    slots: int
+    counts: Indices
     nodes: Indices
     targets: Indices
     to_source: Floats
     to_target: Floats
     accepted_loss: Floats
-    counts: Indices
-    visits: int
-    busy: int
+    room: int
+    note_ends: Offsets
+    neighbours: Indices
+    changes: Floats
+
+    @classmethod
+    def of(cls, n_chunks: int, slots: int, room: int) -> "Proposals":
+        n_moves, n_notes = n_chunks * slots, n_chunks * room
+        return cls(
+            slots=slots,
+            counts=np.empty(n_chunks, np.uint32),
+            nodes=np.empty(n_moves, np.uint32),
+            targets=np.empty(n_moves, np.uint32),
+            to_source=np.empty(n_moves),
+            to_target=np.empty(n_moves),
+            accepted_loss=np.empty(n_moves),
+            room=room,
+            note_ends=np.empty(n_moves, np.uint64),
+            neighbours=np.empty(n_notes, np.uint32),
+            changes=np.empty(n_notes),
+        )
+
+
+@record
+class Subrounds(NamedTuple):
+    """How the passes are made, and how far they have come."""
+
+    # Every other pass has one less, so that neighbours which trade places cannot do so for ever.
+    stride: int
+    busy: int  # after more proposals, visiting all nodes is cheaper than updating the margins
     is_scattered: bool  # whether neighbours lie so far apart that prefetching pays
     progress: Integers
 
     @classmethod
-    def of(cls, n_chunks: int, visits: int, busy_share: float, is_scattered: bool) -> "Subrounds":
-        slots = n_chunks * visits
-        return cls(
-            nodes=np.empty(slots, np.uint32),
-            targets=np.empty(slots, np.uint32),
-            to_source=np.empty(slots),
-            to_target=np.empty(slots),
-            accepted_loss=np.empty(slots),
-            counts=np.empty(n_chunks, np.uint32),
-            visits=visits,
-            busy=int(busy_share * slots),
-            is_scattered=is_scattered,
-            progress=np.zeros(4, np.intp),
-        )
-
-    def propose(self, slot: np.uint64, move: Move, accepted_loss: float) -> None:
-        self.nodes[slot], self.targets[slot] = move.node, move.target
-        self.to_source[slot], self.to_target[slot] = move.to_source, move.to_target
-        self.accepted_loss[slot] = accepted_loss
+    def of(cls, stride: int, busy: int, is_scattered: bool) -> "Subrounds":
+        return cls(stride, busy, is_scattered, np.zeros(_TRUSTED_FROM + 1, np.intp))
 
 
 @lean_kernel
@@ -83,20 +92,22 @@ def sweep_in_subrounds(
     loss_scale: Floats,
     seed: int,
     subrounds: Subrounds,
+    proposals: Proposals,
     team: Team,
 ) -> None:
     """One thread's share of the passes that `sweep` would make. Only `links` is its own."""
-    progress, n_chunks, n = subrounds.progress, len(subrounds.counts), len(active.nodes)
+    progress, n_chunks, n = subrounds.progress, len(proposals.counts), len(active.nodes)
     for _ in range(team.turn):
         task = team.claim()
         if task == NO_TASK:
             return
         step, goes_on = progress[_PASS], True
-        temperature, penalty, stride = temperatures[step], penalties[step], _STRIDE - step % 2
+        temperature, penalty = temperatures[step], penalties[step]
+        stride = subrounds.stride - step % 2
         window, phase = progress[_SUBROUND] // stride, progress[_SUBROUND] % stride
-        length, doubt = stride * subrounds.visits, np.inf if step < progress[_TRUSTED_FROM] else 0.0
+        length, doubt = stride * proposals.slots, np.inf if step < progress[_TRUSTED_FROM] else 0.0
         if task == SERIAL:
-            _commit(graph, parts, rule, sums, active, penalty, subrounds)
+            _commit(graph, parts, rule, sums, active, penalty, subrounds, proposals)
             progress[_SUBROUND] += 1
             if phase == stride - 1 and (window + 1) * n_chunks * length >= n:
                 is_lively = temperature > 0 or progress[_WORK] > active.tolerance
@@ -108,6 +119,8 @@ def sweep_in_subrounds(
                 chance = scrambled(seed + (step << 32) + start)
                 first = start + (phase + np.int64(chance >> np.uint64(33))) % stride
                 state, count = scrambled(np.int64(chance) + phase), 0
+                noted = np.uint64(chunk * proposals.room)
+                limit = noted + np.uint64(0 if progress[_IS_BUSY] else proposals.room)
                 for position in range(first, min(start + length, n), stride):
                     node, loss = active.nodes[np.uint64(position)], 0.0
                     if temperature:
@@ -121,10 +134,38 @@ def sweep_in_subrounds(
                         move, moves, _ = choose_move(
                             graph, parts, rule, sums, links, active, node, loss, penalty
                         )
-                        subrounds.propose(np.uint64(chunk * subrounds.visits + count), move, loss)
-                        count += moves
-                subrounds.counts[chunk] = count
+                        if moves:
+                            slot = np.uint64(chunk * proposals.slots + count)
+                            noted = _note_changes(
+                                graph, parts.labels, move, proposals, noted, limit
+                            )
+                            _propose(proposals, slot, move, loss, noted)
+                            count += 1
+                proposals.counts[chunk] = count
         team.finish(task, goes_on)
+
+
+@inlined
+def _note_changes(
+    graph: CSR, labels: Indices, move: Move, proposals: Proposals, end: np.uint64, limit: np.uint64
+) -> np.uint64:
+    """Append the move's changes of margins, if all fit below the `limit`. Returns the new `end`."""
+    start, stop = graph.indptr[move.node], graph.indptr[move.node + 1]
+    if end + stop - start <= limit:
+        for edge in range(start, stop):
+            neighbour = proposals.neighbours[end] = graph.indices[edge]
+            proposals.changes[end] = margin_change(move, labels[neighbour], graph.weights[edge])
+            end += np.uint64(1)
+    return end
+
+
+@inlined
+def _propose(
+    proposals: Proposals, slot: np.uint64, move: Move, accepted_loss: float, note_end: np.uint64
+) -> None:
+    proposals.nodes[slot], proposals.targets[slot] = move.node, move.target
+    proposals.to_source[slot], proposals.to_target[slot] = move.to_source, move.to_target
+    proposals.accepted_loss[slot], proposals.note_ends[slot] = accepted_loss, note_end
 
 
 @inlined
@@ -136,37 +177,37 @@ def _commit(
     active: ActiveOrder,
     penalty: float,
     subrounds: Subrounds,
+    proposals: Proposals,
 ) -> None:
     """Make the moves that still pay, at the parts' present sums and loads."""
-    proposed = work = 0
-    for count in subrounds.counts:
-        proposed += count
-    is_busy, labels = proposed > subrounds.busy, parts.labels
-    for chunk in range(len(subrounds.counts)):
-        first = np.uint64(chunk * subrounds.visits)
-        stop = first + subrounds.counts[chunk]
-        for slot in range(first, stop):
-            node, target = subrounds.nodes[slot], subrounds.targets[slot]
-            source = labels[node]
-            move = Move(node, source, target, subrounds.to_source[slot], subrounds.to_target[slot])
-            gain = rule.gain(sums, move) + subrounds.accepted_loss[slot]
+    progress, proposed, work = subrounds.progress, 0, 0
+    for chunk in range(len(proposals.counts)):
+        first, end = np.uint64(chunk * proposals.slots), np.uint64(chunk * proposals.room)
+        for slot in range(first, first + proposals.counts[chunk]):
+            node, target = proposals.nodes[slot], proposals.targets[slot]
+            source, start, end = parts.labels[node], end, proposals.note_ends[slot]
+            move = Move(node, source, target, proposals.to_source[slot], proposals.to_target[slot])
+            gain = rule.gain(sums, move) + proposals.accepted_loss[slot]
             if penalty:
                 rise = parts.overload_rise(source, node, -1) + parts.overload_rise(target, node, 1)
                 gain -= penalty * rise
+            proposed += 1
             if not (pays(move, gain) and parts.may_leave(node)):
                 active.margin[node] = 0
                 continue
             parts.assign(node, target)
             rule.update(sums, move)
-            if is_busy:
+            if progress[_IS_BUSY]:
                 work += int(np.int64(graph.indptr[node + 1] - graph.indptr[node]))
-            else:
-                if subrounds.is_scattered and slot + np.uint64(1) < stop:
-                    prefetch_neighbours(graph, subrounds.nodes[slot + np.uint64(1)], active.margin)
-                work = activate_around(graph, labels, active, move, work)
-    subrounds.progress[_WORK] += work
-    if is_busy:
-        subrounds.progress[_TRUSTED_FROM] = subrounds.progress[_PASS] + 2
+            elif start == end:
+                work = activate_around(graph, parts.labels, active, move, work)
+            for note in range(start, end):
+                active.margin[proposals.neighbours[note]] += proposals.changes[note]
+                work += proposals.changes[note] < 0
+    if progress[_IS_BUSY]:
+        progress[_TRUSTED_FROM] = progress[_PASS] + 2
+    progress[_WORK] += work
+    progress[_IS_BUSY] = proposed > subrounds.busy
 
 
 @inlined

@@ -110,14 +110,20 @@ def choose_move(
 
 
 @inlined
+def margin_change(move: Move, label: int, weight: float) -> float:
+    """What the move adds to the margin of a neighbour with this label and weight of its edge."""
+    case = np.uint64((label == move.target) + 2 * (label == move.source))
+    return float(weight * _PULL[case] - abs(weight) * _DOUBT[case])
+
+
+@inlined
 def activate_around(graph: CSR, labels: Indices, active: ActiveSet, move: Move, work: int) -> int:
-    """Update the margins of a moved node's neighbours, and activate those that it did not join."""
+    """Update the margins of a moved node's neighbours, and activate those whose margin falls."""
     for edge in range(graph.indptr[move.node], graph.indptr[move.node + 1]):
-        neighbour, weight = graph.indices[edge], graph.weights[edge]
-        left, joined = labels[neighbour] == move.source, labels[neighbour] == move.target
-        case = np.uint64(joined + 2 * left)
-        active.margin[neighbour] += weight * _PULL[case] - abs(weight) * _DOUBT[case]
-        work = active.add(neighbour, (not joined) | (weight < 0), work)
+        neighbour = graph.indices[edge]
+        change = margin_change(move, labels[neighbour], graph.weights[edge])
+        active.margin[neighbour] += change
+        work = active.add(neighbour, change < 0, work)
     return work
 
 

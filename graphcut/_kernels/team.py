@@ -12,7 +12,7 @@ one alone can do it all. A kernel takes part like this:
         team.finish(task, goes_on)
 """
 
-import time
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -33,9 +33,10 @@ _UNCLAIMED, _UNFINISHED, _IS_SERIAL, _IS_OVER = range(0, 64, 16)
 _TASKS_PER_THREAD = 2
 # A thread returns to Python after this many tasks, so that Ctrl-C is heard.
 _TURN = 256
-# It also returns after this many looks at an empty board, a fraction of a millisecond, and then
-# offers its core to the thread that it waits for.
-_PATIENCE, _NAP_SECONDS = 10_000, 1e-5
+# It also returns after this many looks at an empty board, a fraction of a millisecond.
+_PATIENCE = 10_000
+# It then naps, and longer each time in a row: on a crowded machine few threads should do the work.
+_FIRST_NAP, _LONGEST_NAP = 2e-5, 8e-3
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -115,15 +116,19 @@ class Team(NamedTuple):
 def teamwork(take_part: Callable[[int, Team], None], most: int) -> None:
     """Let up to `most` threads call `take_part(thread, team)`, until its kernel ends the work."""
     threads = min(thread_count(), most)
-    team = Team.of(threads)
+    team, ended = Team.of(threads), threading.Event()
 
     def work(thread: int) -> None:
+        nap = _FIRST_NAP
         try:
             while not team.is_over:
                 take_part(thread, team)
-                if team.board[_UNCLAIMED] <= 0 and not team.is_over:
-                    time.sleep(_NAP_SECONDS)
+                is_waiting = team.board[_UNCLAIMED] <= 0 and not team.is_over
+                if is_waiting:
+                    ended.wait(nap)
+                nap = min(4 * nap, _LONGEST_NAP) if is_waiting else _FIRST_NAP
         finally:
             team.board[_IS_OVER] = 1  # after an error or Ctrl-C, the others leave too
+            ended.set()
 
     parallel_map(work, range(threads))

@@ -24,6 +24,7 @@ from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.local_moving import visiting_order
+from graphcut.multilevel.ranges import share_of_room
 from graphcut.multilevel.sweeper import Schedule, Sweeper
 from graphcut.objectives.protocol import Objective
 from graphcut.objectives.quadratic import Quadratic
@@ -133,7 +134,7 @@ def _sweep_block(
     order = visiting_order(graph, rng)
     sweeper = Sweeper(
         graph=graph,
-        parts=_share_of_room(labels, rows, standing, job),
+        parts=_for_block(labels, rows, standing, job),
         rule=job.objective.select(rows),
         sums=tuple(sums.copy() for sums in standing.sums),
         links=Links(np.zeros(standing.count), np.empty(len(graph.indices) + 1, np.uint32)),
@@ -145,18 +146,19 @@ def _sweep_block(
     return rows, labels[: graph.n_nodes].astype(standing.labels.dtype)
 
 
-def _share_of_room(labels: Indices, rows: slice, standing: _Standing, job: _Job) -> AnyParts:
+def _for_block(labels: Indices, rows: slice, standing: _Standing, job: _Job) -> AnyParts:
     """Several blocks move at once, so each may use only its share of a part's room and members."""
     if not job.bounds.keeps_count:
         return OpenParts(labels)
     load, members = standing.loads_and_members
-    return BoundedParts(
+    parts = BoundedParts(
         labels=labels,
         pinned=np.zeros(len(labels), np.bool_),
         node_load=job.load[rows],
-        load=load.copy(),
-        lower=load + (job.bounds.lower - load) / job.width,
-        upper=load + (job.bounds.upper - load) / job.width,
-        members=1 + (members - 1) // job.width,
+        load=load,
+        lower=job.bounds.lower,
+        upper=job.bounds.upper,
+        members=members,
         min_members=1,
     )
+    return share_of_room(parts, 1 / job.width)

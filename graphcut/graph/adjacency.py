@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.connectivity import REACHED, label_components
-from graphcut._kernels.contraction import contract_rows, group_members
+from graphcut._kernels.contraction import contract_rows, group_members, permute_rows
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
 from graphcut._kernels.frontier import Frontier, count_members, flood_parts
 from graphcut._kernels.joining import renumber
@@ -17,6 +17,7 @@ from graphcut._kernels.team import Team, teamwork
 from graphcut._runtime.parallel import (
     BLOCK_NODES,
     even_ranges,
+    gathered,
     in_blocks,
     parallel_map,
     thread_count,
@@ -54,13 +55,13 @@ def edge_sources(graph: CSR) -> Indices:
     return np.repeat(np.arange(graph.n_nodes, dtype=np.uint32), row_lengths)
 
 
-def bandwidth(graph: CSR, numbers: Indices | None = None) -> int:
-    """How far apart the ends of nine arcs in ten lie at most, or would under other `numbers`."""
+def bandwidth(graph: CSR, share: float, numbers: Indices | None = None) -> int:
+    """How far apart the ends of this share of the arcs lie, or would under other `numbers`."""
     n_arcs = len(graph.indices)
     arcs = np.arange(0, n_arcs, n_arcs // _SAMPLE + 1, dtype=np.uint64)
     ends = np.array([graph.indptr.searchsorted(arcs, "right") - 1, graph.indices[arcs]])
     gaps = np.ptp(ends if numbers is None else numbers[ends], axis=0)
-    return int(np.sort(gaps)[len(gaps) * 9 // 10])
+    return int(np.sort(gaps)[int(share * len(gaps))])
 
 
 def tally(graph: CSR, labels: Indices, sign: int = 0) -> tuple[Floats, Floats]:
@@ -145,13 +146,13 @@ def breadth_first(graph: CSR, parts: Indices | None = None) -> Search:
     component, (order, hops) = np.empty(n, np.uint32), np.empty((2, n + 1), np.uint32)
     is_shared = len(graph.indices) > _SHARED_SEARCH_ARCS and thread_count() > 1
     done = _reach_together(graph, labels, n_parts, parts, order, hops) if is_shared else 0
-    if done == n and n_parts == 1:
-        return Search(np.zeros(n, np.uint32), 1, order[:n], hops[:n])
-    rest = parts != REACHED if done else None
-    sizes = np.zeros(n_parts, np.uint32)
-    count = label_components(graph, parts, sizes, component, order[done:], hops[done:])
+    sizes, count = np.zeros(n_parts, np.uint32), 0
+    rest = np.flatnonzero(parts != REACHED) if done else None
+    if done < n:
+        count = label_components(graph, parts, sizes, component, order[done:], hops[done:])
     if rest is not None:
-        component = np.where(rest, component + np.uint32(n_parts), labels)
+        others, component = component[rest] + np.uint32(n_parts), labels.copy()
+        component[rest] = others
         count = renumbered(component, n_parts + count)[1]
     return Search(component, count, order[:n], hops[:n])
 
@@ -165,7 +166,8 @@ def _reach_together(
     firsts = firsts[unreached > 0]
     order[: len(firsts)], hops[: len(firsts)], parts[firsts] = firsts, 0, REACHED
     unreached -= unreached > 0
-    room = int(np.diff(graph.indptr).max()) + _SEARCH_ROOM
+    starts, ends = graph.indptr[:-1], graph.indptr[1:]
+    room = _SEARCH_ROOM + int(max(in_blocks(lambda at: (ends[at] - starts[at]).max(), len(ends))))
     threads = min(thread_count(), len(graph.indices) // room // 4 + 1)
     width = Team.of(threads).width
     frontier = Frontier(
@@ -237,6 +239,19 @@ def contract(graph: CSR, clusters: Indices, count: int, first_row: int = 0) -> C
     indices.resize(ends[-1], refcheck=False)
     weights.resize(ends[-1], refcheck=False)
     return CSR(indptr, indices, weights, loops)
+
+
+def permuted(graph: CSR, order: Indices, rank: Indices) -> CSR:
+    """The graph whose node i is `order[i]`. `rank` is the inverse of `order`."""
+    n_arcs, indptr = len(graph.indices), np.zeros(graph.n_nodes + 1, np.uint64)
+    np.cumsum(gathered(np.diff(graph.indptr), order), out=indptr[1:])
+    indices, weights = np.empty(n_arcs, np.uint32), np.empty(0 if is_unweighted(graph) else n_arcs)
+    parallel_map(
+        lambda rows: permute_rows(graph, order, rank, indptr, *rows, indices, weights),
+        even_ranges(indptr),
+    )
+    weights = weights if len(weights) else graph.weights
+    return CSR(indptr, indices, weights, gathered(graph.loops, order))
 
 
 def induced_subgraph(graph: CSR, keep: Flags) -> CSR:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Links
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers, Links
 from graphcut._kernels.joining import join_nodes
-from graphcut._runtime.parallel import even_ranges, in_blocks, parallel_map
-from graphcut.graph.adjacency import bandwidth
+from graphcut._runtime.parallel import in_blocks
 from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts, overlay
 from graphcut.multilevel.local_moving import move_nodes, visiting_order
+from graphcut.multilevel.ranges import local_ranges, map_ranges
 from graphcut.objectives.quadratic import Quadratic
 
 # A level that keeps more than this share of the nodes does not repay its cost.
@@ -28,8 +28,6 @@ _NODE_BULK = 0.5
 _DENSE_ARCS, _DENSE_DEGREE = 10**6, 14
 # Its clusters have about this many times the mean degree in nodes, and need not be exact.
 _COMMUNITY_DEGREES, _COMMUNITY_TOLERANCE = 30, 0.2
-# A range that is joined by itself has this many arcs, and is that many times as long as an arc.
-_RANGE_ARCS, _RANGE_WIDTH, _MOST_RANGES = 100_000, 16, 64
 
 
 def shrink(
@@ -89,19 +87,19 @@ def _join_lightest_first(
     """A large level is joined in ranges of nodes side by side, and then at their borders."""
     graph, n = level.graph, level.n_nodes
     join = Joiner.of(graph, bulk, cap, np.arange(n, dtype=np.uint32), constraint)
-    links, most = context.workspace.links(n), min(level.n_arcs // _RANGE_ARCS, _MOST_RANGES)
-    most = min(most, n // (_RANGE_WIDTH * bandwidth(graph))) if most > 1 else 1
-    if most <= 1:
+    links = context.workspace.links(n)
+
+    def join_interior(rows: slice, is_interior: Flags, rng: np.random.Generator) -> Integers:
+        order = _lightest_first(bulk[rows], rng)
+        order = order[is_interior.take(order)] + np.uint32(rows.start)
+        join(order, links._replace(parts=np.empty(len(is_interior), np.uint32)))
+        return np.arange(rows.start, rows.start + len(is_interior))[~is_interior]
+
+    if ranges := local_ranges(graph):
+        rest = np.concatenate(map_ranges(join_interior, graph, ranges, context.rng))
+        join(rest.astype(np.uint32), links)
+    else:
         join(_lightest_first(bulk, context.rng), links)
-        return join.clusters
-
-    def join_range(rows: tuple[int, int], rng: np.random.Generator) -> Indices:
-        order = _lightest_first(bulk[slice(*rows)], rng) + np.uint32(rows[0])
-        return join(order, links._replace(parts=np.empty(rows[1] - rows[0] + 1, np.uint32)), rows)
-
-    ranges = even_ranges(graph.indptr, most)
-    tasks = zip(ranges, context.rng.spawn(len(ranges)), strict=True)
-    join(np.concatenate(parallel_map(lambda task: join_range(*task), tasks)), links)
     return join.clusters
 
 
@@ -126,11 +124,9 @@ class Joiner(NamedTuple):
         in_blocks(lambda at: np.copyto(cluster_mass[at], mass[at]), n)
         return cls(graph, mass, cap, constraint, clusters, cluster_mass, waiting)
 
-    def __call__(
-        self, order: Indices, links: Links, rows: tuple[int, int] | None = None
-    ) -> Indices:
-        """Let the singletons in `order` join clusters. Returns those that reach beyond `rows`."""
-        return order[: join_nodes(*self, order, links, *(rows or (0, len(self.mass))))]
+    def __call__(self, order: Indices, links: Links) -> None:
+        """Let the singletons in `order` join clusters."""
+        join_nodes(*self, order, links)
 
 
 def lowest(values: Floats, count: int) -> Integers:

@@ -193,9 +193,10 @@ class Parts:
         """The connected pieces of the parts."""
         return Parts(self.level, *self.level.edges.components(self.labels))
 
-    def contract(self) -> Level:
-        """The next coarser level, with a node for each part and the same objective."""
-        fine, edges = self.level, self.level.edges.contract(self.labels, self.count)
+    def contract(self, edges: EdgeStore | None = None) -> Level:
+        """The next coarser level, with a node for each part. Its `edges` may be at hand already."""
+        fine = self.level
+        edges = edges or fine.edges.contract(self.labels, self.count)
         objective = fine.objective.contract(self, edges)
         load = objective.mass if fine.load is fine.mass else self.loads()
         pins, constraint, incumbent = [

@@ -4,12 +4,13 @@ import numpy as np
 
 from graphcut._kernels import sweep
 from graphcut._kernels.active import ActiveOrder
-from graphcut._kernels.csr import CSR, Floats, Indices
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._kernels.parts import AnyParts, OpenParts
 from graphcut._runtime.parallel import in_blocks, runs
 from graphcut.graph.adjacency import renumbered, tally
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
+from graphcut.multilevel.ranges import RUN_NODES, local_ranges, map_ranges
 from graphcut.multilevel.sweeper import PARALLEL_ARCS, Schedule, Sweeper
 from graphcut.objectives.quadratic import Quadratic
 
@@ -18,8 +19,6 @@ _RIGID = 1e200
 # Passes end by their tolerance long before this, except round a slowly moving front.
 _MAX_PASSES = 32
 _UNBOUNDED, _BOUNDED = Schedule.greedy(_MAX_PASSES), Schedule.greedy(_MAX_PASSES, _RIGID)
-# The visiting order is sorted within blocks of this many nodes, which fit in the cache.
-_SORTED_NODES = 1 << 15
 # Among fewer nodes, variety between the runs is worth more than a good order.
 _FEW_NODES = 100
 # With fewer arcs, visiting every node takes less time than NumPy needs to rule some out.
@@ -43,10 +42,31 @@ def move_nodes(
     sweeper = Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
     schedule = _BOUNDED if level.bounds.limits_load else _UNBOUNDED
     if level.n_arcs > PARALLEL_ARCS:
+        if start.count == level.n_nodes and not level.bounds.keeps_count:
+            _move_interiors(sweeper, schedule, context)
         sweeper.run_in_subrounds(schedule, context)
     else:
         sweeper.run(schedule, work=level.n_arcs + 1)
     return Parts(level, *renumbered(parts.labels, count), is_local_optimum=True)
+
+
+def _move_interiors(whole: Sweeper, schedule: Schedule, context: Context) -> None:
+    """From singletons, the interior of a range meets only parts that no other range does."""
+    graph, active = whole.graph, whole.active
+    assert isinstance(active, ActiveOrder)
+
+    def move(rows: slice, is_interior: Flags, rng: np.random.Generator) -> None:
+        order = active.nodes[rows] - np.uint32(rows.start)  # an earlier node wraps round
+        order = order[order < len(is_interior)]
+        order = order[is_interior.take(order)] + np.uint32(rows.start)
+        tolerance = active.tolerance * len(order) // graph.n_nodes
+        links = whole.links._replace(parts=np.empty(len(is_interior), np.uint32))
+        own = whole._replace(links=links, active=active._replace(nodes=order, tolerance=tolerance))
+        own.run(schedule, work=tolerance + 1)
+
+    has_sums_by_part = all(len(sums) == graph.n_nodes for sums in whole.sums)
+    if has_sums_by_part and (ranges := local_ranges(graph)):
+        map_ranges(move, graph, ranges, context.rng)
 
 
 def merge_singletons(
@@ -86,7 +106,7 @@ def visiting_order(graph: CSR, rng: np.random.Generator) -> Indices:
         blurred = (offsets[1:] - offsets[:-1]).astype(np.float32) + 0.5  # 0 has no octave
         blurred *= blur[block] + 1
         octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
-        for run in runs(len(octaves), _SORTED_NODES):
+        for run in runs(len(octaves), RUN_NODES):
             order[block][run] = octaves[run].argsort(kind="stable") + (block.start + run.start)
 
     in_blocks(sort, n)

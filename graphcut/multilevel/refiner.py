@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from graphcut._kernels.active import ActiveList
 from graphcut._kernels.csr import Floats, Indices, Integers
 from graphcut._kernels.fm import best_targets, fm_passes
-from graphcut._kernels.moves import adopt_better_patches, find_boundary
+from graphcut._kernels.moves import adopt_better_patches
+from graphcut.multilevel.boundary import Boundary
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Parts
 from graphcut.multilevel.sweeper import Schedule, Sweeper
@@ -63,20 +64,15 @@ class Refiner:
         self.graph, self.rule = level.graph, level.objective
         self.bounded = parts.bounded_by(self.bounds)
         self.links = context.workspace.links(n, parts.count)
-        nodes, next_nodes, self._boundary = np.empty((3, n + 1), np.uint32)
+        nodes, next_nodes = np.empty((2, n + 1), np.uint32)
         self.active = ActiveList(nodes, next_nodes, np.empty(n, np.bool_), margin=np.empty(n))
-        self._near = np.ones(n, np.bool_) if parts.near_boundary is None else parts.near_boundary
-        parts.near_boundary, parts.known_cut = self._near, np.zeros(parts.count)
         parts.known_loads = self.bounded.load if self.bounds.limits_load else None
-        self._earlier = parts.labels.copy()  # as they were when the boundary was last found
-        self._find_boundary()
+        self._boundary = Boundary(parts)
         self.sums = self.rule.part_sums(parts)
 
-    def _find_boundary(self) -> None:
-        labels, cut = self.parts.labels, self.parts.cut
-        cut.fill(0)
-        count = find_boundary(self.graph, labels, self._earlier, self._near, cut, self._boundary)
-        self.boundary = self._boundary[:count]
+    @property
+    def boundary(self) -> Indices:
+        return self._boundary.nodes
 
     def overloads(self) -> Floats:
         return self.bounds.overloads(self.bounded.load)
@@ -89,7 +85,7 @@ class Refiner:
             self._anneal_ratio(sweeps)
         else:
             self._cool(sweeps)
-        self._find_boundary()
+        self._boundary.update()
 
     def _anneal_ratio(self, sweeps: int) -> None:
         """Under a ratio, patches can lose together although undoing any one would lose more."""
@@ -102,20 +98,26 @@ class Refiner:
             for array, values in zip(state, start, strict=True):
                 array[:] = values
         if overload:  # a ratio presses small parts against their floor
-            self._find_boundary()
+            self._boundary.update()
             self._sweep(ANNEALING.schedule(self.parts, sweeps=0))
 
     def _cool(self, sweeps: int) -> None:
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
+        if self._boundary.is_wide:  # its changes form one large patch
+            return
         adopt_better_patches(
             graph=self.graph,
             parts=self.bounded,
             rule=self.rule,
             sums=self.sums,
-            other=self._earlier.copy(),
+            other=self._boundary.labels.copy(),
             patch=self.active.nodes,
             former=self.active.next_nodes,
         )
+
+    def _sweep(self, schedule: Schedule) -> None:
+        sweeper = Sweeper(self.graph, self.bounded, self.rule, self.sums, self.links, self.active)
+        self._boundary.sweep(sweeper, schedule, self.context)
 
     def _overload_and_cost(self) -> tuple[float, float]:
         overload = np.square(self.overloads()).sum() if self.bounds.limits_load else 0.0
@@ -123,12 +125,6 @@ class Refiner:
 
     def _cost(self) -> float:
         return float(self.rule.costs(self.sums, self.parts.cut).sum())
-
-    def _sweep(self, schedule: Schedule) -> None:
-        active, work = self.active, len(self.boundary)
-        active.next_nodes[:work], active.listed[:], active.margin[:] = self.boundary, self._near, 0
-        sweeper = Sweeper(self.graph, self.bounded, self.rule, self.sums, self.links, active)
-        sweeper.run(schedule, work, self.context.rng)
 
     def best_targets(self, nodes: Indices) -> Indices:
         """For each of some boundary nodes, the other part in which it would gain most."""
@@ -194,5 +190,5 @@ class Refiner:
             locked=np.zeros(n, np.bool_),
             moved=self.active.nodes,
         )
-        self._find_boundary()
+        self._boundary.update()
         return gain

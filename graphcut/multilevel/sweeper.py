@@ -8,7 +8,7 @@ from graphcut._kernels.active import ActiveOrder, ActiveSet
 from graphcut._kernels.csr import CSR, Floats, Links
 from graphcut._kernels.parts import AnyParts
 from graphcut._kernels.rules import GainRule, Sums
-from graphcut._kernels.subrounds import IN_CACHE, Subrounds, sweep_in_subrounds
+from graphcut._kernels.subrounds import IN_CACHE, Proposals, Subrounds, sweep_in_subrounds
 from graphcut._kernels.sweep import sweep
 from graphcut._kernels.team import Team, teamwork
 from graphcut._runtime.parallel import ARCS_PER_CALL
@@ -24,6 +24,9 @@ _ARCS_PER_VISIT = 8  # what a visit costs beside its arcs
 _SUBROUND_ARCS, _LEAST_SUBROUNDS = 150_000, 32
 # A chunk, the least work that a thread takes on, has up to this many visits or that many arcs.
 _CHUNK_VISITS, _CHUNK_ARCS = 64, 1500
+# A sub-round takes every eighth node of a window. A shorter stride reads memory faster, and will do
+# where only this share of the arcs stays within a window.
+_STRIDE, _SHORT_STRIDE, _FEW_ARCS = 8, 3, 0.15
 # Margins save few visits once this share of the nodes moves, or that many neighbours of each.
 _BUSY, _BUSY_NEIGHBOURS = 0.3, 15
 
@@ -38,6 +41,15 @@ class Schedule(NamedTuple):
     @classmethod
     def greedy(cls, passes: int, penalty: float = 0.0) -> "Schedule":
         return cls(np.zeros(passes), np.full(passes, penalty))
+
+    def only(self, steps: list[int]) -> "Schedule":
+        return Schedule(self.temperatures[steps], self.penalties[steps], self.loss_scale)
+
+    def hastened(self, first: int, haste: int) -> "Schedule":
+        """From the `first` step on: one in `haste` of the warm steps, and all the greedy ones."""
+        steps = range(first, len(self.temperatures))
+        greedy = [at for at in steps if not self.temperatures[at]]
+        return self.only(sorted({*steps[::haste], *greedy}))
 
 
 class Sweeper(NamedTuple):
@@ -71,15 +83,7 @@ class Sweeper(NamedTuple):
         """Make the passes over an `ActiveOrder` on all threads, whose number changes nothing."""
         graph, parts, rule, sums, links, active = self
         assert isinstance(active, ActiveOrder)
-        degree = len(graph.indices) // graph.n_nodes + 1
-        visit_arcs = degree + _ARCS_PER_VISIT
-        visits = min(len(active.nodes) // _LEAST_SUBROUNDS, _SUBROUND_ARCS // visit_arcs)
-        chunk_visits = min(_CHUNK_ARCS // visit_arcs + 1, _CHUNK_VISITS)
-        n_chunks = visits // chunk_visits + 1
-        is_scattered = graph.n_nodes > IN_CACHE and bandwidth(graph) > IN_CACHE // 2
-        busy_share = min(_BUSY, _BUSY_NEIGHBOURS / degree)
-        subrounds = Subrounds.of(n_chunks, chunk_visits, busy_share, is_scattered)
-        seed = draw_seed(context.rng)
+        (subrounds, proposals), seed = _plan(graph, len(active.nodes)), draw_seed(context.rng)
 
         def take_part(thread: int, team: Team) -> None:
             sweep_in_subrounds(
@@ -94,7 +98,25 @@ class Sweeper(NamedTuple):
                 loss_scale=schedule.loss_scale,
                 seed=seed,
                 subrounds=subrounds,
+                proposals=proposals,
                 team=team,
             )
 
-        teamwork(take_part, most=n_chunks // 2 + 1)
+        teamwork(take_part, most=len(proposals.counts) // 2 + 1)
+
+
+def _plan(graph: CSR, n_visits: int) -> tuple[Subrounds, Proposals]:
+    """How a pass of so many visits is divided, which depends on nothing but the graph."""
+    degree = len(graph.indices) // graph.n_nodes + 1
+    visit_arcs = degree + _ARCS_PER_VISIT
+    visits = min(n_visits // _LEAST_SUBROUNDS, _SUBROUND_ARCS // visit_arcs)
+    chunk_visits = min(_CHUNK_ARCS // visit_arcs + 1, _CHUNK_VISITS)
+    n_chunks = visits // chunk_visits + 1
+    is_scattered = graph.n_nodes > IN_CACHE and bandwidth(graph, 1 - _FEW_ARCS) > IN_CACHE // 2
+    is_mixed = is_scattered and bandwidth(graph, _FEW_ARCS) > _SHORT_STRIDE * visits
+    subrounds = Subrounds.of(
+        stride=_SHORT_STRIDE if is_mixed else _STRIDE,
+        busy=int(min(_BUSY, _BUSY_NEIGHBOURS / degree) * n_chunks * chunk_visits),
+        is_scattered=is_scattered,
+    )
+    return subrounds, Proposals.of(n_chunks, chunk_visits, room=_CHUNK_ARCS)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.tally import tally_parts
-from graphcut._runtime.parallel import even_ranges, parallel_map
+from graphcut._runtime.parallel import even_ranges, in_blocks, parallel_map
 from graphcut.graph import Graph, adjacency
 from graphcut.graph.adjacency import quotients
 
@@ -81,7 +81,10 @@ def signed_modularity(graph: Graph, labels: Indices, resolution: float = 1.0) ->
 
 
 def is_whole(weights: Floats) -> bool:
-    return np.array_equal(weights, np.floor(weights))
+    def check(at: slice) -> bool:
+        return bool((weights[at] == np.floor(weights[at])).all())
+
+    return all(in_blocks(check, len(weights)))
 
 
 def integers_if_whole(values: NDArray[Any]) -> NDArray[Any]:

@@ -66,3 +66,12 @@ def test_a_subgraph_is_a_submatrix(case):
     csr, labels = case
     keep = labels > 0
     assert np.array_equal(dense(adjacency.induced_subgraph(csr, keep)), dense(csr)[keep][:, keep])
+
+
+@given(labelled_graphs(), st.randoms())
+def test_a_permuted_graph_has_the_permuted_matrix(case, random):
+    csr, _ = case
+    order = np.array(random.sample(range(csr.n_nodes), csr.n_nodes), np.uint32)
+    found = adjacency.permuted(csr, order, order.argsort().astype(np.uint32))
+    assert dense(found).tolist() == dense(csr)[order][:, order].tolist()
+    assert adjacency.is_unweighted(found) == adjacency.is_unweighted(csr)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import networkx as nx
@@ -11,9 +12,15 @@ import pytest
 import graphcut
 from graphcut._runtime import parallel
 from graphcut.graph import adjacency
-from graphcut.multilevel import coarsening, local_moving
+from graphcut.multilevel import boundary, coarsening, local_moving, ranges, sweeper
+from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.community import leiden
-from graphcut.multilevel.cuts import search
+from graphcut.multilevel.context import Context, Preset
+from graphcut.multilevel.cuts import detached, search
+from graphcut.multilevel.cuts.sizes import cut_level
+from graphcut.multilevel.level import Parts
+from graphcut.multilevel.refiner import Refiner
+from graphcut.objectives import part_sums
 
 pytestmark = pytest.mark.usefixtures("many_cores")
 
@@ -21,11 +28,13 @@ pytestmark = pytest.mark.usefixtures("many_cores")
 @pytest.fixture
 def make_large(monkeypatch):
     def patch():
-        monkeypatch.setattr(local_moving, "PARALLEL_ARCS", 300)
+        for module in boundary, detached, local_moving, ranges:
+            monkeypatch.setattr(module, "PARALLEL_ARCS", 300)
+        for module in local_moving, ranges:
+            monkeypatch.setattr(module, "RUN_NODES", 128)
+        monkeypatch.setattr(sweeper, "IN_CACHE", 64)
         monkeypatch.setattr(adjacency, "_SHARED_SEARCH_ARCS", 300)
         monkeypatch.setattr(adjacency, "_SEARCH_ROOM", 50)
-        monkeypatch.setattr(coarsening, "_RANGE_ARCS", 500)
-        monkeypatch.setattr(coarsening, "_RANGE_WIDTH", 4)
         monkeypatch.setattr(parallel, "MIN_WORK_PER_THREAD", 200)
         for module in parallel, adjacency:
             monkeypatch.setattr(module, "BLOCK_NODES", 500)
@@ -77,6 +86,41 @@ def test_cuts_are_as_good_and_do_not_depend_on_threads(make_large, name, objecti
     assert np.mean([getattr(found, objective) for found in alone]) < 1.1 * usual
     for threads in 2, 3, 7:
         assert np.array_equal(alone[0].labels, cut(threads=threads).labels)
+
+
+@pytest.mark.parametrize("objective", ["ncut", "cut"])
+@pytest.mark.parametrize(("name", "is_wide"), [("hubs", True), ("grid", False), ("clump", False)])
+def test_annealing_on_threads_keeps_its_sums_true(make_large, name, is_wide, objective):
+    graph = graphcut.as_graph(GRAPHS.get(name, GRAPHS["hubs"]))
+    make_large()
+    n = graph.n_nodes
+    ragged = np.arange(n) + np.random.default_rng(0).integers(40, size=n)
+    labels = (ragged * 3 // (n + 40)).astype(np.uint32)
+    if name == "clump":  # a short boundary that melts
+        labels = np.maximum(np.arange(n) - (n - 3), 0).astype(np.uint32)
+    level = cut_level(graph.store, graph.loops, objective, load=np.ones(n))
+    parts = Parts(replace(level, bounds=Bounds(np.full(3, n / 4), np.full(3, n / 2))), labels, 3)
+    refiner = Refiner(parts, Context(Preset(), np.random.default_rng(0)))
+    assert boundary.Boundary(parts.on(parts.level)).is_wide == is_wide
+    before = labels.copy()
+    refiner.anneal(20)
+    assert (before != labels).any()
+    true = part_sums(graph, labels)
+    assert refiner.bounded.load.tolist() == refiner.bounded.members.tolist() == true.sizes.tolist()
+    assert parts.cut == pytest.approx(true.leaving)
+    assert refiner.sums[0] == pytest.approx(true.volumes if objective == "ncut" else true.sizes)
+
+
+def test_the_interior_of_a_range_has_no_neighbour_outside(make_large):
+    make_large()
+    graph = graphcut.as_graph(network := nx.convert_node_labels_to_integers(GRAPHS["grid"])).csr
+    found = ranges.local_ranges(graph)
+    flags = ranges.map_ranges(lambda _, flags, __: flags, graph, found, np.random.default_rng(0))
+    owner = {node: rows for rows in found for node in range(len(network))[rows]}
+    expected = [all(owner[other] == owner[node] for other in network[node]) for node in network]
+    assert len(found) > 2
+    assert np.concatenate(flags).tolist() == expected
+    assert not ranges.local_ranges(graphcut.as_graph(GRAPHS["hubs"]).csr)
 
 
 def labels_of(seed):

@@ -7,13 +7,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Indices, Offsets
 from graphcut._kernels.detached import SIGNALS, flood, inherit, mark_valleys, smooth
+from graphcut._runtime.parallel import even_ranges, parallel_map, runs
 from graphcut.multilevel.coarsening import lowest
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts, overlay
+from graphcut.multilevel.sweeper import PARALLEL_ARCS
 from graphcut.objectives.ratio import NO_MASS
 
 # Large groups show after many sweeps of smoothing, and weak ones after a few.
@@ -26,13 +29,16 @@ _HIDDEN_NODES = 4
 CLEARLY_DETACHED = 0.25
 # The crude cut has this many slabs. A group that beats it must span that many nodes to be seen.
 _SLABS, _NODES_PER_GROUP = 8, 5
+_RANGES, _WAVES = 128, 4  # a range sees the new signals of earlier waves
 _MEDIAN_SAMPLE = 200  # nodes, which is enough to centre the signals
 
 
 def slab_cut(level: Level, order: Indices) -> float:
     """The weight that leaves the parts of a crude cut: equal slabs of a breadth-first `order`."""
     slabs = np.empty_like(order)
-    slabs[order] = np.arange(level.n_nodes) * _SLABS // level.n_nodes
+    for slab in range(_SLABS):
+        start, stop = (-(-at * level.n_nodes // _SLABS) for at in (slab, slab + 1))
+        slabs[order[start:stop]] = slab
     return float(level.edges.leaving(slabs).sum())
 
 
@@ -98,9 +104,7 @@ def _slowest_first(level: Level, sweeps: int, rng: np.random.Generator) -> Indic
     It fades last in a group with few ways out, which so stands out like an island in a flood.
     """
     n = level.n_nodes
-    signals = rng.random((n, SIGNALS), np.float32) - np.float32(0.5)
-    for _ in range(sweeps):
-        smooth(level.graph, level.edges.node_cut, signals)
+    signals = _smoothed(level, rng.random((n, SIGNALS), np.float32) - np.float32(0.5), sweeps)
     sample = np.sort(signals[:: 1 + n // _MEDIAN_SAMPLE], axis=0)
     signals -= sample[len(sample) // 2]
     heights = np.einsum("ij,ij->i", signals, signals).view(np.uint32)
@@ -108,3 +112,18 @@ def _slowest_first(level: Level, sweeps: int, rng: np.random.Generator) -> Indic
     keys: Offsets = heights.astype(np.uint64) << np.uint64(32) | np.arange(n, dtype=np.uint64)
     keys.sort()
     return keys[::-1].astype(np.uint32)
+
+
+def _smoothed(level: Level, signals: NDArray[np.float32], sweeps: int) -> NDArray[np.float32]:
+    """On a large level, ranges of nodes are smoothed side by side, in waves."""
+    n, smooth_range = level.n_nodes, partial(smooth, level.graph, level.edges.node_cut)
+    if level.n_arcs <= PARALLEL_ARCS:
+        for _ in range(sweeps):
+            smooth_range(signals, 0, n, 0)
+        return signals
+    both, ranges = np.vstack([signals, signals]), even_ranges(level.graph.indptr, _RANGES)
+    for wave in runs(len(ranges), -(-len(ranges) // _WAVES)) * sweeps:
+        parallel_map(lambda rows: smooth_range(both, *rows, n), ranges[wave])
+        start, stop = ranges[wave][0][0], ranges[wave][-1][1]
+        both[start:stop] = both[n + start : n + stop]
+    return both[:n]

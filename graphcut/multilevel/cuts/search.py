@@ -52,8 +52,8 @@ _RUN_NODES, _RUN_NODES_PER_PART = 1000, 60
 # Parts are much alike if none may exceed the mean this many times, or fall below that share of it.
 _ALIKE_ABOVE, _ALIKE_BELOW = 1.5, 0.5
 # Beyond this many nodes, scattered neighbours cost a trip to main memory each. Renumbering pays if
-# it brings a sample of them this many times closer, and by at least this share of all nodes.
-_NODES_IN_CACHE, _SAMPLE, _CLOSER, _LEAST_SAVING = 400_000, 1000, 5, 0.02
+# it brings most of them this many times closer, and by at least this share of all nodes.
+_NODES_IN_CACHE, _MOST_ARCS, _CLOSER, _LEAST_SAVING = 400_000, 0.8, 5, 0.02
 # Among more parts than this the luck of a start averages out, and one is enough.
 _MANY_PARTS = 400
 # A polish works on the finest level alone, so it gets the sweeps of several.
@@ -165,10 +165,12 @@ def _in_cache_order(level: Level, order: Indices) -> tuple[Level, Hierarchy]:
     """The level, or a copy in breadth-first `order` if that brings neighbours much closer."""
     if (n := level.n_nodes) <= _NODES_IN_CACHE or not level.n_arcs:
         return level, []
-    graph, renumbering = level.graph, Parts(level, np.empty_like(order), n)
+    if (now := adjacency.bandwidth(level.graph, _MOST_ARCS)) < _LEAST_SAVING * n:
+        return level, []
+    renumbering = Parts(level, np.empty_like(order), n)
     renumbering.labels[order] = np.arange(n, dtype=np.uint32)
-    arcs = np.arange(0, level.n_arcs, level.n_arcs // _SAMPLE + 1, dtype=np.uint64)
-    ends = np.array([graph.indptr.searchsorted(arcs, "right") - 1, graph.indices[arcs]])
-    now, then = (np.ptp(numbers, axis=0).mean() for numbers in (ends, renumbering.labels[ends]))
-    pays = now > _CLOSER * then + _LEAST_SAVING * n
-    return (renumbering.contract(), [renumbering]) if pays else (level, [])
+    then = adjacency.bandwidth(level.graph, _MOST_ARCS, renumbering.labels)
+    if now <= _CLOSER * then + _LEAST_SAVING * n:
+        return level, []
+    edges = InMemory(adjacency.permuted(level.graph, order, renumbering.labels))
+    return renumbering.contract(edges), [renumbering]
