@@ -90,7 +90,9 @@ def split_clusters(graph: PointGraph, k: int, rng: np.random.Generator) -> Indic
     if len(found) == 1:
         return found[0]
     judge = Judge.of(cloud, _neighbours(cloud, "density"), k_is_given=True)
-    return min(map(judge.weigh, found), key=_by_evidence).labels
+    # Luck adds more to the evidence of an even split than to that of a small, distant cluster.
+    weighed = map(judge.weigh, found)
+    return max(weighed, key=lambda at: at.evidence - judge.single_cluster(at).evidence).labels
 
 
 def neighbours_needed(cloud: Cloud) -> int:
