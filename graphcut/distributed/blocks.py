@@ -110,7 +110,7 @@ class Blocks:
         return np.concatenate(degrees, dtype=float), np.concatenate(leaving, dtype=float)
 
     def components(self, labels: Indices) -> tuple[Indices, int]:
-        """As `adjacency.components`."""
+        """As `traversal.components`."""
         sent, forests = shared(narrowed(labels)), []
         for first in range(0, len(self.handles), _EVEN):  # a merger costs more than a block does
             forest = None

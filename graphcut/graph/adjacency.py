@@ -2,32 +2,26 @@
 
 from heapq import heapreplace
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut._kernels.connectivity import REACHED, label_components
 from graphcut._kernels.contraction import contract_rows, group_members, permute_rows
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, unit_weights
-from graphcut._kernels.frontier import Frontier, count_members, flood_parts
 from graphcut._kernels.joining import renumber
 from graphcut._kernels.tally import add_by_label, tally_rows
-from graphcut._kernels.team import Team, teamwork
 from graphcut._runtime.parallel import (
     BLOCK_NODES,
     even_ranges,
     gathered,
     in_blocks,
     parallel_map,
-    thread_count,
 )
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# A search of more arcs is shared among threads. Each lists up to this many nodes, and one more row.
-_SHARED_SEARCH_ARCS, _SEARCH_ROOM = 1_000_000, 1 << 15
 # Totals for fewer labels are summed block by block.
 _FEW_LABELS = 1 << 13
 _SAMPLE = 500  # arcs
@@ -116,82 +110,6 @@ def totals(labels: Indices, values: Floats, count: int) -> Floats:
 def renumbered(labels: Indices, bound: int) -> tuple[Indices, int]:
     """Close the gaps in `labels`, all below `bound`, in place. Returns them and their count."""
     return labels, renumber(labels, np.zeros(bound, np.uint32))
-
-
-def components(graph: CSR, parts: Indices | None = None) -> tuple[Indices, int]:
-    """Each node's component, numbered by first node, and their count.
-
-    With `parts`, edges between different parts do not connect.
-    """
-    return breadth_first(graph, parts)[:2]
-
-
-class Search(NamedTuple):
-    """What a breadth-first search finds."""
-
-    component: Indices
-    n_components: int
-    order: Indices  # the nodes as the search reached them
-    hops: Indices  # for each entry of `order`, from the first node of its component
-
-
-def breadth_first(graph: CSR, parts: Indices | None = None) -> Search:
-    """As `components`, with the order and the depth at which the nodes were reached.
-
-    With `parts`, that order may depend on the threads.
-    """
-    n = graph.n_nodes
-    labels = np.zeros(n, np.uint32) if parts is None else parts
-    parts, n_parts = labels.copy(), int(labels.max(initial=0)) + 1
-    component, (order, hops) = np.empty(n, np.uint32), np.empty((2, n + 1), np.uint32)
-    is_shared = len(graph.indices) > _SHARED_SEARCH_ARCS and thread_count() > 1
-    done = _reach_together(graph, labels, n_parts, parts, order, hops) if is_shared else 0
-    sizes, count = np.zeros(n_parts, np.uint32), 0
-    rest = np.flatnonzero(parts != REACHED) if done else None
-    if done < n:
-        count = label_components(graph, parts, sizes, component, order[done:], hops[done:])
-    if rest is not None:
-        others, component = component[rest] + np.uint32(n_parts), labels.copy()
-        component[rest] = others
-        count = renumbered(component, n_parts + count)[1]
-    return Search(component, count, order[:n], hops[:n])
-
-
-def _reach_together(
-    graph: CSR, labels: Indices, n_parts: int, parts: Indices, order: Indices, hops: Indices
-) -> int:
-    """Search from the first node of every part, on all threads. Returns the nodes reached."""
-    firsts, unreached = np.empty(n_parts, np.uint32), np.zeros(n_parts, np.uint32)
-    count_members(labels, firsts, unreached)
-    firsts = firsts[unreached > 0]
-    order[: len(firsts)], hops[: len(firsts)], parts[firsts] = firsts, 0, REACHED
-    unreached -= unreached > 0
-    starts, ends = graph.indptr[:-1], graph.indptr[1:]
-    room = _SEARCH_ROOM + int(max(in_blocks(lambda at: (ends[at] - starts[at]).max(), len(ends))))
-    threads = min(thread_count(), len(graph.indices) // room // 4 + 1)
-    width = Team.of(threads).width
-    frontier = Frontier(
-        queue=order,
-        hops=hops,
-        ends=np.array([0, len(firsts)], np.intp),
-        found=np.empty(width * room, np.uint32),
-        found_hops=np.empty(width * room, np.uint32),
-        room=room,
-        counts=np.empty(width, np.intp),
-        stops=np.empty(width, np.intp),
-    )
-    teamwork(lambda _, team: flood_parts(graph, labels, parts, unreached, frontier, team), threads)
-    return int(frontier.ends[1])
-
-
-def evident_parts(graph: CSR, k: int) -> Indices | None:
-    """k parts that need no search: single nodes, or whole components packed to like sizes."""
-    if k == graph.n_nodes:
-        return np.arange(k, dtype=np.uint32)
-    component, count = components(graph)
-    if count < k:
-        return None
-    return spread(np.bincount(component).astype(float), np.zeros(k))[component]
 
 
 def spread(items: Floats, loads: Floats) -> Indices:

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats, Indices, Integers
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 
 
 class EdgeStore(Protocol):
@@ -54,7 +54,7 @@ class InMemory:
         return adjacency.tally(self._graph, labels)[1]
 
     def components(self, labels: Indices) -> tuple[Indices, int]:
-        return adjacency.components(self._graph, labels)
+        return traversal.components(self._graph, labels)
 
     def contract(self, clusters: Indices, count: int) -> "InMemory":
         return InMemory(adjacency.contract(self._graph, clusters, count))

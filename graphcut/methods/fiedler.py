@@ -10,7 +10,7 @@ from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._kernels.thresholds import add_spans
 from graphcut._runtime.parallel import parallel_map
 from graphcut.errors import require_choice
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph, adjacency, traversal
 from graphcut.methods import Solution
 from graphcut.spectral import THREE_DIGITS, choose_accuracy, node_masses, smallest_eigenpairs
 from graphcut.spectral.bounds import IS_NORMALIZED
@@ -63,7 +63,7 @@ def fiedler(
     """
     require_choice("split", split, SPLITS)
     accuracy = choose_accuracy(tol, THREE_DIGITS)
-    if split != "median" and (labels := adjacency.evident_parts(graph.csr, k)) is not None:
+    if split != "median" and (labels := traversal.evident_parts(graph.csr, k)) is not None:
         return Solution(labels)
 
     def plan(task: tuple[Piece, np.random.Generator]) -> _Plan:

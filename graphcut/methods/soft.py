@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphcut._kernels.csr import Floats, Indices
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph, traversal
 from graphcut.points.cloud import PointGraph
 from graphcut.points.eigenmap import View, clearest_split, spectral_views
 from graphcut.spectral.rounding import round_embedding
@@ -13,7 +13,7 @@ _WINDOW = 10
 
 def starting_memberships(graph: Graph, k: int, rng: np.random.Generator) -> Floats:
     """A spectral partition, as a row of 0s and a 1 per node."""
-    if (labels := adjacency.evident_parts(graph.csr, k)) is None:
+    if (labels := traversal.evident_parts(graph.csr, k)) is None:
         if isinstance(graph, PointGraph):
             views = spectral_views(graph, k, rng)[0]
         else:
@@ -29,5 +29,5 @@ def has_settled(history: list[float], gain: float) -> bool:
 
 def label_memberships(graph: Graph, rows: Floats, rng: np.random.Generator) -> Indices:
     """k-means, which does better than each row's largest entry where sizes are unequal."""
-    evident = adjacency.evident_parts(graph.csr, k := rows.shape[1])
+    evident = traversal.evident_parts(graph.csr, k := rows.shape[1])
     return round_embedding(rows, k, "kmeans", rng) if evident is None else evident

@@ -4,7 +4,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Flags, Indices
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph, adjacency, traversal
 from graphcut.graph.laplacians import KINDS
 from graphcut.methods import Solution
 from graphcut.methods.fiedler import Piece, bisect
@@ -39,7 +39,7 @@ def spectral(
         kind = "random_walk" if objective == "ncut" else "unnormalized"
     require_choice("kind", kind, KINDS)
     count, accuracy = _count_vectors(graph, k, dimensions, rounding), choose_accuracy(tol, ROUGH)
-    if (labels := adjacency.evident_parts(graph.csr, k)) is not None:
+    if (labels := traversal.evident_parts(graph.csr, k)) is not None:
         return Solution(labels)
     mass = node_masses(graph.csr, kind != "unnormalized")
     points = smallest_eigenpairs(graph.csr, count, mass, rng, accuracy).vectors.T

@@ -7,7 +7,7 @@ import numpy as np
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers
 from graphcut._text.summary import Caveat, counted
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 
 # However small the parts, a component of fewer nodes is small beside a large one.
 FEW_NODES = 5
@@ -77,7 +77,7 @@ def divide_large_components(
     graph: CSR, k: int, divide: Callable[[Flags], Indices]
 ) -> tuple[Indices, tuple[str, ...]]:
     """k communities: `divide` labels the large components, and the small are spread over those."""
-    labels = adjacency.components(graph)[0]
+    labels = traversal.components(graph)[0]
     least = max(np.bincount(labels).max() / (2 * k), _LEAST_COMMUNITY)
     components = Components.of(labels, k, least)
     parts, large = np.zeros(graph.n_nodes, np.uint32), components.large_nodes

@@ -12,7 +12,7 @@ import graphcut
 from graphcut._kernels.csr import Floats
 from graphcut._runtime.randomness import resolve_seed
 from graphcut.errors import GraphcutError, require_choice
-from graphcut.graph import Graph, adjacency, laplacians
+from graphcut.graph import Graph, adjacency, laplacians, traversal
 from graphcut.nx_backend.conversion import Weight, merged, read_edges
 from graphcut.spectral import THREE_DIGITS
 
@@ -80,7 +80,7 @@ def _if_connected(G: nx.Graph, weight: Weight) -> Graph | None:
         raise GraphcutError("NetworkX has its own answers for two nodes or fewer")
     edges, weights = read_edges(G, weight)
     graph = merged(edges, np.where(edges.sources == edges.targets, 0, np.abs(weights)))
-    return graph if adjacency.components(graph.csr)[1] == 1 else None
+    return graph if traversal.components(graph.csr)[1] == 1 else None
 
 
 def _fiedler_pair(

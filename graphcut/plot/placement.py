@@ -6,7 +6,7 @@ from scipy import sparse
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.forces import Points
 from graphcut._runtime.parallel import parallel_map
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 from graphcut.plot.forces import lay_out
 from graphcut.plot.packing import packed
 from graphcut.plot.repulsion import Components
@@ -64,12 +64,12 @@ def _with_anchors(
 
 def _by_component(springs: CSR, negative_edges: CSR, mass: Floats, seed: int) -> Points:
     """Lay out the components, those of like size at once, and set them side by side."""
-    n, traversal = len(mass), adjacency.breadth_first(springs)
-    sizes = np.bincount(traversal.component)[traversal.component]
+    n, search = len(mass), traversal.breadth_first(springs)
+    sizes = np.bincount(search.component)[search.component]
     # Breadth-first order keeps a component's nodes consecutive, and neighbours close in memory.
-    order = traversal.order[np.argsort(-sizes[traversal.order], kind="stable")]
+    order = search.order[np.argsort(-sizes[search.order], kind="stable")]
     rank = np.argsort(order).astype(np.uint32)
-    component = adjacency.renumbered(traversal.component[order], n)[0]
+    component = adjacency.renumbered(search.component[order], n)[0]
     springs, negative_edges = (
         adjacency.contract(springs, rank, n),
         adjacency.contract(negative_edges, rank, n),

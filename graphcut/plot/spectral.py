@@ -11,7 +11,7 @@ from graphcut.api.spectra import Spectrum
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph import Graph
-from graphcut.graph.adjacency import components
+from graphcut.graph.traversal import components
 from graphcut.io.read import as_graph
 from graphcut.labels.parts import PartsLike
 from graphcut.methods.fiedler import Piece, sweep_costs

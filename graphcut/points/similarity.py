@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from graphcut._kernels.csr import CSR
 from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError, require_choice, require_integer, require_number
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 from graphcut.points.cloud import Cloud
 from graphcut.points.neighbourhoods import mean_distances
 from graphcut.points.size import refuse_wide_radius, require_few_pairs
@@ -152,7 +152,7 @@ def bridged(graph: CSR, cloud: Cloud, most: int = 1) -> CSR:
 
     So the nearest are the first to share a cluster.
     """
-    component, n_components = adjacency.components(graph)
+    component, n_components = traversal.components(graph)
     if n_components <= most:
         return graph
     sources, targets, distances = cloud.bridges(component)

@@ -8,7 +8,7 @@ import numpy as np
 from graphcut._kernels.csr import CSR, Flags, Floats
 from graphcut._runtime.frozen import Frozen
 from graphcut._text.summary import Caveat
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 from graphcut.labels.candidates import RUNNERS_UP, Candidate
 from graphcut.spectral.accuracy import ROUNDING_FLOOR, Accuracy
 from graphcut.spectral.density import count_below, count_below_gap
@@ -203,7 +203,7 @@ def _patch_of_mesh(graph: CSR, max_k: int) -> Flags | None:
     size = _PATCH_PER_GROUP * max_k
     if graph.n_nodes < 4 * size:
         return None
-    search, patch = adjacency.breadth_first(graph), np.zeros(graph.n_nodes, bool)
+    search, patch = traversal.breadth_first(graph), np.zeros(graph.n_nodes, bool)
     patch[search.order[:size]] = True
     return patch if search.hops[:size].max() > _MESH_DEPTH else None
 
@@ -258,7 +258,7 @@ def by_eigengap(
     values = _smallest_values(graph, max_k + 1, rng) if max_k else _values_past_gap(graph, rng)
     count = len(values)
     if not values.any():
-        k = min(count, max_k) if max_k else adjacency.components(graph)[1]
+        k = min(count, max_k) if max_k else traversal.components(graph)[1]
         return Estimate(k, "eigengap", values, f"the graph has {max(count, k)} or more components")
     # An eigenvalue above 1 belongs to no group: its vector changes sign across most edges.
     k = int(np.argmax(np.diff(np.minimum(values, 1))[min_k - 1 :])) + min_k

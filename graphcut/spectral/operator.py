@@ -10,7 +10,7 @@ import numpy as np
 from graphcut._kernels.csr import CSR, Floats, Indices, Offsets
 from graphcut._kernels.products import Matrix, fill_rows
 from graphcut._runtime.parallel import even_ranges, parallel_map
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 
 _SORTING_WINDOW = 1024  # rows, few enough that sorting them keeps neighbours close
 
@@ -51,7 +51,7 @@ class Operator(NamedTuple):
 
 
 def build_operators(
-    graph: CSR, search: adjacency.Search, mass: Floats, tau: Floats | float
+    graph: CSR, search: traversal.Search, mass: Floats, tau: Floats | float
 ) -> Iterator[Operator]:
     """Operators for (L + diag(τ))x = λ·diag(mass)·x. For τ = 0, one per component with edges."""
     n, nullity, ground = graph.n_nodes, int(not np.any(tau)), np.zeros(graph.n_nodes) + tau

@@ -9,7 +9,7 @@ from graphcut._runtime.blas import serial_blas
 from graphcut._runtime.parallel import parallel_map, runs
 from graphcut._runtime.progress import announce
 from graphcut.errors import GraphcutError
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 from graphcut.spectral.accuracy import THREE_DIGITS, Accuracy, Eigenpairs
 from graphcut.spectral.operator import build_operators
 from graphcut.spectral.strategy import solve
@@ -73,7 +73,7 @@ def _solve_components(
     rng: np.random.Generator,
 ) -> Eigenpairs:
     """The null space is known. The rest is the smallest of what the components have."""
-    search = adjacency.breadth_first(graph)
+    search = traversal.breadth_first(graph)
     zeros = 0 if np.any(tau) else min(count, search.n_components)
     found: list[tuple[float, Floats, float, float, Integers]] = []
     for operator in build_operators(graph, search, mass, tau) if count > zeros else ():

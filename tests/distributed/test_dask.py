@@ -166,7 +166,7 @@ def test_many_blocks_make_the_same_graph_and_scores(sharded, planted):
     labels = np.arange(whole.n_nodes) % 7
     assert graphcut.score(sharded, labels).figures() == graphcut.score(whole, labels).figures()
     pieces = sharded.blocks.components(labels.astype(np.uint32))
-    expected = graphcut.graph.adjacency.components(whole.csr, labels.astype(np.uint32))
+    expected = graphcut.graph.traversal.components(whole.csr, labels.astype(np.uint32))
     assert (pieces[0].tolist(), pieces[1]) == (expected[0].tolist(), expected[1])
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import graphcut
 from graphcut._runtime import parallel
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 
 
 @st.composite
@@ -56,7 +56,7 @@ def test_contraction_is_the_product_with_the_indicators(case):
 def test_components_agree_with_networkx(case, within_parts):
     csr, labels = case
     matrix = dense(csr) * (labels[:, None] == labels) if within_parts else dense(csr)
-    component, count = adjacency.components(csr, labels if within_parts else None)
+    component, count = traversal.components(csr, labels if within_parts else None)
     found = [set(np.flatnonzero(component == number)) for number in range(count)]
     assert found == list(nx.connected_components(nx.from_numpy_array(matrix)))
 

@@ -11,7 +11,7 @@ import pytest
 
 import graphcut
 from graphcut._runtime import parallel
-from graphcut.graph import adjacency
+from graphcut.graph import adjacency, traversal
 from graphcut.multilevel import boundary, coarsening, local_moving, ranges, sweeper
 from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.community import leiden
@@ -33,8 +33,8 @@ def make_large(monkeypatch):
         for module in local_moving, ranges:
             monkeypatch.setattr(module, "RUN_NODES", 128)
         monkeypatch.setattr(sweeper, "IN_CACHE", 64)
-        monkeypatch.setattr(adjacency, "_SHARED_SEARCH_ARCS", 300)
-        monkeypatch.setattr(adjacency, "_SEARCH_ROOM", 50)
+        monkeypatch.setattr(traversal, "_SHARED_SEARCH_ARCS", 300)
+        monkeypatch.setattr(traversal, "_SEARCH_ROOM", 50)
         monkeypatch.setattr(parallel, "MIN_WORK_PER_THREAD", 200)
         for module in parallel, adjacency:
             monkeypatch.setattr(module, "BLOCK_NODES", 500)
@@ -142,9 +142,9 @@ def test_teams_work_under_concurrent_callers_and_after_a_fork(make_large):
 def test_a_team_searches_as_one_thread_does(make_large, name, n_parts):
     graph = graphcut.as_graph(GRAPHS.get(name) or nx.path_graph(2000)).csr
     parts = np.random.default_rng(0).integers(n_parts, size=graph.n_nodes, dtype=np.uint32)
-    alone = adjacency.breadth_first(graph, parts)
+    alone = traversal.breadth_first(graph, parts)
     make_large()
-    shared = adjacency.breadth_first(graph, parts)
+    shared = traversal.breadth_first(graph, parts)
     for field in alone._fields if n_parts == 1 else ("component", "n_components"):
         assert np.array_equal(getattr(alone, field), getattr(shared, field))
 

@@ -7,14 +7,14 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import splu
 
 import graphcut
-from graphcut.graph import adjacency
+from graphcut.graph import traversal
 from graphcut.spectral.exact_factor import factorize_exactly
 from graphcut.spectral.operator import build_operators
 
 
 def operator_of(graph):
     csr = graphcut.as_graph(graph).csr
-    return next(build_operators(csr, adjacency.breadth_first(csr), np.ones(csr.n_nodes), 0.0))
+    return next(build_operators(csr, traversal.breadth_first(csr), np.ones(csr.n_nodes), 0.0))
 
 
 def random_graph(seed):

@@ -8,7 +8,7 @@ from graphcut._kernels.csr import CSR
 from graphcut._kernels.swaps import Arcs, swap_ends
 from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.evaluation.validation.activity import Activity
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph, adjacency, traversal
 
 _BATCH = 1 << 20
 _MAX_ROUNDS = 12
@@ -78,14 +78,14 @@ class Perturbations:
         """Without a random `share` of the edges, bar those whose loss would cut nodes off."""
         csr, draws = self._csr, rng.random(len(self._reverse), np.float32)
         keep = draws[np.minimum(self._reverse, np.arange(len(draws)))] >= share
-        component = adjacency.components(adjacency.edge_subgraph(csr, keep))[0]
+        component = traversal.components(adjacency.edge_subgraph(csr, keep))[0]
         keep |= component[adjacency.edge_sources(csr)] != component[csr.indices]
         return Graph(adjacency.edge_subgraph(csr, keep), self._names)
 
 
 def _stray_arcs(graph: CSR) -> Arcs:
     """One arc of each component that has any, but for the component with the most."""
-    component, count = adjacency.components(graph)
+    component, count = traversal.components(graph)
     degrees = np.diff(graph.indptr).astype(float)
     volumes = adjacency.totals(component, degrees, count)
     strays = np.flatnonzero((component != volumes.argmax()) & (degrees > 0))

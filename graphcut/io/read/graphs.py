@@ -13,7 +13,7 @@ from graphcut._runtime.instances import is_a, is_frame
 from graphcut._runtime.progress import announce, notebook_progress
 from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph, traversal
 from graphcut.io.read.building import build_graph, rebuilt
 from graphcut.io.read.objects import annotated
 from graphcut.io.read.objects.arrays import array_edges, refuse_counts
@@ -314,7 +314,7 @@ def largest_component(graph: GraphLike, *, weight: str | None = "weight") -> Gra
         ['c', 'd', 'e']
     """
     whole = as_graph(graph, weight=weight)
-    component, count = adjacency.components(whole.csr)
+    component, count = traversal.components(whole.csr)
     if count <= 1:
         return whole
     keep = component == np.bincount(component).argmax()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats, Indices
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import Graph, adjacency, traversal
 from graphcut.graph.adjacency import quotients
 from graphcut.multilevel.level import Level
 
@@ -48,5 +48,5 @@ def find_flaws(graph: Graph, level: Level, labels: Indices, large: Flags) -> Fla
     arcs = pair_volumes * quotients(by_part(graph.row_lengths), volumes)[ends]
     mean_degrees = arcs.sum(axis=0) / by_part(large)[ends].sum(axis=0)
     by_chance = np.clip(1 - 2 * _PARISI / np.sqrt(mean_degrees), *_CHANCE_RANGE)
-    groups = adjacency.components(adjacency.edge_subgraph(pairs, ncuts >= by_chance))[1]
+    groups = traversal.components(adjacency.edge_subgraph(pairs, ncuts >= by_chance))[1]
     return Flaws(k - groups, padded)
