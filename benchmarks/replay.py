@@ -56,14 +56,15 @@ def _spin(count: int) -> float:
 
 
 @numba.njit(nogil=True)
-def _idle(team: Team, left) -> None:
-    for _ in range(1000 * team.turn):
+def _idle(team: Team, left) -> int:
+    for done in range(1000 * team.turn):
         task = team.claim()
         if task == NO_TASK:
-            return
+            return done
         if task == SERIAL:
             left[0] -= 1
         team.finish(task, task != SERIAL or left[0] > 0)
+    return team.turn
 
 
 class Projection(NamedTuple):
@@ -126,7 +127,7 @@ class _Replay:
             steps.append((sum(works), max(spans), makespan(seconds, workers) + barrier))
         return list(results)
 
-    def teamwork(self, take_part: Callable[[int, Team], None], most: int) -> None:
+    def teamwork(self, take_part: Callable[[int, Team], int], most: int) -> None:
         threads = min(thread_count(), most)
         team = Team.of(threads)._replace(turn=1)
         with self._off_the_clock() as steps:

@@ -115,7 +115,8 @@ def fm_passes(
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):
                 neighbour = graph.indices[edge]
                 behind = labels[neighbour] == source
-                if (behind or labels[neighbour] == target) and not locked[neighbour]:
+                is_free = not (locked[neighbour] | parts.pinned[neighbour])
+                if (behind or labels[neighbour] == target) and is_free:
                     heap = heaps[side ^ (not behind)]
                     if heap.slot[neighbour]:
                         rise = _scaled(

@@ -40,16 +40,16 @@ class Frontier(NamedTuple):
 @lean_kernel
 def flood_parts(
     graph: CSR, labels: Indices, parts: Indices, unreached: Indices, frontier: Frontier, team: Team
-) -> None:
+) -> int:
     """Reach what the queued nodes can within their parts. `parts` marks that in a copy of `labels`.
 
     `unreached` counts down each part's nodes.
     """
     ends = frontier.ends
-    for _ in range(team.turn):
+    for done in range(team.turn):
         task = team.claim()
         if task == NO_TASK:
-            return
+            return done
         if task == SERIAL:
             head = ends[0]
             for share in range(team.width):
@@ -68,6 +68,7 @@ def flood_parts(
             start, stop = frontier.share(task, team.width), frontier.share(task + 1, team.width)
             _look_around(graph, labels, parts, unreached, frontier, task, start, stop)
         team.finish(task, ends[0] < ends[1])
+    return team.turn
 
 
 @inlined

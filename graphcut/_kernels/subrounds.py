@@ -94,13 +94,13 @@ def sweep_in_subrounds(
     subrounds: Subrounds,
     proposals: Proposals,
     team: Team,
-) -> None:
+) -> int:
     """One thread's share of the passes that `sweep` would make. Only `links` is its own."""
     progress, n_chunks, n = subrounds.progress, len(proposals.counts), len(active.nodes)
-    for _ in range(team.turn):
+    for done in range(team.turn):
         task = team.claim()
         if task == NO_TASK:
-            return
+            return done
         step, goes_on = progress[_PASS], True
         temperature, penalty = temperatures[step], penalties[step]
         stride = subrounds.stride - step % 2
@@ -143,6 +143,7 @@ def sweep_in_subrounds(
                             count += 1
                 proposals.counts[chunk] = count
         team.finish(task, goes_on)
+    return team.turn
 
 
 @inlined

@@ -4,12 +4,13 @@ The steps alternate: one of `width` parallel tasks, then one serial task. Any th
 task, and holds none while it waits. So threads may join late, leave, or outnumber the cores, and
 one alone can do it all. A kernel takes part like this:
 
-    for _ in range(team.turn):
+    for done in range(team.turn):
         task = team.claim()
         if task == NO_TASK:
-            return
+            return done
         ...
         team.finish(task, goes_on)
+    return team.turn
 """
 
 import threading
@@ -35,8 +36,9 @@ _TASKS_PER_THREAD = 2
 _TURN = 256
 # It also returns after this many looks at an empty board, a fraction of a millisecond.
 _PATIENCE = 10_000
-# It then naps, and longer each time in a row: on a crowded machine few threads should do the work.
-_FIRST_NAP, _LONGEST_NAP = 2e-5, 8e-3
+# It then naps. The naps grow while it gets fewer tasks than this between them, as on a crowded
+# machine, where few threads should do the work.
+_FIRST_NAP, _LONGEST_NAP, _FEW_TASKS = 2e-5, 8e-3, 24
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -113,7 +115,7 @@ class Team(NamedTuple):
             _exchange(self.board, _UNCLAIMED, count)
 
 
-def teamwork(take_part: Callable[[int, Team], None], most: int) -> None:
+def teamwork(take_part: Callable[[int, Team], int], most: int) -> None:
     """Let up to `most` threads call `take_part(thread, team)`, until its kernel ends the work."""
     threads = min(thread_count(), most)
     team, ended = Team.of(threads), threading.Event()
@@ -122,11 +124,10 @@ def teamwork(take_part: Callable[[int, Team], None], most: int) -> None:
         nap = _FIRST_NAP
         try:
             while not team.is_over:
-                take_part(thread, team)
-                is_waiting = team.board[_UNCLAIMED] <= 0 and not team.is_over
-                if is_waiting:
+                done = take_part(thread, team)
+                nap = min(4 * nap, _LONGEST_NAP) if done < _FEW_TASKS else _FIRST_NAP
+                if done < team.turn and not team.is_over:
                     ended.wait(nap)
-                nap = min(4 * nap, _LONGEST_NAP) if is_waiting else _FIRST_NAP
         finally:
             team.board[_IS_OVER] = 1  # after an error or Ctrl-C, the others leave too
             ended.set()

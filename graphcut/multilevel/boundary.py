@@ -3,13 +3,13 @@
 import numpy as np
 
 from graphcut._kernels.active import ActiveList, ActiveOrder
-from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut._kernels.csr import Floats, Indices
 from graphcut._kernels.moves import find_boundary, flag_changes
 from graphcut._kernels.parts import BoundedParts
 from graphcut._runtime.parallel import even_ranges, parallel_map
 from graphcut.multilevel.context import Context, Workspace
 from graphcut.multilevel.level import Parts
-from graphcut.multilevel.ranges import local_ranges, map_ranges, share_of_room
+from graphcut.multilevel.ranges import Range, local_ranges, map_ranges, share_of_room
 from graphcut.multilevel.sweeper import PARALLEL_ARCS, Schedule, Sweeper
 
 # A large level is searched in this many ranges, whatever the threads, so its sums round alike.
@@ -101,7 +101,8 @@ class Boundary:
         totals = parts.load, parts.members, *whole.sums
         on_boundary = np.maximum(np.bincount(parts.labels[self.nodes], minlength=k), 1)
 
-        def sweep_range(rows: slice, is_interior: Flags, rng: np.random.Generator) -> list[Floats]:
+        def sweep_range(stretch: Range) -> list[Floats]:
+            rows, is_interior, rng = stretch
             first = np.flatnonzero(self.flags[rows]) + rows.start
             own = share_of_room(parts, np.bincount(parts.labels[first], minlength=k) / on_boundary)
             own = own._replace(pinned=np.empty(len(parts.labels), np.bool_))

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers, Links
+from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Links
 from graphcut._kernels.joining import join_nodes
 from graphcut._runtime.parallel import in_blocks
 from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts, overlay
 from graphcut.multilevel.local_moving import move_nodes, visiting_order
-from graphcut.multilevel.ranges import local_ranges, map_ranges
+from graphcut.multilevel.ranges import Range, local_ranges, map_ranges
 from graphcut.objectives.quadratic import Quadratic
 
 # A level that keeps more than this share of the nodes does not repay its cost.
@@ -89,15 +89,13 @@ def _join_lightest_first(
     join = Joiner.of(graph, bulk, cap, np.arange(n, dtype=np.uint32), constraint)
     links = context.workspace.links(n)
 
-    def join_interior(rows: slice, is_interior: Flags, rng: np.random.Generator) -> Integers:
-        order = _lightest_first(bulk[rows], rng)
-        order = order[is_interior.take(order)] + np.uint32(rows.start)
-        join(order, links._replace(parts=np.empty(len(is_interior), np.uint32)))
-        return np.arange(rows.start, rows.start + len(is_interior))[~is_interior]
+    def join_interior(own: Range) -> Indices:
+        first = np.uint32(own.rows.start)
+        join(own.interior(_lightest_first(bulk[own.rows], own.rng) + first), own.links(links))
+        return np.flatnonzero(~own.is_interior).astype(np.uint32) + first
 
     if ranges := local_ranges(graph):
-        rest = np.concatenate(map_ranges(join_interior, graph, ranges, context.rng))
-        join(rest.astype(np.uint32), links)
+        join(np.concatenate(map_ranges(join_interior, graph, ranges, context.rng)), links)
     else:
         join(_lightest_first(bulk, context.rng), links)
     return join.clusters

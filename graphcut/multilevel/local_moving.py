@@ -4,13 +4,13 @@ import numpy as np
 
 from graphcut._kernels import sweep
 from graphcut._kernels.active import ActiveOrder
-from graphcut._kernels.csr import CSR, Flags, Floats, Indices
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.parts import AnyParts, OpenParts
 from graphcut._runtime.parallel import in_blocks, runs
 from graphcut.graph.adjacency import renumbered, tally
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
-from graphcut.multilevel.ranges import RUN_NODES, local_ranges, map_ranges
+from graphcut.multilevel.ranges import RUN_NODES, Range, local_ranges, map_ranges
 from graphcut.multilevel.sweeper import PARALLEL_ARCS, Schedule, Sweeper
 from graphcut.objectives.quadratic import Quadratic
 
@@ -26,11 +26,17 @@ _MARGIN_ARCS = 15_000
 
 
 def move_nodes(
-    start: Parts, context: Context, tolerance: float, order: Indices | None = None
+    start: Parts,
+    context: Context,
+    tolerance: float,
+    order: Indices | None = None,
+    *,
+    one_by_one: bool = False,
 ) -> Parts:
     """Move nodes to their best parts, until a pass activates at most `tolerance` of the arcs.
 
     Without a visiting `order`, most nodes are taken to be in place, as after a projection.
+    Threads share a large level, unless `one_by_one` asks that each node see all earlier moves.
     """
     level = start.level
     margin = _margins(start) if order is None else np.zeros(level.n_nodes)
@@ -41,7 +47,7 @@ def move_nodes(
     sums, links = level.objective.part_sums(parts), context.workspace.links(level.n_nodes, count)
     sweeper = Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
     schedule = _BOUNDED if level.bounds.limits_load else _UNBOUNDED
-    if level.n_arcs > PARALLEL_ARCS:
+    if level.n_arcs > PARALLEL_ARCS and not one_by_one:
         if start.count == level.n_nodes and not level.bounds.keeps_count:
             _move_interiors(sweeper, schedule, context)
         sweeper.run_in_subrounds(schedule, context)
@@ -55,14 +61,11 @@ def _move_interiors(whole: Sweeper, schedule: Schedule, context: Context) -> Non
     graph, active = whole.graph, whole.active
     assert isinstance(active, ActiveOrder)
 
-    def move(rows: slice, is_interior: Flags, rng: np.random.Generator) -> None:
-        order = active.nodes[rows] - np.uint32(rows.start)  # an earlier node wraps round
-        order = order[order < len(is_interior)]
-        order = order[is_interior.take(order)] + np.uint32(rows.start)
+    def move(own: Range) -> None:
+        order = own.interior(active.nodes[own.rows])  # `visiting_order` keeps them in their runs
         tolerance = active.tolerance * len(order) // graph.n_nodes
-        links = whole.links._replace(parts=np.empty(len(is_interior), np.uint32))
-        own = whole._replace(links=links, active=active._replace(nodes=order, tolerance=tolerance))
-        own.run(schedule, work=tolerance + 1)
+        own_active = active._replace(nodes=order, tolerance=tolerance)
+        whole._replace(links=own.links(whole.links), active=own_active).run(schedule, tolerance + 1)
 
     has_sums_by_part = all(len(sums) == graph.n_nodes for sums in whole.sums)
     if has_sums_by_part and (ranges := local_ranges(graph)):

@@ -5,11 +5,11 @@ nothing that another writes, and needs neither barriers nor a kernel of its own.
 """
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Flags, Floats
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Links
 from graphcut._kernels.parts import BoundedParts
 from graphcut._runtime.parallel import parallel_map, runs
 from graphcut.graph.adjacency import bandwidth
@@ -19,13 +19,29 @@ Result = TypeVar("Result")
 
 # Ranges begin at multiples of this many nodes, which fit in the cache.
 RUN_NODES = 1 << 15
-# A range is this many times as long as that share of the arcs.
+# A range spans this many times the distance within which nearly all neighbours lie.
 _WIDTH, _NEARLY_ALL = 12, 0.98
 _FEWEST = 3
 
 
+class Range(NamedTuple):
+    rows: slice
+    is_interior: Flags  # for each of its own nodes
+    rng: np.random.Generator
+
+    def interior(self, nodes: Indices) -> Indices:
+        """Those of the `nodes` that lie in its interior, in the same order."""
+        places = nodes - np.uint32(self.rows.start)  # an earlier node wraps round to a huge place
+        places = places[places < len(self.is_interior)]
+        return places[self.is_interior.take(places)] + np.uint32(self.rows.start)
+
+    def links(self, shared: Links) -> Links:
+        """Where parts bear their members' numbers, ranges use different weights of one array."""
+        return shared._replace(parts=np.empty(len(self.is_interior), np.uint32))
+
+
 def local_ranges(graph: CSR, most: int = 128) -> list[slice]:
-    """None if the graph is small, or its neighbours are scattered."""
+    """Up to `most` ranges. The list is empty if the graph is small or its neighbours scattered."""
     if len(graph.indices) <= PARALLEL_ARCS:
         return []
     length = max(_WIDTH * bandwidth(graph, _NEARLY_ALL), graph.n_nodes / most)
@@ -34,12 +50,9 @@ def local_ranges(graph: CSR, most: int = 128) -> list[slice]:
 
 
 def map_ranges(
-    task: Callable[[slice, Flags, np.random.Generator], Result],
-    graph: CSR,
-    ranges: list[slice],
-    rng: np.random.Generator,
+    task: Callable[[Range], Result], graph: CSR, ranges: list[slice], rng: np.random.Generator
 ) -> list[Result]:
-    """`task(range, is_interior, rng)` for each range. The flags are those of its own nodes."""
+    """`task` for each range, on all threads."""
 
     def run(rows: slice, rng: np.random.Generator) -> Result:
         offsets = graph.indptr[rows.start : rows.stop + 1] - graph.indptr[rows.start]
@@ -48,7 +61,7 @@ def map_ranges(
         # A neighbour before the range wraps round to a huge distance.
         leaving = np.flatnonzero(neighbours - np.uint32(rows.start) >= len(is_interior))
         is_interior[offsets.searchsorted(leaving.view(np.uint64), "right") - 1] = False
-        return task(rows, is_interior, rng)
+        return task(Range(rows, is_interior, rng))
 
     return parallel_map(lambda job: run(*job), zip(ranges, rng.spawn(len(ranges)), strict=True))
 

@@ -44,6 +44,9 @@ class Cooling(NamedTuple):
 
 # Warm enough to move a boundary across a few edges, and too cool to melt a part.
 ANNEALING = Cooling(first_temperature=0.24, last_temperature=0.05, greedy_sweeps=4)
+# A wide boundary freezes while the bounds are still soft. Cool sweeps under harder ones, the second
+# half of this schedule, let it settle.
+_REPAIR, _REPAIR_SWEEPS = Cooling(0.03, 0.03, greedy_sweeps=4), 3
 
 
 @cache
@@ -104,6 +107,11 @@ class Refiner:
     def _cool(self, sweeps: int) -> None:
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
         if self._boundary.is_wide:  # its changes form one large patch
+            if self.bounds.limits_load:
+                self._boundary.update()
+                self._sweep(
+                    _REPAIR.schedule(self.parts, 2 * _REPAIR_SWEEPS).hastened(_REPAIR_SWEEPS)
+                )
             return
         adopt_better_patches(
             graph=self.graph,

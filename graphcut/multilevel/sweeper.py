@@ -27,7 +27,8 @@ _CHUNK_VISITS, _CHUNK_ARCS = 64, 1500
 # A sub-round takes every eighth node of a window. A shorter stride reads memory faster, and will do
 # where only this share of the arcs stays within a window.
 _STRIDE, _SHORT_STRIDE, _FEW_ARCS = 8, 3, 0.15
-# Margins save few visits once this share of the nodes moves, or that many neighbours of each.
+# A sub-round is busy if this share of its nodes move, or enough that a node has that many
+# neighbours who do. Nearly every node then needs another visit.
 _BUSY, _BUSY_NEIGHBOURS = 0.3, 15
 
 
@@ -45,7 +46,7 @@ class Schedule(NamedTuple):
     def only(self, steps: list[int]) -> "Schedule":
         return Schedule(self.temperatures[steps], self.penalties[steps], self.loss_scale)
 
-    def hastened(self, first: int, haste: int) -> "Schedule":
+    def hastened(self, first: int, haste: int = 1) -> "Schedule":
         """From the `first` step on: one in `haste` of the warm steps, and all the greedy ones."""
         steps = range(first, len(self.temperatures))
         greedy = [at for at in steps if not self.temperatures[at]]
@@ -85,8 +86,8 @@ class Sweeper(NamedTuple):
         assert isinstance(active, ActiveOrder)
         (subrounds, proposals), seed = _plan(graph, len(active.nodes)), draw_seed(context.rng)
 
-        def take_part(thread: int, team: Team) -> None:
-            sweep_in_subrounds(
+        def take_part(thread: int, team: Team) -> int:
+            return sweep_in_subrounds(
                 graph=graph,
                 parts=parts,
                 rule=rule,

@@ -115,12 +115,18 @@ def test_the_interior_of_a_range_has_no_neighbour_outside(make_large):
     make_large()
     graph = graphcut.as_graph(network := nx.convert_node_labels_to_integers(GRAPHS["grid"])).csr
     found = ranges.local_ranges(graph)
-    flags = ranges.map_ranges(lambda _, flags, __: flags, graph, found, np.random.default_rng(0))
+    flags = ranges.map_ranges(lambda own: own.is_interior, graph, found, np.random.default_rng(0))
     owner = {node: rows for rows in found for node in range(len(network))[rows]}
     expected = [all(owner[other] == owner[node] for other in network[node]) for node in network]
     assert len(found) > 2
     assert np.concatenate(flags).tolist() == expected
     assert not ranges.local_ranges(graphcut.as_graph(GRAPHS["hubs"]).csr)
+
+
+def test_labels_spread_as_far_on_a_large_mesh(make_large):
+    usual = graphcut.communities(GRAPHS["grid"], method="label-propagation")
+    make_large()
+    assert graphcut.communities(GRAPHS["grid"], method="label-propagation").k == usual.k
 
 
 def labels_of(seed):

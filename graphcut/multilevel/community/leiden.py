@@ -25,6 +25,8 @@ COARSENING_TOLERANCE, REFINING_TOLERANCE = 0.02, 0.001
 # large groups together on the evidence of a few edges, which no later level could undo. Graphs
 # differ in how much of that suits them.
 CAUTIOUS, BOLD = (3, 1.5), (1.3,)
+# Levels that all runs share get no second try, so they take the raise that harms no kind of graph.
+_SHARED = (3,)
 # Clusters that leave more than this share of the nodes are not worth a level.
 _BARELY_SHRUNK = 0.9
 # A recombination takes this many new runs. More would leave no groups that all keep together.
@@ -175,7 +177,7 @@ def _reconnect(communities: Parts, context: Context) -> Parts:
 
 
 _DEFAULT = Preset(
-    cluster=louvain_clusters,
+    cluster=partial(louvain_clusters, scales=_SHARED),
     starts=(_one_community_each,),
     refine=_refine,
     portfolio=_portfolio(cycles=0),
