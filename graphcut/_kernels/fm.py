@@ -99,9 +99,14 @@ def fm_passes(
                 heavier = parts.members[sides[1]] > parts.members[sides[0]]
                 side = np.int64(losses[1] < losses[0] or (losses[1] == losses[0] and heavier))
             source, target = sides[side], sides[1 - side]
-            if heaps[side].size():
+            has_reserve, is_queued = overload > 0 and reserve < stop, bool(heaps[side].size())
+            if has_reserve and is_queued and not len(scale) and heaps[side].lowest() > 0:
+                # A hub may be all that is left on the boundary, and would cost far more.
+                most_arcs = _HUB_ARCS * (patience + _degree(graph, candidates[reserve]))
+                is_queued = _degree(graph, heaps[side].nodes[1]) < most_arcs
+            if is_queued:
                 node = heaps[side].pop()
-            elif overload and reserve < stop:
+            elif has_reserve:
                 node = candidates[reserve]
                 reserve += 1
             else:

@@ -84,11 +84,18 @@ class Refiner:
         """Sweep the boundary while it cools, then undo each patch that came out worse."""
         if not len(self.boundary):
             return
-        if self.parts.level.is_ratio:
-            self._anneal_ratio(sweeps)
-        else:
-            self._cool(sweeps)
-        self._boundary.update()
+        is_ratio, boundary = self.parts.level.is_ratio, self._boundary
+        (self._anneal_ratio if is_ratio else self._cool)(sweeps)
+        boundary.update()
+        if not self.bounds.limits_load:
+            return
+        if boundary.is_wide:
+            self._sweep(_REPAIR.schedule(self.parts, 2 * _REPAIR_SWEEPS).hastened(_REPAIR_SWEEPS))
+            boundary.update()
+        # Margins hide the gain of filling a light part, and a ratio presses parts to their floor.
+        if (is_ratio or boundary.is_wide) and self.overloads().any():
+            self._sweep(ANNEALING.schedule(self.parts, sweeps=0))
+            boundary.update()
 
     def _anneal_ratio(self, sweeps: int) -> None:
         """Under a ratio, patches can lose together although undoing any one would lose more."""
@@ -100,18 +107,10 @@ class Refiner:
         if overload >= before[0] and cost > before[1]:
             for array, values in zip(state, start, strict=True):
                 array[:] = values
-        if overload:  # a ratio presses small parts against their floor
-            self._boundary.update()
-            self._sweep(ANNEALING.schedule(self.parts, sweeps=0))
 
     def _cool(self, sweeps: int) -> None:
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
         if self._boundary.is_wide:  # its changes form one large patch
-            if self.bounds.limits_load:
-                self._boundary.update()
-                self._sweep(
-                    _REPAIR.schedule(self.parts, 2 * _REPAIR_SWEEPS).hastened(_REPAIR_SWEEPS)
-                )
             return
         adopt_better_patches(
             graph=self.graph,

@@ -1,6 +1,7 @@
 """Cuts under size bounds: the multilevel method, Kernighan-Lin and the references."""
 
 import math
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -9,6 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphcut
+from graphcut.multilevel.balancing import balance
+from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.context import Context, Preset
+from graphcut.multilevel.cuts.sizes import cut_level
+from graphcut.multilevel.level import Parts
+from graphcut.multilevel.refiner import Refiner
 from tests.oracles import all_labelings, graphs, objective_values, random_graph
 
 METHODS = ["multilevel", "kernighan-lin"]
@@ -301,3 +308,12 @@ def test_a_fast_bisection_keeps_dense_groups_whole(shared_data):
     options = {"objective": "cut", "effort": "fast"}
     cuts = [graphcut.partition(graph, 2, seed=seed, **options).cut for seed in range(9)]
     assert np.median(cuts) < 500  # halves that cut through the groups cost about 1,000
+
+
+def test_a_light_part_is_filled_with_leaves_though_only_their_hub_borders_on_it():
+    graph = graphcut.as_graph(nx.star_graph(999))
+    level = cut_level(graph.store, graph.loops, "cut", load=np.ones(1000))
+    bounds = Bounds(np.array([0.0, 51]), np.full(2, 1000.0))
+    parts = Parts(replace(level, bounds=bounds), (np.arange(1000) >= 950).astype(np.uint32), 2)
+    balance(Refiner(parts, Context(Preset(), np.random.default_rng(0))))
+    assert (parts.labels[0], parts.labels.sum()) == (0, 51)

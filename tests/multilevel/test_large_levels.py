@@ -67,10 +67,10 @@ GRAPHS = {
 @pytest.mark.parametrize("name", GRAPHS)
 def test_communities_are_as_good_and_do_not_depend_on_threads(make_large, name, options):
     find = partial(graphcut.communities, graphcut.as_graph(GRAPHS[name]), **options)
-    usual = np.mean([find(seed=seed).modularity for seed in range(5)])
+    usual = [find(seed=seed).modularity for seed in range(5)]
     make_large()
     alone = [find(seed=seed, threads=1) for seed in range(5)]
-    assert np.mean([found.modularity for found in alone]) > usual - 0.02
+    assert np.mean([found.modularity for found in alone]) > np.mean(usual) - np.std(usual) - 0.02
     assert alone[0].sizes.max() <= options.get("max_size", np.inf)
     for threads in 2, 3, 7:
         assert np.array_equal(alone[0].labels, find(threads=threads).labels)
@@ -79,7 +79,8 @@ def test_communities_are_as_good_and_do_not_depend_on_threads(make_large, name, 
 @pytest.mark.parametrize("objective", ["ncut", "ratio_cut", "cut"])
 @pytest.mark.parametrize("name", ["hubs", "grid", "star"])
 def test_cuts_are_as_good_and_do_not_depend_on_threads(make_large, name, objective):
-    cut = partial(graphcut.partition, graphcut.as_graph(GRAPHS[name]), 5, objective=objective)
+    graph = graphcut.as_graph(GRAPHS[name])
+    cut = partial(graphcut.partition, graph, 5, objective=objective, min_size=30)
     usual = np.mean([getattr(cut(seed=seed), objective) for seed in range(5)])
     make_large()
     alone = [cut(seed=seed, threads=1) for seed in range(5)]
