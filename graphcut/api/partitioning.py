@@ -177,7 +177,7 @@ def estimate_parts(graph: Graph, seed: int) -> "Estimate":
         return estimate
     # A sparse component adds nothing to the estimate of the whole graph, yet it needs a part. So
     # each component is estimated by itself.
-    components = small_components(graph, estimate.k)
+    components = small_components(graph.store, estimate.k)
     if not 1 < len(numbers := np.flatnonzero(~components.small)) <= _COMPONENTS_ESTIMATED:
         return estimate
     k = 0

@@ -54,7 +54,14 @@ class InMemory:
         return adjacency.tally(self._graph, labels)[1]
 
     def components(self, labels: Indices) -> tuple[Indices, int]:
-        return traversal.components(self._graph, labels)
+        if labels.any():
+            return traversal.components(self._graph, labels)
+        return self.search.component.copy(), self.search.n_components
+
+    @cached_property
+    def search(self) -> traversal.Search:
+        """Of the whole graph. A cut asks for it more than once."""
+        return traversal.breadth_first(self._graph)
 
     def contract(self, clusters: Indices, count: int) -> "InMemory":
         return InMemory(adjacency.contract(self._graph, clusters, count))

@@ -44,7 +44,7 @@ def multilevel(
     load = np.ones(graph.n_nodes) if node_weight is None else node_weight
     level = replace(cut_level(graph.store, graph.loops, objective, load), pins=fixed)
     if initial is not None:
-        return _refined(graph, level, sizes, preset, initial, rng)
+        return _refined(level, sizes, preset, initial, rng)
     return cut_to_sizes(graph, level, sizes, preset, partial(find_cut, rng=rng))
 
 
@@ -60,7 +60,6 @@ def cut_to_sizes(
 
 
 def _refined(
-    graph: Graph,
     level: Level,
     sizes: Sizes,
     preset: Preset,
@@ -69,7 +68,7 @@ def _refined(
 ) -> Solution:
     k = sizes.k
     if sizes.has_floor and sizes.min_size is None:
-        to_try = [floor_for_start(graph, level, sizes, start)]
+        to_try = [floor_for_start(level, sizes, start)]
     else:
         loads = adjacency.totals(start, level.load, k)
         to_try = [sizes.widened(bounds, loads) for bounds in sizes.bounds_to_try(level)]

@@ -6,7 +6,8 @@ from graphcut._kernels import sweep
 from graphcut._kernels.active import ActiveOrder
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.parts import AnyParts, OpenParts
-from graphcut._runtime.parallel import in_blocks, runs
+from graphcut._kernels.rules import Sums
+from graphcut._runtime.parallel import gathered, in_blocks, parallel_map, runs, thread_count
 from graphcut.graph.adjacency import renumbered, tally
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
@@ -67,8 +68,7 @@ def _move_interiors(whole: Sweeper, schedule: Schedule, context: Context) -> Non
         own_active = active._replace(nodes=order, tolerance=tolerance)
         whole._replace(links=own.links(whole.links), active=own_active).run(schedule, tolerance + 1)
 
-    has_sums_by_part = all(len(sums) == graph.n_nodes for sums in whole.sums)
-    if has_sums_by_part and (ranges := local_ranges(graph)):
+    if _are_by_part(whole.sums, graph.n_nodes) and (ranges := local_ranges(graph)):
         map_ranges(move, graph, ranges, context.rng)
 
 
@@ -79,20 +79,35 @@ def merge_singletons(
 
     It does so only if that pays, unless it is `forced`; then it prefers a neighbour with room.
     """
-    pieces = level.singletons()
-    sweep.merge_singletons(
-        graph=level.graph,
-        parts=_for_kernel(pieces) if forced else OpenParts(pieces.labels),
-        rule=level.objective,
-        sums=level.objective.part_sums(pieces),
-        links=context.workspace.links(level.n_nodes),
-        order=order,
-        constraint=within,
-        joined=np.zeros(level.n_nodes, np.bool_),
-        penalty=_RIGID if forced else 0.0,
-        least_gain=-np.inf if forced else 0.0,
-    )
+    pieces, joined = level.singletons(), np.zeros(level.n_nodes, np.bool_)
+    parts = _for_kernel(pieces) if forced else OpenParts(pieces.labels)
+    sums = level.objective.part_sums(pieces)
+    is_shared = level.n_arcs > PARALLEL_ARCS and _are_by_part(sums, level.n_nodes)
+    threads = thread_count() if is_shared else 1
+    owners = gathered(within % np.uint32(threads), order) if threads > 1 else None
+
+    def merge(thread: int) -> None:
+        """A thread has whole communities. It may see others change, but joins none of them."""
+        sweep.merge_singletons(
+            graph=level.graph,
+            parts=parts,
+            rule=level.objective,
+            sums=sums,
+            links=context.workspace.of_thread(thread).links(level.n_nodes),
+            order=order if owners is None else order[owners == thread],
+            constraint=within,
+            joined=joined,
+            penalty=_RIGID if forced else 0.0,
+            least_gain=-np.inf if forced else 0.0,
+        )
+
+    parallel_map(merge, range(threads))
     return level.parts(pieces.labels, level.n_nodes)
+
+
+def _are_by_part(sums: Sums, count: int) -> bool:
+    """Whether moves among different parts change different entries."""
+    return all(len(entries) == count for entries in sums)
 
 
 def visiting_order(graph: CSR, rng: np.random.Generator) -> Indices:

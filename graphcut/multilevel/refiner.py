@@ -10,6 +10,7 @@ from graphcut._kernels.active import ActiveList
 from graphcut._kernels.csr import Floats, Indices, Integers
 from graphcut._kernels.fm import best_targets, fm_passes
 from graphcut._kernels.moves import adopt_better_patches
+from graphcut._runtime.parallel import parallel_map, thread_count
 from graphcut.multilevel.boundary import Boundary
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Parts
@@ -23,6 +24,7 @@ _LEAST_GAIN = 1e-3
 # A pass makes this many moves without a gain, and one more for each node on its boundary up to a
 # limit. That lets it straighten a step in a flat cut, even in three dimensions.
 _PATIENCE, _MAX_EXTRA_PATIENCE = 20, 1500
+_NODES_PER_THREAD = 10_000  # with fewer to visit, waking a thread does not pay
 _UNSCALED = np.zeros(0)
 
 
@@ -136,16 +138,23 @@ class Refiner:
     def best_targets(self, nodes: Indices) -> Indices:
         """For each of some boundary nodes, the other part in which it would gain most."""
         targets = nodes.copy()
-        best_targets(self.graph, self.bounded, self.rule, self.sums, self.links, targets)
+        threads = min(thread_count(), len(nodes) // _NODES_PER_THREAD + 1)
+
+        def choose(thread: int) -> None:
+            links = self.context.workspace.of_thread(thread).links(len(self.links.weight))
+            share = targets[len(nodes) * thread // threads : len(nodes) * (thread + 1) // threads]
+            best_targets(self.graph, self.bounded, self.rule, self.sums, links, share)
+
+        parallel_map(choose, range(threads))
         return targets
 
     def fm(self, passes: int) -> None:
         """FM passes between each two parts that meet, for as long as they pay."""
         for _ in range(passes):
-            nodes = self.context.rng.permutation(self.boundary)
+            nodes, order = self.boundary, self.context.rng.permutation(len(self.boundary))
             own, other = self.parts.labels.take(nodes), self.best_targets(nodes)
             pairs = self._pairs(np.minimum(own, other), np.maximum(own, other))
-            gain = self._fm_pass(nodes, pairs, _PATIENCE, _MAX_EXTRA_PATIENCE)
+            gain = self._fm_pass(nodes[order], pairs[order], _PATIENCE, _MAX_EXTRA_PATIENCE)
             if gain <= _LEAST_GAIN * self._cost():
                 return
 

@@ -13,6 +13,7 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices
 from graphcut._text.summary import FloorChange, has_giant
 from graphcut.graph import Graph, adjacency
+from graphcut.graph.storage import EdgeStore
 from graphcut.multilevel.bounds import Bounds
 from graphcut.multilevel.context import Preset
 from graphcut.multilevel.cuts.flaws import Flaws, find_flaws
@@ -81,7 +82,7 @@ def cut_above_floor(
     graph: Graph, level: Level, sizes: Sizes, preset: Preset, search: Search
 ) -> Outcome:
     """The parts of `graph`, whose finest level this is."""
-    request = _Request(graph, level, sizes, preset, search, small_components(graph, sizes.k))
+    request = _Request(graph, level, sizes, preset, search, small_components(level.edges, sizes.k))
     floor = sizes.min_size or _default_floor(level.load, request.large_load, sizes.k)
     if (labels := request.cut(floor)) is None:
         return meet_first(level, sizes.bounds_to_try(level), lambda at: search(at, preset))
@@ -141,10 +142,10 @@ def _raised(request: _Request, floor: float, labels: Indices) -> Outcome | None:
     return request.outcome(raised, note)
 
 
-def floor_for_start(graph: Graph, level: Level, sizes: Sizes, start: Indices) -> Bounds:
+def floor_for_start(level: Level, sizes: Sizes, start: Indices) -> Bounds:
     """The bounds for improving `start`, under which no part shrinks to below the default floor."""
     bounds = sizes.hard_bounds(level)
-    large_load = level.load * small_components(graph, sizes.k).large_nodes
+    large_load = level.load * small_components(level.edges, sizes.k).large_nodes
     loads, large = (adjacency.totals(start, at, sizes.k) for at in (level.load, large_load))
     floor = _default_floor(level.load, large_load, sizes.k) or level.load.min()
     lower = (loads - np.maximum(large - floor, 0)) * (1 - SUM_ERROR)
@@ -152,10 +153,11 @@ def floor_for_start(graph: Graph, level: Level, sizes: Sizes, start: Indices) ->
     return bounds if (loads > bounds.upper).any() else bounds._replace(lower=lower)
 
 
-def small_components(graph: Graph, k: int) -> Components:
+def small_components(edges: EdgeStore, k: int) -> Components:
     """The components, of which the small ones take none of k parts for themselves."""
-    least = max(size_floor(np.ones(graph.n_nodes), k), FEW_NODES)
-    return Components.of(graph.components()[0], k, least)
+    n = len(edges.node_cut)
+    least = max(size_floor(np.ones(n), k), FEW_NODES)
+    return Components.of(edges.components(np.zeros(n, np.uint32))[0], k, least)
 
 
 def _default_floor(load: Floats, large_load: Floats, k: int) -> float:

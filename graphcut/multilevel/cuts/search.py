@@ -7,7 +7,7 @@ import numpy as np
 
 from graphcut._kernels.csr import CSR, Indices
 from graphcut._runtime.progress import announce
-from graphcut.graph import adjacency, traversal
+from graphcut.graph import adjacency
 from graphcut.graph.storage import InMemory
 from graphcut.multilevel.balancing import pack
 from graphcut.multilevel.bounds import Bounds
@@ -63,7 +63,8 @@ _POLISHING_SWEEPS = 80
 def find_cut(level: Level, preset: Preset, rng: np.random.Generator) -> Parts:
     """The best partition within the level's bounds that the preset finds."""
     k = level.bounds.k
-    components, count, order, _ = traversal.breadth_first(level.graph)
+    edges = level.edges if isinstance(level.edges, InMemory) else InMemory(level.graph)
+    components, count, order, _ = edges.search
     if count >= k and (packed := pack(level, components)).rank() == (0, 0):
         return packed  # whole components meet the bounds and cut nothing
     if 1 < count < k and not level.bounds.limits_load:  # under bounds, they may share a part
