@@ -41,6 +41,6 @@ def label_propagation(
     firsts = rng.permutation(np.arange(0, n, length, dtype=np.uint32))
     order = (firsts[:, None] + np.arange(length, dtype=np.uint32)).ravel()
     tolerance = min(_TOLERANCE, _TOLERANCE_PER_ARC * level.n_arcs)
-    # On a mesh a label spreads far only by running along with the visits.
-    found = move_nodes(start, Context(Preset(), rng), tolerance, order[order < n], one_by_one=True)
+    # One thread visits in order, since on a mesh a label spreads far only by running along.
+    found = move_nodes(start, Context(Preset(), rng), tolerance, order[order < n])
     return Solution(found.labels)

@@ -27,17 +27,11 @@ _MARGIN_ARCS = 15_000
 
 
 def move_nodes(
-    start: Parts,
-    context: Context,
-    tolerance: float,
-    order: Indices | None = None,
-    *,
-    one_by_one: bool = False,
+    start: Parts, context: Context, tolerance: float, order: Indices | None = None
 ) -> Parts:
     """Move nodes to their best parts, until a pass activates at most `tolerance` of the arcs.
 
     Without a visiting `order`, most nodes are taken to be in place, as after a projection.
-    Threads share a large level, unless `one_by_one` asks that each node see all earlier moves.
     """
     level = start.level
     margin = _margins(start) if order is None else np.zeros(level.n_nodes)
@@ -48,7 +42,8 @@ def move_nodes(
     sums, links = level.objective.part_sums(parts), context.workspace.links(level.n_nodes, count)
     sweeper = Sweeper(level.graph, _for_kernel(parts), level.objective, sums, links, active)
     schedule = _BOUNDED if level.bounds.limits_load else _UNBOUNDED
-    if level.n_arcs > PARALLEL_ARCS and not one_by_one:
+    # On other levels the threads are busy with runs.
+    if level.n_arcs > PARALLEL_ARCS and context.preset.is_shared(level):
         if start.count == level.n_nodes and not level.bounds.keeps_count:
             _move_interiors(sweeper, schedule, context)
         sweeper.run_in_subrounds(schedule, context)

@@ -317,3 +317,17 @@ def test_a_light_part_is_filled_with_leaves_though_only_their_hub_borders_on_it(
     parts = Parts(replace(level, bounds=bounds), (np.arange(1000) >= 950).astype(np.uint32), 2)
     balance(Refiner(parts, Context(Preset(), np.random.default_rng(0))))
     assert (parts.labels[0], parts.labels.sum()) == (0, 51)
+
+
+@pytest.mark.parametrize("shares", [[1, 1], [1, 3, 1]])
+def test_a_dense_core_stays_in_one_part(shares):
+    rng, chances = np.random.default_rng(0), 1 / np.arange(1, 3001)
+    ends = rng.choice(3000, (40_000, 2), p=chances / chances.sum())
+    graph = graphcut.as_graph(nx.Graph(ends.tolist()))
+    found = graphcut.partition(graph, objective="cut", shares=shares)
+    by_degree, core = np.argsort(-graph.degrees), int(np.argmax(shares))
+    others = [part for part in range(len(shares)) if part != core]
+    labels = np.resize(others, graph.n_nodes)
+    labels[by_degree[: graph.n_nodes * shares[core] // sum(shares)]] = core
+    assert found.cut <= graphcut.cut(graph, labels)
+    assert found.imbalance <= 0.031

@@ -25,8 +25,8 @@ COARSENING_TOLERANCE, REFINING_TOLERANCE = 0.02, 0.001
 # large groups together on the evidence of a few edges, which no later level could undo. Graphs
 # differ in how much of that suits them.
 CAUTIOUS, BOLD = (3, 1.5), (1.3,)
-# Levels that all runs share get no second try, so they take the raise that harms no kind of graph.
-_SHARED = (3,)
+# Above this many arcs the runs share the finest levels. Below, whole runs find better communities.
+_LARGE_ARCS = 4_000_000
 # Clusters that leave more than this share of the nodes are not worth a level.
 _BARELY_SHRUNK = 0.9
 # A recombination takes this many new runs. More would leave no groups that all keep together.
@@ -37,6 +37,8 @@ _ROUGH = 0.005
 
 def find_communities(level: Level, context: Context, start: Parts | None = None) -> Parts:
     """The best communities that the preset finds, from `start` if given. Each is connected."""
+    if context.preset.is_shared(level):  # then so are all levels that can keep many threads busy
+        context = context.using(shared_arcs=min(context.preset.shared_arcs, PARALLEL_ARCS))
     if start is None:
         return search(level, context)
     if context.preset.cycles == 0:  # only Louvain's presets have no Leiden cycles
@@ -177,7 +179,8 @@ def _reconnect(communities: Parts, context: Context) -> Parts:
 
 
 _DEFAULT = Preset(
-    cluster=partial(louvain_clusters, scales=_SHARED),
+    # Shared levels get no second try, and caution costs graphs of hubs without groups dearly.
+    cluster=partial(louvain_clusters, scales=BOLD),
     starts=(_one_community_each,),
     refine=_refine,
     portfolio=_portfolio(cycles=0),
@@ -189,7 +192,7 @@ _DEFAULT = Preset(
     threaded_runs=2,
     budget=6_000,
     cycles=2,
-    shared_arcs=PARALLEL_ARCS,
+    shared_arcs=_LARGE_ARCS,
 )
 # The budget takes graphs of a few hundred edges to their optimum.
 _STRONG = _DEFAULT._replace(runs=(20, 96), budget=120_000, shared_arcs=np.inf)

@@ -15,6 +15,7 @@ from graphcut.multilevel.coarsening import capped_clusters
 from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.cuts import bisection, merging
 from graphcut.multilevel.cuts.branches import find_branches, is_tree_like
+from graphcut.multilevel.cuts.core import or_core_apart
 from graphcut.multilevel.cuts.detached import set_groups_apart, slab_cut
 from graphcut.multilevel.cuts.refinement import children, recombine, refine
 from graphcut.multilevel.cuts.sizes import cut_level
@@ -110,7 +111,8 @@ def _suits_merging(level: Level) -> bool:
 def _by_bisection(level: Level, context: Context, order: Indices) -> Parts:
     context = context.using(portfolio=(bisection.run,), coarsest_nodes=bisection.COARSEST_NODES)
     top, hierarchy = _in_cache_order(level, order)
-    return search(top, context, hierarchy)
+    found = search(top, context, hierarchy)
+    return found if level.is_ratio or level.bounds.k == 1 else or_core_apart(found, context)
 
 
 def _by_merging(level: Level, context: Context, order: Indices) -> Parts:
