@@ -9,7 +9,7 @@ from graphcut._kernels.merging import merge_parts
 from graphcut._runtime.randomness import draw_seed
 from graphcut.multilevel.coarsening import lowest
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner
-from graphcut.multilevel.cuts.refinement import refine
+from graphcut.multilevel.cuts.refinement import TINY_NODES, refine
 from graphcut.multilevel.driver import uncoarsen, v_cycle
 from graphcut.multilevel.level import FREE, Level, Parts, best_of, overlay
 
@@ -111,7 +111,7 @@ def _overshoot(best: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
     pieces = many.level.parts(overlay(many.labels, _single_out(many.level, context).labels))
     context = context.using(
         starts=starts(top, _OVERSHOOT_TRIALS),
-        refine=partial(refine, coarse_fm=True),  # which can swap whole pieces
+        refine=partial(refine, coarse_fm=many.level.n_nodes > TINY_NODES),  # to swap whole pieces
         coarsest_nodes=pieces.count,
     )
     return v_cycle(pieces.contract(), context, [pieces])

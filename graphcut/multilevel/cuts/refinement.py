@@ -18,7 +18,7 @@ _LARGE_PART, _SHORT_BOUNDARY = 50, 12
 # With more than this share of the nodes on the boundary, annealing leaves nothing for FM. On a
 # small level even flat cuts touch up to half of them, so that many nodes more are allowed.
 _FM_BOUNDARY, _FLAT_NODES = 0.2, 2000
-_FEW_NODES = 100  # annealing finds their flat cuts, and a first run need not compile FM
+TINY_NODES = 100  # annealing finds their flat cuts, and a first run need not compile FM
 # Under bounds, a boundary of a few nodes more gets FM too, since it can swap what annealing cannot.
 _SWAP_NODES = 100
 # A recombination coarsens down to this many nodes for each part.
@@ -41,7 +41,7 @@ def refine(parts: Parts, context: Context, coarse_fm: bool = False) -> Parts:
         refiner.anneal(round(preset.sweeps * factor))
     if level.depth == 0:
         balance(refiner)
-        flat = min(_FLAT_NODES, (0.5 - _FM_BOUNDARY) * n) if n > _FEW_NODES else 0
+        flat = min(_FLAT_NODES, (0.5 - _FM_BOUNDARY) * n) if n > TINY_NODES else 0
         longest = _FM_BOUNDARY * n + flat + _SWAP_NODES * is_bounded
         if len(refiner.boundary) < longest:
             refiner.fm(preset.fm_passes)
