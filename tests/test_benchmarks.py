@@ -1,6 +1,7 @@
 import re
 import sys
 import time
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -177,10 +178,9 @@ def test_a_replay_schedules_nested_steps_and_charges_their_barriers(monkeypatch,
 
 
 def test_a_replay_finds_what_threads_do():
-    graph, found = graphs.load("blocks-400k"), []
-    expected = graphcut.communities(graph).labels
-    barriers = replay.Barriers(0, 0)
-    projection = replay.project(lambda: found.append(graphcut.communities(graph)), 16, barriers)
+    cut, found = partial(graphcut.partition, graphs.load("blocks-500k"), 4, objective="cut"), []
+    expected = cut().labels
+    projection = replay.project(lambda: found.append(cut()), 16, replay.Barriers(0, 0))
     assert np.array_equal(found[0].labels, expected)
     assert projection.steps > 100
     assert projection.span <= projection.seconds <= projection.work
