@@ -33,6 +33,8 @@ def communities(
     effort: str | None = None,
     truth: PartsLike | None = None,
     weight: str | None = "weight",
+    directed: bool | None = None,
+    bipartite: bool | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
     **options: Any,
@@ -45,8 +47,9 @@ def communities(
     - "cpm", the constant Potts model: Σ W(A, A) / 2 − resolution · w̄ · |A|(|A| − 1) / 2, where w̄ is
       the graph's positive weight per pair of nodes.
 
-    Negative weights repel. Each community is connected, unless `k` or a size bound forbids it. A
-    control that the method cannot honour is an error.
+    A directed graph has Leicht and Newman's modularity, and one with two kinds of node Barber's:
+    see `modularity`. Negative weights repel. Each community is connected, unless `k` or a size
+    bound forbids it. A control that the method cannot honour is an error.
 
     Args:
         graph: A `Graph`, or anything that `as_graph` takes.
@@ -63,6 +66,8 @@ def communities(
         effort: "fast", "default" or "strong".
         truth: Known labels, in any form that `score` takes. The result's `agreement` is with them.
         weight: The edge attribute or column with the weights, or `None` to ignore them.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
         seed: The seed of all random choices. `None` draws a fresh one.
         threads: A cap on the threads, which never changes the result.
         **options: The method's own controls, such as `tau` for "regularized-spectral".
@@ -86,7 +91,7 @@ def communities(
     """
     with start_run(
         "communities",
-        partial(as_graph, graph, weight=weight),
+        partial(as_graph, graph, weight=weight, directed=directed, bipartite=bipartite),
         method=method,
         objective=objective,
         truth=truth,

@@ -12,6 +12,7 @@ from graphcut.graph.laplacians import laplacian_matrix
 from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.io.read.graphs import bare_graph
 from graphcut.labels.parts import Labels, PartsLike, as_labels
+from graphcut.objectives.modularity import modularity as modularity_of
 from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ def score(
     truth: PartsLike | None = None,
     node_weight: NodeWeight | None = None,
     weight: str | None = "weight",
+    directed: bool | None = None,
+    bipartite: bool | None = None,
 ) -> Partition:
     """Turn any partition into a `Partition`, which has every score.
 
@@ -35,6 +38,8 @@ def score(
         truth: Known labels, in any of those forms. The result's `agreement` is with them.
         node_weight: What the imbalance counts, as in `partition`.
         weight: The edge attribute or column with the weights, or `None` to ignore them.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
 
     Returns:
         The partition, whose parts keep their order.
@@ -44,7 +49,7 @@ def score(
         >>> graphcut.score(nx.barbell_graph(3, 0), [{0, 1, 2}, {3, 4, 5}])
         Partition(k=2, sizes=[3, 3], modularity=0.3571, method='given')
     """
-    graph = as_graph(graph, weight=weight)
+    graph = as_graph(graph, weight=weight, directed=directed, bipartite=bipartite)
     parts = load_labels(graph, parts, "parts")
     notes = [*parts.notes] if isinstance(parts, Labels) else []
     labels = as_labels(graph, parts)
@@ -187,13 +192,25 @@ def volume(graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight")
 
 
 def modularity(
-    graph: GraphLike, parts: PartsLike, *, weight: str | None = "weight", resolution: float = 1.0
+    graph: GraphLike,
+    parts: PartsLike,
+    *,
+    weight: str | None = "weight",
+    resolution: float = 1.0,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
 ) -> float:
     """Modularity: Σ W(A, A) / vol(V) − resolution · (vol(A) / vol(V))² over the parts.
 
     W(A, A) is twice the weight inside a part A, vol(A) is the sum of the degrees in A, and V is all
-    nodes. With negative weights it is (w⁺Q⁺ − w⁻Q⁻) / (w⁺ + w⁻), from the total weight w and the
-    modularity Q of the positive and of the negative edges apart.
+    nodes.
+
+    - On a directed graph it is Σ w(A→A) / m − resolution · out(A) · in(A) / m², where m is the
+      weight of all arcs, as in NetworkX.
+    - With two kinds of node it is Barber's: the directed one, with every arc from the first kind to
+      the second.
+    - With negative weights it is (w⁺Q⁺ − w⁻Q⁻) / (w⁺ + w⁻), from the total weight w and the
+      modularity Q of the positive and of the negative edges apart.
 
     Args:
         graph: A `Graph`, or anything that `as_graph` takes.
@@ -201,6 +218,8 @@ def modularity(
             frame of labels, or the name of a node attribute.
         weight: The edge attribute or column with the weights, or `None` to ignore them.
         resolution: The factor of the null model's term. Higher favours smaller parts.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
 
     Returns:
         The modularity, which is at most 1. Higher is better. A graph without edges scores 0.
@@ -209,17 +228,19 @@ def modularity(
         >>> import graphcut, networkx as nx
         >>> round(graphcut.modularity(nx.barbell_graph(3, 0), [0, 0, 0, 1, 1, 1]), 4)
         0.3571
+        >>> graphcut.modularity(nx.DiGraph([(0, 1), (1, 2), (2, 3), (0, 2)]), [0, 0, 1, 1])
+        0.125
 
     References:
         - Newman and Girvan (2004). Finding and evaluating community structure in networks.
+        - Leicht and Newman (2008). Community structure in directed networks.
+        - Barber (2007). Modularity and community detection in bipartite networks.
         - Gómez, Jensen and Arenas (2009). Analysis of community structure in networks of correlated
           data.
     """
     resolution = require_number("resolution", resolution, 0)
-    graph, labels = _labelled(graph, parts, weight)
-    if graph.is_signed:
-        return objectives.signed_modularity(graph, labels, resolution)
-    return objectives.part_sums(graph, labels).modularity(resolution)
+    graph, labels = _labelled(graph, parts, weight, directed, bipartite)
+    return modularity_of(graph, labels, resolution)
 
 
 def laplacian(
@@ -261,6 +282,15 @@ def _sums(graph: GraphLike, parts: PartsLike, weight: str | None, aim: str) -> o
     return objectives.part_sums(graph, labels)
 
 
-def _labelled(graph: GraphLike, parts: PartsLike, weight: str | None) -> tuple[Graph, Indices]:
-    graph = as_graph(graph, weight=weight) if isinstance(parts, str) else bare_graph(graph, weight)
+def _labelled(
+    graph: GraphLike,
+    parts: PartsLike,
+    weight: str | None,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+) -> tuple[Graph, Indices]:
+    if isinstance(parts, str) or directed is not None or bipartite is not None:
+        graph = as_graph(graph, weight=weight, directed=directed, bipartite=bipartite)
+    else:
+        graph = bare_graph(graph, weight)
     return graph, as_labels(graph, load_labels(graph, parts))

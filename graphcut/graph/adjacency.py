@@ -38,6 +38,12 @@ def has_weights(graph: CSR) -> bool:
     return bool(varied or (graph.loops[graph.loops != 0] != 1).any())
 
 
+def is_signed(graph: CSR) -> bool:
+    """Whether any edge or loop has a negative weight."""
+    weights = graph.weights[:1] if is_unweighted(graph) else graph.weights
+    return bool(np.count_nonzero(weights < 0) or np.count_nonzero(graph.loops < 0))
+
+
 def without_weights(graph: CSR) -> CSR:
     loops = (graph.loops != 0).astype(float)
     return graph._replace(weights=unit_weights(len(graph.indices)), loops=loops)
@@ -83,10 +89,19 @@ def degrees(graph: CSR) -> Floats:
     return tally(graph, np.zeros(graph.n_nodes, np.uint32))[0]
 
 
-def directed_degrees(arcs: CSR) -> tuple[Floats, Floats]:
+def directed_degrees(arcs: CSR, sign: int = 0) -> tuple[Floats, Floats]:
     """The weight that leaves and that enters each node. A self-loop counts once in both."""
-    entering = np.bincount(arcs.indices, arcs.weights, arcs.n_nodes)
+    arcs = one_sign(arcs, sign) if sign else arcs
+    entering = np.bincount(
+        arcs.indices, None if is_unweighted(arcs) else arcs.weights, arcs.n_nodes
+    )
     return degrees(arcs) - arcs.loops, entering + arcs.loops
+
+
+def symmetrised(arcs: CSR) -> CSR:
+    """The undirected graph in which an edge weighs as much as its arcs in both directions."""
+    matrix = to_scipy(arcs)
+    return from_scipy(matrix + matrix.T)._replace(loops=arcs.loops)
 
 
 def quotients(numerators: Floats | float, denominators: Floats | NDArray[np.int64]) -> Floats:
@@ -179,6 +194,14 @@ def induced_subgraph(graph: CSR, keep: Flags) -> CSR:
     )
     new_number = np.cumsum(keep, dtype=np.uint32) - np.uint32(1)
     return CSR(indptr[np.append(keep, True)], new_number[indices], weights, loops[keep])
+
+
+def diagonal_block(graph: CSR, rows: slice) -> CSR:
+    """The subgraph of a range of nodes that no edge leaves."""
+    offsets = graph.indptr[rows.start : rows.stop + 1]
+    arcs = slice(offsets[0], offsets[-1])
+    indices = graph.indices[arcs] - np.uint32(rows.start)
+    return CSR(offsets - offsets[0], indices, graph.weights[arcs], graph.loops[rows])
 
 
 def edge_subgraph(graph: CSR, keep: Flags) -> CSR:

@@ -39,8 +39,8 @@ class Listing(NamedTuple):
 class Graph(Frozen):
     """A read-only graph with named nodes. Get one from `as_graph` or `read_graph`.
 
-    A `directed` graph keeps its arcs. Its edges, as `n_edges` and `degrees` count them and as cuts
-    see them, are those of the `folded` graph.
+    A `directed` graph keeps its arcs, and modularity follows them. Its edges, as `n_edges` and
+    `degrees` count them and as cuts see them, are those of the `folded` graph.
 
     Attributes:
         notes: How the input was understood, and what was merged.
@@ -145,12 +145,12 @@ class Graph(Frozen):
     @property
     def out_degrees(self) -> Floats:
         """The weight of the arcs that leave each node. Without direction, its degree."""
-        return self.degrees if self.arcs is None else adjacency.directed_degrees(self.arcs)[0]
+        return self._arc_degrees()[0] if self.directed else self.degrees
 
     @property
     def in_degrees(self) -> Floats:
         """The weight of the arcs that enter each node. Without direction, its degree."""
-        return self.degrees if self.arcs is None else adjacency.directed_degrees(self.arcs)[1]
+        return self._arc_degrees()[1] if self.directed else self.degrees
 
     @property
     def n_directed_edges(self) -> int:
@@ -172,8 +172,60 @@ class Graph(Frozen):
     @cached_property
     def is_signed(self) -> bool:
         """Whether any weight is negative."""
-        weights = self.csr.weights[:1] if adjacency.is_unweighted(self.csr) else self.csr.weights
-        return bool(np.count_nonzero(weights < 0) or np.count_nonzero(self.csr.loops < 0))
+        return adjacency.is_signed(self.csr)
+
+    @property
+    def is_oriented(self) -> bool:
+        """Whether modularity tells the two ends of an edge apart: by direction, or by kind."""
+        return self.directed or self.bipartite
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its modularity is Newman's."""
+        return not (self.is_oriented or self.is_signed)
+
+    @cached_property
+    def signs(self) -> tuple[int, ...]:
+        """(1, −1) if any edge or arc is negative. Otherwise (0,), which stands for all weights."""
+        is_signed = self.is_signed if self.arcs is None else adjacency.is_signed(self.arcs)
+        return (1, -1) if is_signed else (0,)
+
+    @property
+    def ties(self) -> EdgeStore:
+        """The edges as communities see them. Two opposite arcs always add up, unlike in `store`."""
+        return self.store if self.arcs is None else InMemory(self._both_ways)
+
+    @cached_property
+    def _both_ways(self) -> CSR:
+        assert self.arcs is not None
+        if len(self.csr.indices) == 2 * len(self.arcs.indices):  # no two arcs are opposite
+            return self.csr
+        return adjacency.symmetrised(self.arcs)
+
+    def strengths(self, sign: int = 0) -> tuple[Floats, Floats]:
+        """The weight out of and into each node for modularity; with a `sign`, of those weights.
+
+        An edge runs from the first kind of node to the second, or else half of it each way.
+        """
+        if self.directed:
+            out, into = self._arc_degrees(sign)
+            if not self.bipartite:
+                return out, into
+            degrees = out + into
+        else:
+            degrees = (
+                self.tally(np.zeros(self.n_nodes, np.uint32), sign)[0] if sign else self.degrees
+            )
+        if self.bipartite:
+            into = degrees * self.attributes[SIDE]
+            return degrees - into, into
+        half = degrees / 2
+        return half, half
+
+    def _arc_degrees(self, sign: int = 0) -> tuple[Floats, Floats]:
+        """The out- and in-degrees of a directed graph; with a `sign`, by the arcs that have it."""
+        assert self.arcs is not None
+        return adjacency.directed_degrees(self.arcs, sign)
 
     def tally(self, labels: Indices, sign: int = 0) -> tuple[Floats, Floats]:
         """Each node's degree and its weight to other parts; with a `sign`, of those weights."""
@@ -339,9 +391,9 @@ class Graph(Frozen):
             raise GraphcutError(f"cannot make {k} non-empty parts of {self.n_nodes} nodes; lower k")
         return count
 
-    def require_unsigned(self, purpose: str) -> None:
-        """Refuse negative weights, for which `purpose` is not defined."""
-        if self.is_signed:
+    def require_unsigned(self, purpose: str, *, in_arcs: bool = False) -> None:
+        """Refuse negative weights, for which `purpose` is not defined, even `in_arcs` alone."""
+        if self.is_signed or (in_arcs and -1 in self.signs):
             raise GraphcutError(
                 f"the graph has negative weights, for which {purpose} is not defined; ignore the "
                 "weights with weight=None (--weight none), as for the matrix of a mesh, or use "

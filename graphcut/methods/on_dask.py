@@ -13,7 +13,7 @@ from graphcut.multilevel.community.leiden import LEIDEN
 from graphcut.multilevel.cuts.search import PRESETS
 from graphcut.multilevel.cuts.sizes import Sizes, cut_level
 from graphcut.multilevel.level import Level
-from graphcut.objectives.quadratic import Quadratic
+from graphcut.objectives.modularity import null_model
 
 
 def leiden(
@@ -29,8 +29,7 @@ def leiden(
         raise GraphcutError("on Dask, communities take no objective but modularity")
     preset = LEIDEN[require_choice("effort", effort, LEIDEN)]
     resolution = require_number("resolution", resolution, 0)
-    together, signs = np.zeros(graph.n_nodes, np.uint32), (1, -1) if graph.is_signed else (0,)
-    modularity = Quadratic.modularity([graph.tally(together, sign)[0] for sign in signs])
+    modularity = null_model(graph)
     level = Level(graph.blocks.where_it_fits(), modularity.scaled(resolution), modularity.mass)
     level.is_signed = graph.is_signed
     return Solution(presets.find_communities(level, preset, rng).labels)

@@ -31,10 +31,11 @@ def label_propagation(
     what it weighs above chance (Barber and Clark 2009), so none floods the graph.
     """
     n, level = graph.n_nodes, community_level(graph, "modularity")
-    if not graph.is_signed:
+    if not level.is_signed:
         # The fewer neighbours nodes have, the more votes are ties, and the more labels need help.
-        volume, degree = float(level.mass.sum()) or 1, max(level.n_arcs / n, _LEAST_DEGREE)
-        level.objective = Plurality(level.mass, _BRAKE / 2 / volume, ideal=volume / degree**2)
+        degrees = 2 * level.mass
+        volume, degree = float(degrees.sum()) or 1, max(level.n_arcs / n, _LEAST_DEGREE)
+        level.objective = Plurality(degrees, _BRAKE / 2 / volume, ideal=volume / degree**2)
     start = level.singletons() if initial is None else earlier_parts(level, initial)
     # Stretches of consecutive nodes, shuffled: random enough, and nearly in memory order.
     length = -(-n // _STRETCHES)

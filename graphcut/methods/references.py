@@ -1,11 +1,13 @@
 """Other libraries' community detection, for comparison with what users know."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 from community import community_louvain
 
 from graphcut.errors import require_number
-from graphcut.graph import Graph
+from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.labels.parts import as_labels
 from graphcut.methods import Solution
 
@@ -30,8 +32,12 @@ def python_louvain(graph: Graph, *, rng: np.random.Generator, resolution: float 
 def networkx_louvain(
     graph: Graph, *, rng: np.random.Generator, resolution: float = 1.0
 ) -> Solution:
-    """`nx.community.louvain_communities`."""
-    graph, resolution = _numbered(graph), _checked(resolution)
+    """`nx.community.louvain_communities`, which takes two modes as arcs from side to side."""
+    arcs = graph.arcs
+    if graph.bipartite:
+        ties = graph.ties.gather()
+        arcs = adjacency.edge_subgraph(ties, graph.attributes[SIDE][ties.indices] == 1)
+    graph, resolution = replace(_numbered(graph), arcs=arcs), _checked(resolution)
     # Within `louvain_communities`, the user's backend priority could swap NetworkX for another.
     *_, parts = nx.community.louvain_partitions(
         graph.to_networkx(), resolution=resolution, seed=_seed(rng), backend="networkx"

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from graphcut._runtime.parallel import limit_threads
+from graphcut._text.summary import Caveat
 from graphcut.errors import GraphcutError, needs_extra, require_choice
 from graphcut.graph import Graph
 from graphcut.methods import Solution
@@ -27,7 +28,8 @@ class Method:
 
     The kinds of graph that it takes: one with negative weights if it is `signed`; one on a cluster
     if `on_dask` is the path of its function for those; and only a graph of points if `cluster` is
-    its only verb. Every method sees a directed graph folded.
+    its only verb. An `oriented` method uses direction and two modes, and any other sees the folded
+    graph.
 
     A `reference` method runs another library, which the optional `extra` installs. `compare` also
     runs its other `forms`, each with k and some options, and leaves it out above `slow_above`
@@ -44,6 +46,7 @@ class Method:
     forms: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
     slow_above: float = math.inf
     signed: bool = False
+    oriented: bool = False
     on_dask: str | None = None
 
     @cached_property
@@ -59,7 +62,8 @@ class Method:
     def graph_kinds(self) -> tuple[str, ...]:
         """The kinds of graph that it takes, in the manual's words."""
         plain = "points" if self.needs_points else "plain"
-        return (plain, *["signed"] * self.signed, *["on Dask"] * (self.on_dask is not None))
+        others = ["directed", "two-mode"] * self.oriented + ["signed"] * self.signed
+        return (plain, *others, *["on Dask"] * (self.on_dask is not None))
 
     def require_takes(self, graph: Graph) -> None:
         """Refuse a kind of graph that it does not take."""
@@ -67,7 +71,8 @@ class Method:
             raise GraphcutError(f"method {self.name!r} does not run on Dask; use the default")
         if not self.signed:
             only_cuts = self.verbs == ("partition",)
-            graph.require_unsigned("a cut" if only_cuts else f"method {self.name!r}")
+            purpose = "a cut" if only_cuts else f"method {self.name!r}"
+            graph.require_unsigned(purpose, in_arcs=self.oriented)
 
     @cached_property
     def takes_k(self) -> bool:
@@ -128,7 +133,11 @@ class Method:
         if "objective" in self.controls:
             given["objective"] = objective
         with limit_threads(threads):
-            return self.function(graph, rng=np.random.default_rng(seed), **given)
+            solution = self.function(graph, rng=np.random.default_rng(seed), **given)
+        if graph.directed and not self.oriented:
+            folded = Caveat(f"the arcs were made undirected for method {self.name!r}")
+            return solution._replace(notes=(folded, *solution.notes))
+        return solution
 
     def _alternatives(self, control: str) -> list[str]:
         """Our own methods that could stand in for this one, and honour `control`."""
@@ -180,6 +189,7 @@ METHODS = (
         "moves nodes and connected pieces between communities, on ever coarser graphs",
         forms={"k": {}},
         signed=True,
+        oriented=True,
         on_dask="on_dask:leiden",
     ),
     Method(
@@ -189,6 +199,7 @@ METHODS = (
         ("modularity", "cpm"),
         "moves nodes and merges whole communities, on ever coarser graphs",
         signed=True,
+        oriented=True,
     ),
     Method(
         "label-propagation",
@@ -197,6 +208,7 @@ METHODS = (
         ("modularity",),
         "lets each node take the label that weighs most among its neighbours",
         signed=True,
+        oriented=True,
     ),
     Method(
         "regularized-spectral",
@@ -283,6 +295,7 @@ METHODS = (
         ("modularity",),
         "runs NetworkX's louvain_communities",
         reference=True,
+        oriented=True,
         slow_above=100_000,
     ),
     Method(

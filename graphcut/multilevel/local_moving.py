@@ -130,14 +130,15 @@ def _margins(parts: Parts) -> Floats:
     """For each node, no more than its best move would lose. Most then need no visit."""
     level, objective = parts.level, parts.level.objective
     is_simple = not level.is_signed and level.n_arcs > _MARGIN_ARCS
-    if not (is_simple and isinstance(objective, Quadratic) and len(objective.masses) == 1):
+    if not (is_simple and isinstance(objective, Quadratic)):
         return np.zeros(level.n_nodes)
-    (mass,), (penalty,) = objective.masses, objective.penalties
-    (margin, leaving), totals = tally(level.graph, parts.labels), parts.totals(mass)
+    (margin, leaving), sums = tally(level.graph, parts.labels), objective.part_sums(parts)
 
     def subtract(at: slice) -> None:
-        others = totals.take(parts.labels[at]) - mass[at]
-        margin[at] -= 2 * (level.graph.loops[at] + leaving[at] + penalty * mass[at] * others)
+        at_stake = level.graph.loops[at] + leaving[at]
+        for mass, penalty, totals in zip(*objective, sums, strict=True):
+            at_stake += penalty * mass[at] * (totals.take(parts.labels[at]) - mass[at])
+        margin[at] -= 2 * at_stake
 
     in_blocks(subtract, level.n_nodes)
     return margin

@@ -69,17 +69,6 @@ def part_sums(graph: Graph | CSR, labels: Indices, sign: int = 0) -> PartSums:
     return PartSums(*(np.sum(column, axis=0) for column in zip(*by_share, strict=True)))
 
 
-def signed_modularity(graph: Graph, labels: Indices, resolution: float = 1.0) -> float:
-    """(w⁺Q⁺ − w⁻Q⁻) / (w⁺ + w⁻), from the positive and the negative edges apart."""
-    score = total = 0.0
-    for sign in (1, -1):
-        sums = part_sums(graph, labels, sign)
-        volume = float(sums.volumes.sum())
-        score += sign * volume * sums.modularity(resolution)
-        total += volume
-    return score / total if total else 0.0
-
-
 def is_whole(weights: Floats) -> bool:
     def check(at: slice) -> bool:
         return bool((weights[at] == np.floor(weights[at])).all())

@@ -31,10 +31,12 @@ class Quadratic(NamedTuple):
         return cls(*zip(*squares, strict=True))
 
     @classmethod
-    def modularity(cls, degrees: list[Floats]) -> "Quadratic":
-        """Given the degrees by the positive edges, and then by the negative ones if any exist."""
-        sides = zip((1, -1), degrees, strict=False)
-        return cls.of_terms(*((sign / 2 / (float(by.sum()) or 1), by, by) for sign, by in sides))
+    def modularity(cls, *strengths: tuple[Floats, Floats]) -> "Quadratic":
+        """Given the weight (out, in) of each node by the positive edges, then by any negative."""
+        by_sign = zip((1, -1), strengths, strict=False)
+        return cls.of_terms(
+            *((sign / (out.sum() or 1), out, into) for sign, (out, into) in by_sign)
+        )
 
     @classmethod
     def plain_cut(cls, mass: Floats) -> "Quadratic":

@@ -30,6 +30,7 @@ from graphcut.graph import Graph, adjacency, naming
 from graphcut.io.read import known_labels
 from graphcut.labels.agreement import Agreement, agreement
 from graphcut.labels.parts import Assignment
+from graphcut.objectives.modularity import modularity
 from graphcut.results.details import NO_DETAILS, Details
 from graphcut.results.hubs import hubs
 
@@ -38,7 +39,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _UNKNOWN_NODES = " that the graph lacks; check that both have the same ids"
-_FOLDED = Caveat("the arcs were made undirected for the parts and their scores")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,7 +108,7 @@ class Partition(Frozen):
         number[order] = np.arange(len(order))
         numbered, sizes = number[bins], counts[order]
         numbered.flags.writeable = sizes.flags.writeable = False
-        all_notes = (*graph.notes, *[_FOLDED] * graph.directed, *notes)
+        all_notes = (*graph.notes, *_score_notes(graph), *notes)
         all_notes += _isolation_notes(graph, numbered, sizes)
         if shares is None and not any(isinstance(note, FloorChange) for note in all_notes):
             all_notes += trimming_notes(objective, sizes)
@@ -158,10 +158,10 @@ class Partition(Frozen):
 
     @cached_property
     def modularity(self) -> float:
-        """The modularity at resolution 1, in its signed form for a signed graph."""
-        if self.graph.is_signed:
-            return objectives.signed_modularity(self.graph, self._compact_labels)
-        return self._sums.modularity()
+        """The modularity at resolution 1, in the form that fits the graph: see `modularity`."""
+        if self.graph.is_plain:
+            return self._sums.modularity()
+        return modularity(self.graph, self._compact_labels)
 
     @cached_property
     def silhouette(self) -> float | None:
@@ -400,6 +400,12 @@ class Partition(Frozen):
         )
         mark_crossings(self.graph.csr, self._compact_labels, arcs, nodes)
         return arcs, nodes
+
+
+def _score_notes(graph: Graph) -> tuple[str, ...]:
+    if graph.bipartite:
+        return ("modularity is Barber's, for two kinds of node",)
+    return ("modularity follows the arcs' direction, and cuts ignore it",) * graph.directed
 
 
 def _isolation_notes(

@@ -61,16 +61,20 @@ def null_model(matrix):
     return np.outer(matrix.sum(axis=1), matrix.sum(axis=0)) / (matrix.sum() or 1)
 
 
+def halves(matrix):
+    return (matrix.sum(axis=1) / 2,) * 2
+
+
 def modularity(rng, n):
     matrix = edges(rng, n)
-    objective = Quadratic.modularity([matrix.sum(axis=1)]).scaled(1.3)
+    objective = Quadratic.modularity(halves(matrix)).scaled(1.3)
     return by_pairs(matrix, objective, 1.3 * null_model(matrix) / 2)
 
 
 def signed(rng, n):
     matrix = edges(rng, n, (1, 2.5, -1.5))
     positive, negative = matrix.clip(0), (-matrix).clip(0)
-    objective = Quadratic.modularity([positive.sum(axis=1), negative.sum(axis=1)])
+    objective = Quadratic.modularity(halves(positive), halves(negative))
     return by_pairs(matrix, objective, (null_model(positive) - null_model(negative)) / 2)
 
 

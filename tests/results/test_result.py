@@ -92,7 +92,10 @@ def test_trimming_is_pointed_out_for_cut_objectives_only():
 
 
 def test_the_result_says_that_a_graph_was_directed():
-    assert "directed" in graphcut.score(nx.DiGraph([(0, 1), (1, 2)]), [0, 0, 1]).summary()
+    graph = nx.DiGraph([(0, 1), (1, 2)])
+    assert "follows the arcs' direction" in graphcut.score(graph, [0, 0, 1]).summary()
+    assert "made undirected" in repr(graphcut.partition(graph, 2))
+    assert "made undirected" not in graphcut.communities(graph).summary()
 
 
 def test_the_repr_stays_short_and_the_result_pickles():

@@ -18,6 +18,7 @@ from graphcut.labels.agreement import adjusted_rand
 from graphcut.labels.parts import UNLABELLED, Assignment
 from graphcut.methods.registry import CUTS, named_method
 from graphcut.multilevel.cuts.sizes import size_floor
+from graphcut.objectives.modularity import modularity
 from graphcut.results.partition import Partition
 
 # In a random graph a method also puts the heaviest edges inside parts, which can hide real groups
@@ -188,10 +189,9 @@ def _reweighted(graph: Graph, weights: str) -> Graph:
 
 
 def _score(name: str, graph: Graph, labels: Indices) -> float:
-    if graph.is_signed:
-        return objectives.signed_modularity(graph, labels)
-    sums = objectives.part_sums(graph, labels)
-    return sums.modularity() if name == "modularity" else float(getattr(sums, name))
+    if name == "modularity" or graph.is_signed:
+        return modularity(graph, labels)
+    return float(getattr(objectives.part_sums(graph, labels), name))
 
 
 def _spread(labels: Indices, squares: Floats) -> float:

@@ -36,8 +36,6 @@ GraphLike: TypeAlias = (
     " | Iterable[Any]"
 )
 
-_FOLDING = ReadOptions(directed=False)
-
 
 def as_graph(
     graph: GraphLike,
@@ -200,9 +198,9 @@ def _require_read_with(graph: Graph, weight: object, repeats: str) -> None:
 
 
 def bare_graph(graph: GraphLike, weight: str | None) -> Graph:
-    """`as_graph` for a caller that needs neither attributes nor direction."""
+    """`as_graph` for a caller that needs no attributes."""
     if is_a(graph, "networkx", "Graph"):
-        return build_graph(network_edges(graph, weight, bare=True), _FOLDING)
+        return build_graph(network_edges(graph, weight, bare=True))
     return as_graph(graph, weight=weight)
 
 

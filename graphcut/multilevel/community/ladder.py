@@ -68,7 +68,8 @@ def exact_communities(graph: CSR, k: int, effort: str, rng: np.random.Generator)
 
 
 def _modularity_level(graph: CSR) -> Level:
-    return Level.of(graph, Quadratic.modularity([adjacency.degrees(graph)]))
+    half = adjacency.degrees(graph) / 2
+    return Level.of(graph, Quadratic.modularity((half, half)))
 
 
 def _first_merge(level: Level) -> float:

@@ -1,13 +1,14 @@
 """The finest level of a search for communities."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from graphcut._kernels.csr import CSR, Floats
-from graphcut.graph import Graph, adjacency
-from graphcut.graph.storage import InMemory
+from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.multilevel.level import Level
+from graphcut.objectives.modularity import null_model
 from graphcut.objectives.quadratic import Quadratic
 
 _NOISY_BITS = 20  # of a weight's 53
@@ -15,24 +16,30 @@ _NOISY_BITS = 20  # of a weight's 53
 
 def community_level(graph: Graph, objective: str) -> Level:
     """The graph under "modularity" or "cpm", at resolution 1."""
-    csr, n = _without_unit(graph.csr), graph.n_nodes
-    sides = [adjacency.one_sign(csr, sign) for sign in (1, -1)] if graph.is_signed else [csr]
-    if objective == "cpm":
-        density = float(sides[0].weights.sum()) / max(n * (n - 1), 1)
-        null_model = Quadratic(masses=(np.ones(n),), penalties=(density / 2,))
-    else:
-        null_model = Quadratic.modularity([adjacency.degrees(side) for side in sides])
-    return Level(InMemory(csr), null_model, load=null_model.mass, is_signed=graph.is_signed)
+    graph = _without_unit(graph)
+    chance = _even_density(graph) if objective == "cpm" else null_model(graph)
+    return Level(graph.ties, chance, load=chance.mass, is_signed=-1 in graph.signs)
 
 
-def _without_unit(graph: CSR) -> CSR:
+def _even_density(graph: Graph) -> Quadratic:
+    """CPM's null model: the positive weight, spread over all pairs that an edge could join."""
+    n, total = graph.n_nodes, float(graph.ties.gather().weights.clip(0).sum()) / 2
+    if not graph.bipartite:
+        return Quadratic(masses=(np.ones(n),), penalties=(total / max(n * (n - 1), 1),))
+    second = graph.attributes[SIDE].astype(float)
+    first = 1 - second
+    return Quadratic.of_terms((total / max(first.sum() * second.sum(), 1), first, second))
+
+
+def _without_unit(graph: Graph) -> Graph:
     """Weights that are the same in any unit, up to a power of two, and so break ties alike.
 
     In floats 0.1 + 0.2 exceeds 0.3, where 1 + 2 ties with 3.
     """
-    if adjacency.is_unweighted(graph) or not len(graph.weights):
+    given = graph.arcs or graph.csr
+    if adjacency.is_unweighted(given) or not len(given.weights):
         return graph
-    unit = 2 * math.frexp(np.abs(graph.weights).min())[0]  # without the exponent nothing overflows
+    unit = 2 * math.frexp(np.abs(given.weights).min())[0]  # without the exponent nothing overflows
 
     def rounded(weights: Floats) -> Floats:
         bits = (weights / unit).view(np.int64)
@@ -40,4 +47,7 @@ def _without_unit(graph: CSR) -> CSR:
         bits &= -1 << _NOISY_BITS
         return bits.view(np.float64)
 
-    return graph._replace(weights=rounded(graph.weights), loops=rounded(graph.loops))
+    def rescaled(csr: CSR) -> CSR:
+        return csr._replace(weights=rounded(csr.weights), loops=rounded(csr.loops))
+
+    return replace(graph, csr=rescaled(graph.csr), arcs=graph.arcs and rescaled(graph.arcs))
