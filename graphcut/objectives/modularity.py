@@ -1,6 +1,6 @@
 """Modularity on every kind of graph. The kinds differ only in the null model."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.graph import Graph, adjacency
@@ -8,9 +8,10 @@ from graphcut.objectives import part_sums
 from graphcut.objectives.quadratic import Quadratic
 
 
-class _Parts(NamedTuple):
+@dataclass
+class _Parts:
     labels: Indices
-    count: int  # type: ignore[assignment]
+    count: int
     cut: Floats
 
     def totals(self, values: Floats) -> Floats:
