@@ -19,10 +19,9 @@ from graphcut.io.read.sides import with_declared_sides
 def build_graph(edges: Edges, options: ReadOptions = DEFAULTS) -> Graph:
     """The graph of these rows. What the caller leaves open is as the input declares it."""
     limits.require_within(len(edges.names), limits.MAX_NODES, "nodes", "the graph")
-    _require_finite(edges)
+    require_finite(edges)
     edges = with_nodes(edges, options)[0]
-    directed = edges.directed if options.directed is None else options.directed
-    csr, arcs, notes = adjacency_of(edges, options.repeats, directed)
+    csr, arcs, notes = adjacency_of(edges, options.repeats, options.keeps_arcs(edges.directed))
     if options.loops == "drop" and (count := np.count_nonzero((arcs or csr).loops)):
         no_loops = np.zeros(len(edges.names))
         csr, arcs = csr._replace(loops=no_loops), arcs and arcs._replace(loops=no_loops)
@@ -79,7 +78,7 @@ def rebuilt(graph: Graph, options: ReadOptions) -> Graph:
     return replace(build_graph(edges, options), path=graph.path, repeats=graph.repeats)
 
 
-def _require_finite(edges: Edges) -> None:
+def require_finite(edges: Edges) -> None:
     if edges.weights is None:
         return
     if np.count_nonzero(finite := np.abs(edges.weights) < limits.MAX_WEIGHT) == len(finite):

@@ -2,12 +2,21 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Floats, Indices, Offsets
+
+
+class Layering(NamedTuple):
+    """The layer of each row of edges."""
+
+    of_row: Indices
+    titles: NDArray[Any]
+    members: Sequence[Indices] | None = None  # each layer's nodes; by default the ends of its rows
+    are_contacts: bool = False  # each row happened, whatever stands in the other direction
 
 
 @dataclass
@@ -32,6 +41,7 @@ class Edges:
     label_name: str | None = None
     # The adjacency's row pointer, where each edge is listed once, by its smaller end, in order.
     indptr: Offsets | None = None
+    layering: Layering | None = None
 
     def with_cell_weights(self, values: Floats, weighted: bool) -> "Edges":
         """Weigh the entries of a matrix. Zeros and ones are how a matrix says "no weights"."""

@@ -1,5 +1,6 @@
 """Tell a file's format from its content and its name, and hand it to its reader."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -40,8 +41,17 @@ from graphcut.io.read.tables.reading import (
 from graphcut.io.read.tables.sources import Bundle, data_sources, open_path
 
 
-@uses_polars
 def file_edges(path: str, options: ReadOptions) -> Edges:
+    return read_file(path, options, parsed, _finished)
+
+
+@uses_polars
+def read_file(
+    path: str,
+    options: ReadOptions,
+    parse: Callable[[Source | Bundle, ReadOptions], Edges | Table],
+    finish: Callable[[Edges | Table, ReadOptions], Edges],
+) -> Edges:
     if options.format is not None:
         require_choice("format", options.format, formats.FORMATS)
     opened, node_table = split_off_nodes(open_path(path, options.encoding), options)
@@ -55,12 +65,12 @@ def file_edges(path: str, options: ReadOptions) -> Edges:
             return
         chosen = replace(options, **line)
         again = piped or split_off_nodes(open_path(path, options.encoding), options)[0]
-        _finished(_parsed(again, chosen), chosen)
+        finish(parse(again, chosen), chosen)
 
     with tried_with(read_again):
-        found = _parsed(opened, options)
+        found = parse(opened, options)
         del opened  # the text is freed before the nodes are numbered
-        edges = _finished(found, options)
+        edges = finish(found, options)
     edges.node_table = node_table
     return edges
 
@@ -79,7 +89,7 @@ def shard_table(sources: list[Source], options: ReadOptions) -> Table:
     return concatenated(list(map(without_margins, tables)))
 
 
-def _parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:
+def parsed(opened: Source | Bundle, options: ReadOptions) -> Edges | Table:
     if isinstance(opened, Bundle) and (kind := formats.bundle_format(opened, options.format)):
         return formats.read_format(kind, opened, options)
     sources = data_sources(opened)
@@ -98,8 +108,12 @@ def frame_edges(frame: Any, options: ReadOptions) -> Edges:
         return _frame_edges(frame, options)
 
 
-def _frame_edges(frame: Any, options: ReadOptions) -> Edges:
+def refuse_for_frame(options: ReadOptions) -> None:
     options.refuse_layout("as_graph", "a data frame", but=("format", "source", "target", "decimal"))
+
+
+def _frame_edges(frame: Any, options: ReadOptions) -> Edges:
+    refuse_for_frame(options)
     if is_adjacency_frame(frame, options):
         return matrix_frame_edges(frame, options)
     return _cell_edges(replace(frame_table(frame), decimal=options.decimal), options)

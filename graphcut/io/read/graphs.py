@@ -15,6 +15,7 @@ from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph, traversal
 from graphcut.io.read.building import build_graph, rebuilt
+from graphcut.io.read.edges import Edges
 from graphcut.io.read.objects import annotated
 from graphcut.io.read.objects.arrays import array_edges, refuse_counts
 from graphcut.io.read.objects.igraphs import igraph_edges
@@ -95,15 +96,8 @@ def as_graph(
         _require_read_with(graph, weight, repeats)
         _require_direction(graph.directed, options)
         return rebuilt(graph.without_weights() if weight is None else graph, options)
-    if is_a(graph, "networkx", "Graph"):
-        options.refuse_layout("as_graph", "a NetworkX graph")
-        edges = network_edges(graph, weight)
-        _require_direction(edges.directed, options)
-        return build_graph(with_named_sides(edges, graph) if bipartite else edges, options)
-    if is_a(graph, "igraph", "Graph"):
-        options.refuse_layout("as_graph", "an igraph graph")
-        _require_direction(cast(Any, graph).is_directed(), options)
-        return build_graph(igraph_edges(graph, options), options)
+    if edges := library_edges(graph, options):
+        return build_graph(edges, options)
     if is_frame(graph):
         return _frame_graph(graph, options)
     if annotated.is_annotated(graph):
@@ -120,6 +114,20 @@ def as_graph(
 
     options.refuse_layout("as_graph", "a list of edges", but=("format",))
     return build_graph(pair_edges(graph, options), options)
+
+
+def library_edges(graph: Any, options: ReadOptions) -> Edges | None:
+    """The edges of a NetworkX or igraph graph; `None` for anything else."""
+    if is_a(graph, "networkx", "Graph"):
+        options.refuse_layout("as_graph", "a NetworkX graph")
+        edges = network_edges(graph, options.weight)
+        _require_direction(edges.directed, options)
+        return with_named_sides(edges, graph) if options.bipartite else edges
+    if is_a(graph, "igraph", "Graph"):
+        options.refuse_layout("as_graph", "an igraph graph")
+        _require_direction(graph.is_directed(), options)
+        return igraph_edges(graph, options)
+    return None
 
 
 def _frame_graph(frame: Any, options: ReadOptions) -> Graph:
@@ -293,7 +301,11 @@ def _read(path: PathLike, options: ReadOptions) -> Graph:
 
     announce("reading")
     graph = build_graph(file_edges(os.fspath(path), options), options)
-    return replace(graph, path="-" if path == "-" else str(Path(path).expanduser().absolute()))
+    return replace(graph, path=full_path(path))
+
+
+def full_path(path: PathLike) -> str:
+    return "-" if path == "-" else str(Path(path).expanduser().absolute())
 
 
 def largest_component(graph: GraphLike, *, weight: str | None = "weight") -> Graph:

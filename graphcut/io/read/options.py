@@ -82,6 +82,10 @@ class ReadOptions(TableOptions):
         """Whether a table may yet be edges, a matrix or an adjacency list."""
         return self.format is None and self.source is None and self.target is None
 
+    def keeps_arcs(self, declared: bool) -> bool:
+        """Whether the graph is directed, given whether the input `declared` that."""
+        return declared if self.directed is None else bool(self.directed)
+
     def refuse_layout(self, name: str, kind: str, but: tuple[str, ...] = ()) -> None:
         """Raise for any option that says where the edges stand in a file or table, `but` these."""
         layout = "format", "network", "source", "target", "separator", "decimal", "header", "sheet"

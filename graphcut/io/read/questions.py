@@ -23,6 +23,7 @@ class Question(GraphcutError):
         super().__init__(message)
         self.readings = [dict(reading) for reading in readings]
         self.meanings: list[str] = []
+        self.networks: list[str] = []  # where it asks for one of them: all that the file holds
         self.with_readings: Callable[[Mapping[str, Keywords]], Question]
 
 

@@ -27,7 +27,7 @@ _NEAR = 6  # ids this close are often in one group
 _LARGE = 1000
 # Years, 202401, 20240131, and Unix times in seconds, ms, µs and ns.
 _CALENDARS = [(1800, 2100), (190001, 210012), (18000101, 21001231)]
-_UNIX_TIMES = [(3e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
+UNIX_TIMES = [(3e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
 _DATE_OR_FRACTION = (
     r"^(\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(\D|$)|\d\d?:\d\d|[-+]?(\p{Sc}|[\d\s]*[.,]\d+\W*$))"
 )
@@ -42,6 +42,8 @@ class Evidence:
         self.names = filled if filled[1:] else table.frame.columns
         if table.has_header and filled[2:] and plain_words(filled[0]) in ("column 1", "unnamed 0"):
             del self.names[0]  # the index of pandas or R
+        if table.reserved is not None:
+            self.names = list(filter(table.free_columns.__contains__, self.names))
         self._values: dict[str, pl.Series] = {}
         self._distinct: dict[str, pl.Series] = {}
 
@@ -86,7 +88,7 @@ class Evidence:
 
     def holds_times(self, name: str) -> bool:
         values = self.values(name)
-        spans = _CALENDARS + _UNIX_TIMES if self.are_whole(name) else _UNIX_TIMES
+        spans = _CALENDARS + UNIX_TIMES if self.are_whole(name) else UNIX_TIMES
         return values.dtype != pl.String and any(values.is_between(*span).all() for span in spans)
 
     def is_unique(self, name: str) -> bool:

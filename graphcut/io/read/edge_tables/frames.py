@@ -34,6 +34,16 @@ class _Records:
 
 
 def table_edges(table: Table, options: ReadOptions) -> Edges:
+    edges, table, unused = edges_and_rest(table, options)
+    if unused:
+        # A selection may share memory with the caller's frame, so that is copied below.
+        rest = table.frame.select(unused)
+        edges.records = _Records(rest if table.is_file else rest[np.arange(len(rest))])
+    return edges
+
+
+def edges_and_rest(table: Table, options: ReadOptions) -> tuple[Edges, Table, list[str]]:
+    """The edges, the table with a row for each of them, and the columns that they do not use."""
     reading = choose_reading(unpacked(table, options), options)
     table, ends, weight, _ = reading
     refuse_second_header(table, ends)
@@ -44,11 +54,7 @@ def table_edges(table: Table, options: ReadOptions) -> Edges:
     edges.notes, edges.directed = column_notes(reading) + edges.notes, edges.directed or bool(marks)
     if weight:
         edges.weights, edges.weight_name = column_weights(table, weight), weight
-    if unused := [name for name in table.frame.columns if name not in (*ends, weight, marks)]:
-        # A selection may share memory with the caller's frame, so that is copied below.
-        rest = table.frame.select(unused)
-        edges.records = _Records(rest if table.is_file else rest[np.arange(len(rest))])
-    return edges
+    return edges, table, [name for name in table.free_columns if name not in (*ends, weight, marks)]
 
 
 def numbered_edges(reading: Reading, ends: list[pl.Series], n_rows: int) -> Edges:
@@ -130,11 +136,11 @@ def column_notes(reading: Reading) -> list[str]:
     """How the table was read, and which columns were taken for what."""
     table, ends, weight, _ = reading
     notes = list(table.notes)
-    if list(ends) != table.frame.columns[:2]:
+    if list(ends) != table.free_columns[:2]:
         notes.append(f"ends from {table.shown(ends[0])} and {table.shown(ends[1])}")
     if weight:
         notes.append(f"weights from {table.shown(weight)}")
-    elif unused := [n for n in table.frame.columns if n not in ends and n.lower() != "type"]:
+    elif unused := [n for n in table.free_columns if n not in ends and n.lower() != "type"]:
         notes.append(Caveat(f"no weights taken from {', '.join(map(table.shown, unused[:4]))}"))
     return notes
 

@@ -76,8 +76,10 @@ def _ends_by_names(evidence: Evidence, names: list[str]) -> list[Pair]:
     (ends,) = named
     front = ids[: min(map(ids.index, ends))]
     front = [name for name in front if 1 < evidence.count(name) < len(evidence.frame)]
+    if not front:
+        return named
     if not evidence.is_numeric(ends[0]):
-        is_database = front and not evidence.overlap(ends)  # as in `drug,target,source`
+        is_database = not evidence.overlap(ends)  # as in `drug,target,source`
         return [ends, (front[0], ends[1])] if is_database else named
     are_years = len(front) >= 2  # as in `who,whom,from,to`
     return [ends, (front[0], front[1])] if are_years else named

@@ -38,4 +38,6 @@ def chosen_network(
     doubt = f"it holds {len(titles):,} networks; choose one"
     if options.network is not None:
         doubt = f"it holds no network {options.network!r}, but {listed(keys)}"
-    raise question(source.name, doubt, readings)
+    asked = question(source.name, doubt, readings)
+    asked.networks = keys
+    raise asked

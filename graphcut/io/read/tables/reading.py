@@ -110,6 +110,8 @@ def frame_table(frame: Any, name: str = "the data frame") -> Table:
 def _from_pandas(column: Any) -> pl.Series:
     if column.dtype.type is str and getattr(column.dtype, "storage", None) == "pyarrow":
         return pl.Series(pl.from_pandas(column))
+    if column.dtype.kind == "M":
+        return _from_pandas_dates(column)
     values = column.to_numpy()
     if values.dtype.kind in "biuf":
         return pl.Series(values)
@@ -117,6 +119,14 @@ def _from_pandas(column: Any) -> pl.Series:
     kinds = set(map(type, items)) - {type(None)}
     plain = kinds in ({str}, {float}) or (kinds <= {int, float} and None not in items)
     return pl.Series(items, dtype=None if plain else pl.Object, strict=False)
+
+
+def _from_pandas_dates(column: Any) -> pl.Series:
+    """polars knows zones only by their names, so under any other the clock's time is kept."""
+    zone = getattr(column.dtype, "tz", None)
+    if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
+        return pl.Series(column.to_numpy("datetime64[us]")).dt.convert_time_zone(name)
+    return pl.Series((column.dt.tz_localize(None) if zone else column).to_numpy("datetime64[us]"))
 
 
 def _one_table(source: Source, options: TableOptions, named: HeaderTest) -> Table:

@@ -38,6 +38,11 @@ class Table:
     preamble: list[str] = field(default_factory=list)  # the lines above the table
     notes: list[str] = field(default_factory=list)
     is_file: bool = True
+    reserved: int | None = None  # the place of the times or layers, which are no ends or weights
+
+    @property
+    def free_columns(self) -> list[str]:
+        return [name for at, name in enumerate(self.frame.columns) if at != self.reserved]
 
     def error(self, problem: str, row: int | None = None) -> GraphcutError:
         if row is None:

@@ -1,0 +1,1 @@
+"""Slices of time and layers: from several graphs, or from a column of one table."""
