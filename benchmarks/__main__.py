@@ -58,6 +58,7 @@ SUITES = HEADLINE | {
     "label-propagation": "community:label_propagation",
     "from-networkx": "community:from_networkx",
     "chance": "chance:chance",
+    "chance-oriented": "chance:oriented",
     "chance-speed": "chance:speed",
     "dask": "sharded:sharded",
     "conversion": "overheads:conversion",

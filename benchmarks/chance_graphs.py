@@ -128,3 +128,47 @@ def planted_graph(where: str, weights: str, rng: Generator) -> tuple[graphcut.Gr
     pull = _heavy_tail(n, rng).clip(max=8) if where == "edges, with hubs" else np.ones(n)
     pairs = _drawn(rng.uniform(8, 20) * n * shares * np.outer(pull, pull) / pull.mean() ** 2, rng)
     return weighted(n, pairs, WEIGHTS[weights](n, pairs, rng)), groups
+
+
+def _mirrored(matrix: np.ndarray) -> np.ndarray:
+    return np.triu(matrix) + np.triu(matrix, 1).T
+
+
+def _activities(n: int, rng: Generator) -> np.ndarray:
+    """For each pair, the sender's activity times the receiver's."""
+    return np.outer(*rng.lognormal(0, 1.2, (2, n)))
+
+
+# For each kind of directed graph, the chance that an arc is answered. Two modes have no arcs.
+ORIENTATIONS = {"one-way": 0, "reciprocal": 0.6, "symmetric": 1, "complete": 1, "two-mode": None}
+# Each gives a weight for every ordered pair of `n` nodes.
+ARC_WEIGHTS = {
+    "none": lambda n, rng: np.ones((n, n)),
+    "lognormal": lambda n, rng: rng.lognormal(0, 1.5, (n, n)),
+    "alike both ways": lambda n, rng: _mirrored(rng.lognormal(0, 1.5, (n, n))),
+    "by sender": lambda n, rng: rng.lognormal(0, 1.5, (n, 1)) * rng.lognormal(0, 0.3, (n, n)),
+    "noisy product": lambda n, rng: _activities(n, rng) * rng.lognormal(0, 0.6, (n, n)),
+    "Poisson": lambda n, rng: 1.0 + rng.poisson(_activities(n, rng)),
+    "signed": lambda n, rng: rng.choice([-1.0, 1, 1], (n, n)),
+    "signs alike both ways": lambda n, rng: _mirrored(rng.choice([-1.0, 1, 1], (n, n))),
+}
+
+
+def oriented_graph(
+    orientation: str, weights: str, rng: Generator, n: int, groups: int = 1
+) -> graphcut.Graph:
+    """A directed graph of `n` nodes, or a two-mode one with `n` on each side. Half have hubs.
+
+    Node i is in the group i mod `groups`, and its arcs are 15 times as likely within it.
+    """
+    pulls = [_heavy_tail(n, rng) for _ in "io"] if rng.random() < 0.5 else np.ones((2, n))
+    group = np.arange(n) % groups
+    chances = np.outer(*pulls) * np.where(group[:, None] == group, 15, 1)
+    degree = _between(rng, 2 if groups == 1 else 8, 15)
+    joined = rng.random((n, n)) < degree * n * chances / chances.sum()
+    joined |= orientation == "complete"
+    if (answered := ORIENTATIONS[orientation]) is not None:
+        joined |= joined.T & (rng.random((n, n)) < answered)
+        np.fill_diagonal(joined, False)
+    matrix = coo_array(joined * ARC_WEIGHTS[weights](n, rng))
+    return graphcut.as_graph(matrix, directed=answered is not None, bipartite=answered is None)

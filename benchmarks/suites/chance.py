@@ -10,7 +10,16 @@ import networkx as nx
 import numpy as np
 
 import graphcut
-from benchmarks.chance_graphs import PLANTINGS, SHAPES, WEIGHTS, planted_graph, random_graph
+from benchmarks.chance_graphs import (
+    ARC_WEIGHTS,
+    ORIENTATIONS,
+    PLANTINGS,
+    SHAPES,
+    WEIGHTS,
+    oriented_graph,
+    planted_graph,
+    random_graph,
+)
 from benchmarks.harness import Settings
 from benchmarks.measuring import measure
 from benchmarks.tables import duration, header, row
@@ -70,6 +79,23 @@ def chance(settings: Settings) -> Iterator[str]:
         small = np.mean([test.p_value < 0.05 for test in tests[kind, "random"]])
         found = (count for planting in PLANTINGS for count in _passed(tests[kind, planting]))
         yield row(kind, *_passed(tests[kind, "random"]), f"{small:.1%}", *found)
+
+
+def oriented(settings: Settings) -> Iterator[str]:
+    yield "Directed and two-mode graphs, each a new one. The parts are those of `communities`.\n"
+    yield from header("kind", "random graphs", "false alarms", "p < 0.05", "planted", "found")
+    rng = np.random.default_rng(SEED)
+
+    def tests(kind: str, groups: int, repeats: int) -> list[Significance]:
+        return [
+            graphcut.significance(oriented_graph(kind, weights, rng, rng.integers(80, 400), groups))
+            for weights in [*ARC_WEIGHTS] * repeats * settings.repeats
+        ]
+
+    for kind in (at for at in ORIENTATIONS if at != "complete"):
+        noise, planted = tests(kind, 1, 6), tests(kind, 4, 2)
+        small = np.mean([test.p_value < 0.05 for test in noise])
+        yield row(kind, *_passed(noise), f"{small:.1%}", *_passed(planted))
 
 
 def speed(settings: Settings) -> Iterator[str]:

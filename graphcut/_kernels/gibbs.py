@@ -7,16 +7,16 @@ from graphcut._kernels.jit import kernel
 
 
 @kernel
-def draw_effects(graph: CSR, effects: Floats, noise: Floats, shrinkage: float) -> float:
+def draw_effects(graph: CSR, effects: Floats, noise: Floats, shrinkage: Floats) -> float:
     """Draw each node's effect in turn, given the others. Returns the residuals' sum of squares.
 
     The graph's weights are the values. `noise` is normal with the residuals' variance, and
-    `shrinkage` is that variance over the variance of the effects.
+    `shrinkage` is that variance over the variance of each node's effect.
     """
     squares = 0.0
     for node in range(len(effects)):
         start, stop = graph.indptr[node], graph.indptr[node + 1]
-        total, precision = 0.0, stop - start + shrinkage
+        total, precision = 0.0, stop - start + shrinkage[node]
         for arc in range(start, stop):
             total += graph.weights[arc] - effects[graph.indices[arc]]
         effects[node] = total / precision + noise[node] / np.sqrt(precision)

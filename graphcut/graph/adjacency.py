@@ -98,6 +98,11 @@ def directed_degrees(arcs: CSR, sign: int = 0) -> tuple[Floats, Floats]:
     return degrees(arcs) - arcs.loops, entering + arcs.loops
 
 
+def reversed_arcs(arcs: CSR) -> CSR:
+    """The arcs that enter each node."""
+    return from_scipy(to_scipy(arcs).T.tocsr())._replace(loops=arcs.loops)
+
+
 def symmetrised(arcs: CSR) -> CSR:
     """The undirected graph in which an edge weighs as much as its arcs in both directions."""
     matrix = to_scipy(arcs)

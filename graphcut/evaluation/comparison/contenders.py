@@ -101,7 +101,7 @@ class Function:
         offered = {self._k_name: trial.k, "resolution": trial.resolution, "seed": trial.seed}
         given = {name: offered[name] for name in self._parameters if offered.get(name) is not None}
         is_path = isinstance(self.source, str | os.PathLike)
-        source = graph.folded().to_networkx() if is_path else self.source
+        source = graph.to_networkx() if is_path else self.source
 
         def call() -> Any:
             parts = self.function(source, **given)

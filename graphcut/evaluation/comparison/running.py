@@ -59,6 +59,8 @@ def compare(
     timeout: float | None = None,
     node_weight: NodeWeight | None = None,
     weight: str | None = "weight",
+    directed: bool | None = None,
+    bipartite: bool | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
 ) -> Comparison:
@@ -83,6 +85,8 @@ def compare(
         timeout: The seconds allowed to one run: 10, or 10 per million edges.
         node_weight: What the balanced methods balance and `imbalance` counts, as in `partition`.
         weight: The edge attribute or column with the weights, or `None` to ignore them.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
         seed: The seed of all random choices. `None` draws a fresh one.
         threads: A cap on the threads, which never changes the result.
 
@@ -99,7 +103,7 @@ def compare(
     source, seed = graph, resolve_seed(seed)
     if points and not (isinstance(graph, Graph) and graph.has_points):
         graph = graphcut.from_points(graph, truth=truth_column(truth))
-    graph = as_graph(graph, weight=weight)
+    graph = as_graph(graph, weight=weight, directed=directed, bipartite=bipartite)
     if not graph.n_nodes:
         raise GraphcutError("the graph has no nodes, so there is nothing to compare")
     ks = _values("k", k, graph.require_parts)
@@ -143,6 +147,7 @@ def compare(
             ]
             rows += _rows(name, contender, graph, trials, known, run_slow=methods is not None)
         bounds = _bounds(graph, rows, seed, timeout, notes)
+    notes += _folding_notes(graph, contenders, rows)
     if (isolated := np.count_nonzero(graph.row_lengths == 0)) and any(row.own_k for row in rows):
         nodes = counted(int(isolated), "isolated node")
         notes.append(f"a method's own k counts the graph's {nodes}, each as a part")
@@ -211,6 +216,21 @@ def _rows(
             runs = [run.judged_by(known) for run in runs]
         setting = repeats[0].k, repeats[0].resolution
         yield Row(name, *setting, () if failure else tuple(runs), failure, given)
+
+
+def _folding_notes(graph: Graph, contenders: dict[str, Contender], rows: list[Row]) -> list[str]:
+    """Which methods made no use of the direction or the two modes by which they are scored."""
+    blind = [
+        name
+        for name, entry in contenders.items()
+        if isinstance(entry, Builtin) and not entry.method.oriented
+        if any(row.runs for row in rows if row.method == name)
+    ]
+    if not (graph.is_oriented and blind):
+        return []
+    score = "Barber's modularity" if graph.bipartite else "the directed modularity"
+    seen = "the folded graph" if graph.directed else "one kind of node"
+    return [f"every row has {score}, but these methods saw {seen}: {', '.join(blind)}"]
 
 
 def _bounds(

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphcut import objectives
-from graphcut._kernels.csr import CSR, Floats, Indices
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut._runtime.randomness import draw_seed
 from graphcut._text.summary import FloorChange, counted
 from graphcut.errors import GraphcutError
 from graphcut.evaluation.validation.activity import evened
 from graphcut.evaluation.validation.perturbations import Perturbations
 from graphcut.evaluation.validation.reruns import MethodCall, count_runs
-from graphcut.graph import Graph, adjacency
+from graphcut.evaluation.validation.variants import reweighted
+from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.labels.agreement import adjusted_rand
 from graphcut.labels.parts import UNLABELLED, Assignment
 from graphcut.methods.registry import CUTS, named_method
@@ -25,7 +26,6 @@ from graphcut.results.partition import Partition
 # among the lighter edges. So a test that fails is repeated without weights, and then with each
 # weight divided by the activities of its two ends.
 _WEIGHTINGS: dict[str, Callable[[CSR], CSR]] = {
-    "given": lambda csr: csr,
     "none": lambda csr: csr._replace(weights=np.sign(csr.weights), loops=np.sign(csr.loops)),
     "evened": evened,
 }
@@ -50,7 +50,8 @@ class NullModel(NamedTuple):
 
 def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     """The method of `result` on random graphs, and then Leiden under each other weighting."""
-    graph, labels, call = result.graph, result.labels.astype(np.uint32), MethodCall.of(result)
+    labels, call = result.labels.astype(np.uint32), MethodCall.of(result)
+    graph = call.graph_seen(result.graph)
     perturbations, first = Perturbations(graph), count_runs("samples", None, graph, 3, 20)
 
     def model(call: MethodCall, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
@@ -80,7 +81,7 @@ def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     leiden = _leiden()
     best = _score("modularity", graph, found := leiden.run(graph, seed))
     # Where one edge outweighs all others, any parts have about the best modularity, which is 0.
-    is_best = result.modularity >= _NEARLY_BEST * best > 0.01
+    is_best = _score("modularity", graph, labels) >= _NEARLY_BEST * best > 0.01
     is_best |= adjusted_rand(result.labels, found.astype(np.int64)) == 1
     for weights in others:
         weighted = _reweighted(graph, weights)
@@ -92,7 +93,10 @@ def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
 
 
 def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
-    """The same labels dealt out at random to the nodes that have one, under each weighting."""
+    """The same labels dealt out at random to the nodes that have one, under each weighting.
+
+    In a two-mode graph each label stays on its side.
+    """
     labelled = assignment.codes != UNLABELLED
     if not labelled.any():
         raise GraphcutError("no node has a label; use the graph's own node names, of the same type")
@@ -104,18 +108,19 @@ def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
         notes += (f"left out {counted(unknown_nodes, 'label')} of nodes that the graph lacks",)
     labels = assignment.codes[labelled].astype(np.uint32)
     first = 10 * count_runs("samples", None, graph, 5, 25)
+    sides = _sides(graph)
 
     def model(weights: str) -> NullModel:
         weighted = _reweighted(graph, weights)
-        sizes = np.abs(weighted.csr.weights)
-        sources = adjacency.edge_sources(graph.csr)
-        squares = adjacency.totals(sources, np.square(sizes / sizes.max(initial=0)), len(labels))
+        squares = reweighted(weighted, _squared).strengths()
         own_spread = _spread(labels, squares)
 
         def draw(rng: np.random.Generator) -> float:
             # A label that the hubs share scores more erratically than it does on average nodes,
             # so the statistic is studentised (Chung and Romano 2013).
-            shuffled = rng.permutation(labels)
+            shuffled = np.empty_like(labels)
+            for side in sides:
+                shuffled[side] = rng.permutation(labels[side])
             spread = _spread(shuffled, squares)
             widening = own_spread / spread if 0 < spread < own_spread else 1
             return widening * _score("modularity", weighted, shuffled)
@@ -124,6 +129,19 @@ def permutations(graph: Graph, assignment: Assignment) -> Iterator[NullModel]:
         return NullModel("modularity", weights, score, draw, first, first, notes)
 
     return map(model, _weightings(graph))
+
+
+def _sides(graph: Graph) -> list[Flags | slice]:
+    """The sets of labelled nodes within which labels are shuffled."""
+    if not graph.bipartite:
+        return [slice(None)]
+    is_second = graph.attributes[SIDE] == 1
+    if is_second.all() or not is_second.any():
+        raise GraphcutError(
+            "only one kind of node has labels, so no edge joins two that have; label the other "
+            "kind too, or test the labels on that kind's projection (graphcut.project)"
+        )
+    return [~is_second, is_second]
 
 
 def _leiden(k: int | None = None) -> MethodCall:
@@ -180,12 +198,19 @@ def _has_heavy_tail(result: Partition) -> bool:
 
 
 def _weightings(graph: Graph) -> list[str]:
-    sizes = np.abs(graph.csr.weights[: 1 if adjacency.is_unweighted(graph.csr) else None])
-    return list(_WEIGHTINGS) if len(sizes) and np.ptp(sizes) else ["given"]
+    edges = graph.arcs or graph.csr
+    sizes = np.abs(edges.weights[: 1 if adjacency.is_unweighted(edges) else None])
+    return ["given", *_WEIGHTINGS] if len(sizes) and np.ptp(sizes) else ["given"]
 
 
 def _reweighted(graph: Graph, weights: str) -> Graph:
-    return Graph(_WEIGHTINGS[weights](graph.csr), graph.names)
+    return graph if weights == "given" else reweighted(graph, _WEIGHTINGS[weights])
+
+
+def _squared(graph: CSR) -> CSR:
+    sizes = np.abs(graph.weights)
+    squares = np.square(sizes / sizes.max(initial=0))
+    return graph._replace(weights=squares, loops=np.zeros(graph.n_nodes))
 
 
 def _score(name: str, graph: Graph, labels: Indices) -> float:
@@ -194,8 +219,8 @@ def _score(name: str, graph: Graph, labels: Indices) -> float:
     return float(getattr(objectives.part_sums(graph, labels), name))
 
 
-def _spread(labels: Indices, squares: Floats) -> float:
-    """Modularity's standard deviation by chance, up to a factor, from each node's Σ weight²."""
-    shares = np.bincount(labels, squares) / (squares.sum() or 1)
-    second, third = (shares**2).sum(), (shares**3).sum()
-    return float(max(second + second**2 - 2 * third, 0) ** 0.5)
+def _spread(labels: Indices, squares: tuple[Floats, Floats]) -> float:
+    """Modularity's standard deviation by chance, up to a factor, from Σ weight² out and in."""
+    out, into = (np.bincount(labels, at) / (at.sum() or 1) for at in squares)
+    second, third = (out * into).sum(), (out * into * (out + into)).sum()
+    return float(max(second + second**2 - third, 0) ** 0.5)

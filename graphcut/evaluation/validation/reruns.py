@@ -8,7 +8,7 @@ import numpy as np
 from graphcut._kernels.csr import Indices
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import Graph
-from graphcut.methods.registry import Method, methods_for
+from graphcut.methods.registry import CUTS, Method, methods_for
 from graphcut.results.partition import Partition
 
 # The default number of runs visits about this many edges in all.
@@ -39,6 +39,10 @@ class MethodCall(NamedTuple):
     @property
     def notes(self) -> tuple[str, ...]:
         return ("Leiden stood in for the method of these parts",) * self.is_substitute
+
+    def graph_seen(self, graph: Graph) -> Graph:
+        """The graph that its objective is about: for a cut, the folded one."""
+        return graph.folded() if self.objective in CUTS else graph
 
     def run(self, graph: Graph, seed: int) -> Indices:
         return self.method.run(graph, self.k, self.objective, seed, None, self.controls).labels

@@ -153,6 +153,8 @@ def significance(
     *,
     null: str | None = None,
     samples: int | None = None,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
     **options: Any,
@@ -163,7 +165,8 @@ def significance(
 
     - "rewire" is for parts that a method found. A sparse random graph has a modularity near 0.5
       too, so the method runs again on random graphs in which each node keeps its number of edges
-      and how heavy they tend to be.
+      and how heavy they tend to be. Arcs keep their direction, mutual pairs stay mutual, and the
+      edges of a two-mode graph stay between its modes.
     - "permute" is for labels that owe nothing to the edges. It shuffles the labels among the nodes
       that have one.
 
@@ -174,6 +177,8 @@ def significance(
         null: The null model. The default is "permute" where `parts` names a node attribute other
             than `part`, and else "rewire".
         samples: How many random graphs or shuffles. By default more are drawn while in doubt.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
         seed: The seed of all random choices. `None` draws a fresh one.
         threads: A cap on the threads, which never changes the result.
         **options: Keywords of `communities` or `partition`, for finding the parts.
@@ -202,6 +207,7 @@ def significance(
         samples = require_integer("samples", samples, 3)
     if "truth" in options:
         raise GraphcutError("truth has no bearing on significance; to test it, pass it as parts")
+    options |= {"directed": directed, "bipartite": bipartite}
     with limit_threads(threads):
         chosen, models, is_given = _null_models(graph, parts, null, seed, options)
         rng = np.random.default_rng(seed)
@@ -219,14 +225,14 @@ def _null_models(
 ) -> tuple[str, Iterator[NullModel], bool]:
     """Their kind, the models, and whether the parts came without a method."""
     if isinstance(parts, str):  # only the graph knows whether that is an attribute or a file
-        source = graph_of(source, options.pop("weight", "weight"))
+        source = graph_of(source, options)
         is_ours = parts == "part"  # the attribute under which we write what a method found
         null = null or ("permute" if parts in source.attributes and not is_ours else None)
     if null != "permute":
         result = partition_of(source, parts, seed=seed, **options)
         return "rewire", rewirings(result, seed), result.method == "given"
     labels = source if parts is None and isinstance(source, Partition) else parts
-    graph = graph_of(source, options.pop("weight", "weight"))
+    graph = graph_of(source, options)
     is_found = isinstance(labels, Partition) and labels.objective and labels.graph is graph
     if labels is None or isinstance(labels, int | np.integer) or is_found:
         raise GraphcutError(

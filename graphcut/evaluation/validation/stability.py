@@ -104,6 +104,8 @@ def stability(
     *,
     runs: int | None = None,
     share: float = 0.05,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
     **options: Any,
@@ -119,6 +121,8 @@ def stability(
             default they are its communities.
         runs: How many runs of each kind. The default is 2 to 10, by the graph's size.
         share: The share of the edges to remove.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
         seed: The seed of all random choices. `None` draws a fresh one.
         threads: A cap on the threads, which never changes the result.
         **options: Keywords of `communities` or `partition`, for finding the parts.
@@ -138,9 +142,11 @@ def stability(
     seed = resolve_seed(seed)
     if require_number("share", share, 0) >= 1:
         raise GraphcutError(f"share must be below 1, such as 0.05 for 5% of the edges, not {share}")
+    options |= {"directed": directed, "bipartite": bipartite}
     result = partition_of(graph, parts, seed=seed, threads=threads, **options)
     runs = count_runs("runs", runs, result.graph, 2, 10)
-    call, perturbations = MethodCall.of(result), Perturbations(result.graph)
+    call = MethodCall.of(result)
+    perturbations = Perturbations(call.graph_seen(result.graph))
     # A node without neighbours is as well off in any part, so where it lands says nothing.
     linked = result.graph.row_lengths > 0
     linked |= not linked.any()
@@ -174,6 +180,8 @@ def consensus(
     partitions: Iterable[PartsLike] | None = None,
     *,
     runs: int | None = None,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
     seed: Seed = DEFAULT_SEED,
     threads: int | None = None,
     **options: Any,
@@ -188,6 +196,8 @@ def consensus(
         partitions: The graph's partitions, each in any form that `score` takes. By default a method
             finds them.
         runs: How often that method runs. The default is 10.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
         seed: The seed of all random choices. `None` draws a fresh one.
         threads: A cap on the threads, which never changes the result.
         **options: Keywords of `communities` or `partition`, for those runs.
@@ -210,7 +220,8 @@ def consensus(
         if partitions is not None:
             raise GraphcutError("partitions are given twice; pass them in one list")
         graph, partitions = graph[0].graph, graph
-    graph, seed = as_graph(graph, weight=options.pop("weight", "weight")), resolve_seed(seed)
+    weight, seed = options.pop("weight", "weight"), resolve_seed(seed)
+    graph = as_graph(graph, weight=weight, directed=directed, bipartite=bipartite)
     truth = options.pop("truth", None)
     if partitions is None:
         seeds = range(seed, seed + (10 if runs is None else require_integer("runs", runs, 1)))

@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from graphcut._runtime.parallel import limit_threads
 from graphcut.api.community import communities
 from graphcut.api.partitioning import partition
 from graphcut.api.scores import score
 from graphcut.errors import GraphcutError
-from graphcut.graph import Graph
+from graphcut.graph import SIDE, Graph
 from graphcut.io.read import GraphLike, as_graph
 from graphcut.labels.parts import PartsLike
 from graphcut.methods.registry import CUTS, methods_for
@@ -20,11 +21,15 @@ from graphcut.results.partition import Partition
 Source: TypeAlias = "GraphLike | Partition"
 Parts = PartsLike | int | None
 
+_READING = "weight", "directed", "bipartite"
+
 
 def partition_of(source: Source, parts: Parts = None, **options: Any) -> Partition:
     """A `Partition` as it is, a graph with its `parts`, or what the `options` find in a graph."""
-    if isinstance(source, Partition):
-        return partition_of(source.graph, source if parts is None else parts, **options)
+    if isinstance(source, Partition) and parts is None:
+        parts = source
+    with limit_threads(options.get("threads")):
+        graph = graph_of(source, options)
     if isinstance(parts, Integral):
         if options.get("k") is not None:
             raise GraphcutError(f"k is given twice, as {parts} and {options['k']}; leave one out")
@@ -32,9 +37,9 @@ def partition_of(source: Source, parts: Parts = None, **options: Any) -> Partiti
     if parts is None:
         method = options.get("method", "leiden")
         cuts = options.get("objective") in CUTS or method not in methods_for("communities")
-        return (partition if cuts else communities)(source, **options)
+        return (partition if cuts else communities)(graph, **options)
     refuse_method_options(options)
-    given = score(source, parts, weight=options.get("weight", "weight"))  # type: ignore[arg-type]
+    given = score(graph, parts)  # type: ignore[arg-type]
     if not isinstance(parts, Partition) or parts.nodes != given.nodes:
         return given
     if _same_edges(parts.graph, given.graph):
@@ -46,15 +51,22 @@ def partition_of(source: Source, parts: Parts = None, **options: Any) -> Partiti
 def _same_edges(first: Graph, second: Graph) -> bool:
     if first is second or first.on_dask or second.on_dask:
         return first is second
-    arrays: zip[tuple[Any, Any]] = zip(first.csr, second.csr, strict=True)
-    return all(np.array_equal(*pair) for pair in arrays)
+    ours, theirs = _edge_data(first), _edge_data(second)
+    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
+
+
+def _edge_data(graph: Graph) -> list[Any]:
+    sides = [graph.attributes[SIDE]] if graph.bipartite else []
+    return [*graph.csr, *(graph.arcs or ()), *sides]
 
 
 def refuse_method_options(options: Mapping[str, Any]) -> None:
     """For parts that are given."""
-    for name in options.keys() - {"weight", "seed", "threads"}:
+    for name in options.keys() - {"seed", "threads"}:
         raise GraphcutError(f"{name} cannot change parts that are given; leave out one of the two")
 
 
-def graph_of(source: Source, weight: str | None) -> Graph:
-    return as_graph(source.graph if isinstance(source, Partition) else source, weight=weight)
+def graph_of(source: Source, options: dict[str, Any]) -> Graph:
+    """The graph, as the reading keywords among the `options` have it. It takes those out."""
+    reading = {name: options.pop(name) for name in _READING if name in options}
+    return as_graph(source.graph if isinstance(source, Partition) else source, **reading)
