@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphcut._kernels.assembly import pair_ends
 from graphcut._kernels.csr import CSR, Floats, Indices
@@ -18,11 +19,11 @@ from graphcut._runtime.progress import announce
 from graphcut._text.summary import counted
 from graphcut.distributed.arcs import Arcs, sorted_block
 from graphcut.distributed.blocks import Blocks, block_count, row_bounds
-from graphcut.distributed.graph import ShardedGraph
+from graphcut.distributed.graph import Direction, ShardedGraph
 from graphcut.distributed.numbering import Numbering, number_shards
-from graphcut.distributed.rows import NO_WEIGHTS, compact
+from graphcut.distributed.rows import NO_WEIGHTS, Block, compact
 from graphcut.distributed.shards import Columns, Shard, agree_on_columns, find_shards
-from graphcut.distributed.tasks import Call, fetch, fold, keep, shared, shuffle, task
+from graphcut.distributed.tasks import Call, Remote, fetch, fold, keep, shared, shuffle, task
 from graphcut.graph import adjacency
 from graphcut.io.read.building import shared_fields, with_nodes
 from graphcut.io.read.edge_tables.frames import column_notes, column_weights, node_column
@@ -38,6 +39,9 @@ from graphcut.io.read.repeats import (
 )
 
 _SCRAMBLER = np.uint32(2654435761)
+
+# From the sums of the rows of a number of pairs to their weights in the undirected graph.
+_Folding = Callable[[NDArray[Any], int], NDArray[Any]]
 
 
 class _Bucket(NamedTuple):
@@ -81,19 +85,25 @@ def _graph(
     readers = [(_by_pair, shard, *terms, count) for shard in shards]
     form = replace(listing, names=np.empty(0), attributes={}, notes=[])  # light enough to travel
     form.directed |= directed
-    buckets = keep(shuffle(readers, [(_merged, form, n, repeats, directed)] * count))
+    keeps_loops = options.loops != "drop"
+    buckets = keep(shuffle(readers, [(_merged, form, n, repeats, directed, keeps_loops)] * count))
     bounds = row_bounds(fold(sum, [task(_row_lengths, bucket, n) for bucket in buckets]))
     looped, tallies, ranges = zip(*fetch([task(_summary, b) for b in buckets]), strict=True)
     counts = Counts(*map(sum, zip(*tallies, strict=True)))
-    keeps_loops = options.loops != "drop"
-    flows = fold(sum, [task(_flows, b, keeps_loops) for b in buckets]) if directed else None
+    arc_totals = _arc_totals(buckets) if directed else None
 
     announce("building the blocks")
     loops, (nodes, _, loop_weights) = np.zeros(n), Arcs.joined(list(looped))
     once = partial(listed_once, form, repeats, counts)
     extremes, loop_weights = once(np.concatenate(ranges), loop_weights)
     loops[nodes] = loop_weights * keeps_loops
-    senders: list[Call] = [(_both_ways, b, once, len(extremes) > 0, bounds) for b in buckets]
+    folding = partial(_folded_weights, once if len(extremes) else None)
+    # Folding may merge or halve two opposite arcs, which modularity adds up. Then the blocks are
+    # built from those sums, and the folded ones share their rows.
+    has_own_ties = directed and counts.mutual > 0
+    senders: list[Call] = [
+        (_both_ways, b, None if has_own_ties else folding, bounds) for b in buckets
+    ]
     del buckets
     notes = notes + column_notes(columns.reading) + listing.notes
     notes += merging_notes(listing, repeats, counts, arcs_kept=directed)
@@ -101,8 +111,10 @@ def _graph(
     extremes = np.append(extremes, loops[loops != 0])
     fields = shared_fields(replace(listing, weight_name=columns.reading.weight))
     fields |= {"notes": tuple(notes), "path": path, "repeats": repeats}
-    blocks = Blocks.receive(sorted_block, senders, bounds)
-    return ShardedGraph(blocks, loops, extremes, flows, **fields)
+    ties = Blocks.receive(sorted_block, senders, bounds)
+    blocks = replace(ties, handles=keep(ties.map(_folded, folding))) if has_own_ties else ties
+    direction = arc_totals and Direction(ties, *arc_totals)
+    return ShardedGraph(blocks, loops, extremes, direction, **fields)
 
 
 def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count: int) -> list[Arcs]:
@@ -119,24 +131,38 @@ def _by_pair(shard: Shard, columns: Columns, numberings: list[Numbering], count:
 
 
 def _merged(
-    parcels: list[Arcs], form: Edges, n_nodes: int, repeats: str, directed: bool
+    parcels: list[Arcs], form: Edges, n_nodes: int, repeats: str, directed: bool, keeps_loops: bool
 ) -> _Bucket:
     sources, targets, weights = Arcs.joined(parcels)
     given = None if form.weights is None else weights.astype(float)
     listed = replace(form, sources=sources, targets=targets, weights=given)
     rows = sorted_rows(listed, n_nodes, repeats)
     arcs = arcs_of(rows, n_nodes) if directed else None
+    arcs = arcs and arcs._replace(loops=arcs.loops * keeps_loops)
     pairs, weights, _, loops, counts = merge_pairs(listed, rows, n_nodes, repeats)
     looped = np.flatnonzero(loops).astype(np.uint32)
     edges = Arcs(*pair_ends(pairs), compact(weights.copy()))
     return _Bucket(edges, Arcs(looped, looped, loops[looped]), counts, arcs)
 
 
-def _flows(bucket: _Bucket, keeps_loops: bool) -> Floats:
-    """Rows of each node's out-degree, in-degree and number of leaving arcs."""
+def _arc_totals(buckets: list[Remote]) -> tuple[dict[int, Floats], int, bool]:
+    """The fields of a `Direction` after its ties."""
+    counts, weighted, signed = zip(*fetch([task(_arc_summary, b) for b in buckets]), strict=True)
+    signs = (0, 1, -1) if any(signed) else (0,)
+    degrees = {sign: fold(sum, [task(_arc_degrees, b, sign) for b in buckets]) for sign in signs}
+    return degrees, sum(counts), any(weighted)
+
+
+def _arc_summary(bucket: _Bucket) -> tuple[int, bool, bool]:
+    arcs = bucket.arcs
+    assert arcs is not None
+    count = len(arcs.indices) + int(np.count_nonzero(arcs.loops))
+    return count, adjacency.has_weights(arcs), adjacency.is_signed(arcs)
+
+
+def _arc_degrees(bucket: _Bucket, sign: int) -> Floats:
     assert bucket.arcs is not None
-    arcs = bucket.arcs._replace(loops=bucket.arcs.loops * keeps_loops)
-    return np.array([*adjacency.directed_degrees(arcs), np.diff(arcs.indptr) + (arcs.loops != 0)])
+    return np.array(adjacency.directed_degrees(bucket.arcs, sign))
 
 
 def _row_lengths(bucket: _Bucket, n_nodes: int) -> Indices:
@@ -150,11 +176,26 @@ def _summary(bucket: _Bucket) -> tuple[Arcs, Counts, list[float]]:
     return bucket.loops, bucket.counts, extremes
 
 
-def _both_ways(
-    bucket: _Bucket, once: Callable[..., tuple[Floats, Floats]], weighted: bool, bounds: list[int]
-) -> list[Arcs]:
+def _both_ways(bucket: _Bucket, folding: _Folding | None, bounds: list[int]) -> list[Arcs]:
+    """Each pair from both its ends. Without `folding`, it weighs as much as its two arcs."""
     low, high, weights = bucket.pairs
-    if weighted and not len(weights):  # only other buckets had repeats to count
-        weights = np.ones(len(low))
-    weights = compact(once(weights.astype(float), np.empty(0))[0])
+    if folding is not None:
+        weights = folding(weights, len(low))
+    elif len(weights) < len(low):  # repeats were merged, so nothing has counted the arcs
+        assert bucket.arcs is not None
+        weights = compact(adjacency.to_scipy(adjacency.symmetrised(bucket.arcs))[low, high])
     return Arcs.joined([Arcs(low, high, weights), Arcs(high, low, weights)]).by_row(bounds)
+
+
+def _folded_weights(
+    once: Callable[..., tuple[Floats, Floats]] | None, sums: NDArray[Any], count: int
+) -> NDArray[Any]:
+    """A `_Folding`, given `listed_once`, or `None` if no pair has a weight."""
+    if once is None:
+        return NO_WEIGHTS
+    sums = sums.astype(float) if len(sums) else np.ones(count)  # only others had repeats to count
+    return compact(once(sums, np.empty(0))[0])
+
+
+def _folded(block: Block, folding: _Folding) -> Block:
+    return Block.of(*block[:3], folding(block.weights, len(block.indices)))

@@ -30,8 +30,8 @@ def leiden(
     preset = LEIDEN[require_choice("effort", effort, LEIDEN)]
     resolution = require_number("resolution", resolution, 0)
     modularity = null_model(graph)
-    level = Level(graph.blocks.where_it_fits(), modularity.scaled(resolution), modularity.mass)
-    level.is_signed = graph.is_signed
+    level = Level(graph.ties.where_it_fits(), modularity.scaled(resolution), modularity.mass)
+    level.is_signed = -1 in graph.signs
     return Solution(presets.find_communities(level, preset, rng).labels)
 
 

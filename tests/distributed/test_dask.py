@@ -94,6 +94,12 @@ def assert_same_graph(sharded, whole):
         sharded.blocks.gather()._replace(loops=sharded.loops), whole.csr, strict=True
     ):
         np.testing.assert_array_equal(ours, theirs)
+    for name in "directed", "kinds", "signs", "n_directed_edges":
+        assert getattr(sharded, name) == getattr(whole, name)
+    for ours, theirs in zip(sharded.ties.gather()[:3], whole.ties.gather(), strict=False):
+        np.testing.assert_allclose(ours, theirs)
+    for sign in whole.signs:
+        np.testing.assert_allclose(sharded.strengths(sign), whole.strengths(sign))
 
 
 def test_a_local_cluster_listens_on_the_loopback_interface_only(cluster):
@@ -131,6 +137,38 @@ LISTINGS = {
 def test_shards_read_as_they_do_in_memory(cluster, tmp_path, contents):
     folder = folder_of(tmp_path, *contents)
     assert_same_graph(read_shards(folder), graphcut.read_graph(folder))
+
+
+ARCS = {
+    "some mutual": (["1 2\n2 3\n3 3\n", "2 1\n4 1\n"], {}),
+    "all mutual": (["1 2 3\n2 3 5\n", "2 1 3\n3 2 5\n"], {}),
+    "merged repeats": (["1 2\n2 3\n3 3\n", "2 1\n2 3\n"], {"repeats": "merge", "loops": "drop"}),
+    "signs that cancel": (["1 2 1\n2 3 1\n", "2 1 -1\n3 4 1\n"], {}),
+    "two modes": (["1 2 1\n2 1 -2\n", "2 2 4\n"], {"bipartite": True}),
+}
+
+
+@pytest.mark.parametrize(("contents", "options"), ARCS.values(), ids=ARCS)
+def test_arcs_read_and_score_as_they_do_in_memory(cluster, tmp_path, contents, options):
+    folder = folder_of(tmp_path, *contents)
+    ours, theirs = (
+        read(folder, directed=True, **options) for read in (read_shards, graphcut.read_graph)
+    )
+    assert_same_graph(ours, theirs)
+    labels = np.arange(theirs.n_nodes) // 2
+    for how in {}, {"directed": False}:
+        expected = graphcut.modularity(theirs, labels, **how)
+        assert graphcut.modularity(ours, labels, **how) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("kind", "weights"), [("directed", [1]), ("bipartite", [-1, 1, 2, 2])])
+def test_oriented_communities_match_those_in_memory(cluster, planted, kind, weights):
+    edges = planted.assign(weight=np.random.default_rng(1).choice(weights, len(planted)))
+    with dask.config.set({"graphcut.edge-budget": 12_000}):
+        result = graphcut.communities(dd.from_pandas(edges, npartitions=2), **{kind: True})
+    whole = graphcut.as_graph(edges, **{kind: True})
+    assert result.modularity == pytest.approx(graphcut.modularity(whole, result.to_dict()))
+    assert result.modularity > 0.97 * graphcut.communities(whole).modularity
 
 
 def test_a_node_table_is_joined_as_in_memory(cluster, tmp_path):
@@ -249,6 +287,18 @@ def test_what_does_not_work_on_dask_says_so(sharded, call, cause):
 def test_options_are_refused_before_a_cluster_starts(arguments, cause):
     result = run(*arguments, "edges", "--dask", "local")
     assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flag", ["--directed", "--bipartite"])
+def test_the_commands_keep_direction_and_two_modes(cluster, tmp_path, flag):
+    folder = folder_of(tmp_path, "a b\nb a\nc a\nc b\nc d\n", "d e\ne f\nf d\nf e\n")
+    labels, on_dask = tmp_path / "labels.csv", ("--dask", cluster.scheduler_address)
+    assert run("communities", folder, flag, "-o", labels, *on_dask).exit_code == 0
+    for command in (["info", folder], ["score", folder, labels]):
+        ours, theirs = (
+            json.loads(run(*command, flag, "--json", *at).stdout) for at in (on_dask, ())
+        )
+        assert ours == theirs
 
 
 def test_the_commands_agree_with_those_in_memory(cluster, tmp_path):
