@@ -10,6 +10,7 @@ from graphcut._kernels.jit import kernel
 @kernel
 def vote(
     graph: CSR,
+    listeners: CSR,
     order: Indices,
     labels: Indices,
     active: Flags,
@@ -20,7 +21,8 @@ def vote(
 ) -> None:
     """Let each active node take a label that weighs most among its neighbours and its loop.
 
-    Unless a node `keeps_ties`, they go by lot, or at seed 0 to the highest label.
+    Unless a node `keeps_ties`, they go by lot, or at seed 0 to the highest label. Its row in
+    `listeners` has the nodes whose neighbour it is.
     """
     state = np.uint64(seed)
     for node in order:
@@ -40,8 +42,8 @@ def vote(
             link[label] = 0
         if best != own and not (keeps_ties and stay == most):
             labels[node] = best
-            for edge in range(graph.indptr[node], graph.indptr[node + 1]):
-                neighbour = graph.indices[edge]
+            for edge in range(listeners.indptr[node], listeners.indptr[node + 1]):
+                neighbour = listeners.indices[edge]
                 active[neighbour] |= labels[neighbour] != best
 
 

@@ -43,15 +43,13 @@ def get_info() -> dict[str, Any]:
         "backend_name": "graphcut",
         "project": "graphcut",
         "package": "graphcut",
-        "short_summary": "Compiled communities, cuts and spectra of undirected graphs.",
+        "short_summary": "Compiled communities, cuts and spectra.",
         "functions": {name: {} for name in SERVED},
     }
 
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
     """`True`, or the reason why the call is left to NetworkX."""
-    if _graph(args, kwargs).is_directed():
-        return "graphcut's definitions are for undirected graphs"
     # Views such as `G.nodes()` are callable too, so a positional argument must be named first.
     if any(map(callable, args[1:])):
         kwargs = dict(zip(signature(_original(name)).parameters, args, strict=False)) | kwargs

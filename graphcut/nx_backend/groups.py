@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 
 import graphcut
+from graphcut._kernels.csr import CSR
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.graph import Graph
 from graphcut.multilevel.community import majority
@@ -78,13 +79,20 @@ def asyn_lpa_communities(G: nx.Graph, weight: Weight, seed: Random) -> Iterator[
     graph = _electorate(G, weight)
     if weight is None:  # parallel edges then count once
         graph = graph.without_weights()
-    return _propagate(graph, seed, keeps_ties=True)
+    # In a directed graph a node hears only its successors.
+    return _propagate(
+        graph, graph.arcs or graph.csr, seed, keeps_ties=True, directed=graph.directed
+    )
 
 
 def fast_label_propagation_communities(
     G: nx.Graph, *, weight: Weight, seed: Random
 ) -> Iterator[set[Hashable]]:
-    return _propagate(_electorate(G, weight), seed, keeps_ties=False)
+    graph = _electorate(G, weight)
+    votes = graph.ties.gather()
+    if graph.arcs is not None:  # a node hears along its arcs both ways, and so its loop twice
+        votes = votes._replace(loops=2 * graph.arcs.loops)
+    return _propagate(graph, votes, seed, keeps_ties=False)
 
 
 def label_propagation_communities(G: nx.Graph) -> ValuesView[set[Hashable]]:
@@ -125,17 +133,16 @@ def _electorate(G: nx.Graph, weight: Weight) -> Graph:
     return merged(edges, weights)
 
 
-def _propagate(graph: Graph, seed: Random, *, keeps_ties: bool) -> Iterator[set[Hashable]]:
-    labels = majority.asynchronous(
-        graph.csr, np.random.default_rng(_draw(seed)), keeps_ties=keeps_ties
-    )
+def _propagate(graph: Graph, votes: CSR, seed: Random, **rules: bool) -> Iterator[set[Hashable]]:
+    labels = majority.asynchronous(votes, np.random.default_rng(_draw(seed)), **rules)
     yield from to_communities(graph, labels)
 
 
 def _aim(graph: Graph, metric: str, resolution: float) -> dict[str, Any]:
     """NetworkX's resolution for CPM is absolute, and ours is relative to the weight per pair."""
     if require_choice("metric", metric, ("modularity", "cpm")) == "cpm":
-        resolution *= graph.n_nodes * (graph.n_nodes - 1) / (float(graph.csr.weights.sum()) or 1)
+        pairs = graph.n_nodes * (graph.n_nodes - 1) / (1 if graph.directed else 2)
+        resolution *= pairs / (float(graph.ties.node_cut.sum()) / 2 or 1)
     return {"method": "leiden", "objective": metric, "resolution": resolution}
 
 

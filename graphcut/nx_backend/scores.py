@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from graphcut.errors import GraphcutError
 from graphcut.io.read.edges import Edges
 from graphcut.nx_backend.conversion import Weight, read_edges, read_graph, to_labels
-from graphcut.objectives import part_sums
+from graphcut.objectives.modularity import modularity as modularity_of
 
 Nodes = Iterable[Hashable]
 
@@ -27,7 +27,7 @@ def modularity(
     communities = list(communities)
     if not nx.community.is_partition(G, communities):
         raise NotAPartition(G, communities)
-    return part_sums(graph.csr, to_labels(graph, communities)).modularity(resolution)
+    return modularity_of(graph, to_labels(graph, communities), resolution)
 
 
 def volume(G: nx.Graph, S: Nodes, weight: Weight) -> float:
@@ -37,6 +37,8 @@ def volume(G: nx.Graph, S: Nodes, weight: Weight) -> float:
 
 
 def cut_size(G: nx.Graph, S: Nodes, T: Nodes | None, weight: Weight) -> float:
+    if T is None and G.is_directed():
+        raise GraphcutError("NetworkX's cut of a directed graph needs both sets")
     return _sums(G, S, T, weight)[0]
 
 
@@ -57,7 +59,10 @@ def _sums(G: nx.Graph, S: Nodes, T: Nodes | None, weight: Weight) -> tuple[float
     first = _mentions(edges, S)
     second = np.where(first, 0, 1) if T is None else _mentions(edges, T)
     u, v = edges.sources, edges.targets
-    cut = weights[first[u] * second[v] + first[v] * second[u] > 0].sum().item()
+    counts = (first[u] * second[v] + first[v] * second[u] > 0).astype(np.int64)
+    if edges.directed:  # an arc counts once for each of the sets that its tail is in
+        counts *= np.sign(first[u]) + np.sign(second[u])
+    cut = _total(weights, counts)
     return cut, _volume(edges, weights, first), _volume(edges, weights, second)
 
 
@@ -73,5 +78,10 @@ def _mentions(edges: Edges, nodes: Nodes) -> NDArray[np.int64]:
 
 
 def _volume(edges: Edges, weights: NDArray[Any], mentions: NDArray[Any]) -> float:
-    ends = mentions[edges.sources] + mentions[edges.targets]
-    return (weights * ends)[ends > 0].sum().item()  # type: ignore[no-any-return]
+    """The sum of the degrees, or in a directed graph of the out-degrees."""
+    heads = 0 if edges.directed else mentions[edges.targets]
+    return _total(weights, mentions[edges.sources] + heads)
+
+
+def _total(weights: NDArray[Any], counts: NDArray[Any]) -> float:
+    return (weights[counts > 0] * counts[counts > 0]).sum().item()  # type: ignore[no-any-return]

@@ -58,6 +58,7 @@ def _laplacian(
     G: nx.Graph, nodelist: Sequence[Hashable] | None, weight: Weight, kind: str
 ) -> tuple[csr_array, np.dtype[Any]]:
     """The matrix, and the type of the weights. For NetworkX a loop counts once in a degree."""
+    _require_undirected(G)
     edges, weights = read_edges(G, weight)
     graph = merged(edges, weights)
     graph.require_unsigned("our Laplacian")
@@ -76,11 +77,17 @@ def _laplacian(
 
 def _if_connected(G: nx.Graph, weight: Weight) -> Graph | None:
     """The graph without its loops and the signs of its weights, as NetworkX takes it here."""
+    _require_undirected(G)
     if len(G) < 3:
         raise GraphcutError("NetworkX has its own answers for two nodes or fewer")
     edges, weights = read_edges(G, weight)
     graph = merged(edges, np.where(edges.sources == edges.targets, 0, np.abs(weights)))
     return graph if traversal.components(graph.csr)[1] == 1 else None
+
+
+def _require_undirected(G: nx.Graph) -> None:
+    if G.is_directed():
+        raise GraphcutError("NetworkX's Laplacian keeps the arcs' direction, and ours does not")
 
 
 def _fiedler_pair(

@@ -8,6 +8,7 @@ from collections import Counter
 from fractions import Fraction
 from importlib.util import find_spec
 from inspect import isgenerator
+from random import Random
 
 import networkx as nx
 import numpy as np
@@ -32,8 +33,8 @@ WEIGHTS = st.sampled_from(["weight", None, "absent"])
 
 @st.composite
 def graphs(draw, weights=(1, 2, 7, 0.5, 0, -1, None)):
-    """Small graphs and multigraphs with loops, isolated nodes and missing weights."""
-    graph = draw(st.sampled_from([nx.Graph, nx.MultiGraph]))()
+    """Small graphs of all four classes, with loops, isolated nodes and missing weights."""
+    graph = draw(st.sampled_from([nx.Graph, nx.MultiGraph, nx.DiGraph, nx.MultiDiGraph]))()
     graph.add_nodes_from(draw(st.lists(NAMES, max_size=3)))
     allowed = st.sampled_from(weights[: draw(st.integers(1, len(weights)))])
     for u, v, weight in draw(st.lists(st.tuples(NAMES, NAMES, allowed), max_size=25)):
@@ -134,13 +135,16 @@ def test_each_node_ends_with_a_commonest_label(graph, seed):
             votes = Counter()
             for _, neighbour, weight in graph.edges(node, data="weight", default=1):
                 votes[label[neighbour]] += weight
+            if graph.is_directed() and function is community.fast_label_propagation_communities:
+                for neighbour, _, weight in graph.in_edges(node, data="weight", default=1):
+                    votes[label[neighbour]] += weight
             assert votes[label[node]] == max(votes.values(), default=0)
 
 
 @given(graphs(weights=(1, 2, 0.5, 0, None)), st.sets(NAMES), st.integers(0, 3))
 def test_kernighan_lin_keeps_the_sizes_and_never_worsens(graph, some, max_iter):
     start = some & set(graph), set(graph) - some
-    if all(start):
+    if all(start) and not graph.is_directed():
         found = community.kernighan_lin_bisection(graph, start, max_iter, backend="graphcut")
         theirs = community.kernighan_lin_bisection(graph, start, max_iter)
         assert type(found) is tuple and community.is_partition(graph, found)
@@ -165,6 +169,32 @@ def test_louvain_is_no_worse_than_networkx_s_and_heeds_the_threshold():
     assert community.modularity(graph, ours) > 0.99 * community.modularity(graph, theirs)
     early = community.louvain_communities(graph, threshold=0.9, seed=0, backend="graphcut")
     assert early == next(community.louvain_partitions(graph, seed=0, backend="graphcut")) != ours
+
+
+@pytest.mark.parametrize("kind", [nx.DiGraph, nx.MultiDiGraph])
+def test_louvain_follows_the_arcs(kind):
+    graph = (
+        nx.scale_free_graph(300, seed=0) if kind is nx.MultiDiGraph else nx.gn_graph(300, seed=0)
+    )
+    ours = community.louvain_communities(graph, seed=0, backend="graphcut")
+    theirs = community.louvain_communities(graph, seed=0)
+    assert community.modularity(graph, ours) > 0.995 * community.modularity(graph, theirs)
+
+
+def test_labels_do_not_chase_round_a_directed_cycle_for_ever():
+    cycle = nx.cycle_graph(12, nx.DiGraph)
+    for seed in range(20):
+        assert list(community.asyn_lpa_communities(cycle, seed=seed, backend="graphcut")) == [
+            {*cycle}
+        ]
+
+
+@pytest.mark.parametrize(("resolution", "count"), [(0.9, 1), (1.1, 5)])
+def test_cpm_counts_a_directed_graph_s_pairs_both_ways(resolution, count):
+    """It is called directly, since NetworkX has no `metric` before 3.7."""
+    aim = {"resolution": resolution, "max_level": None, "seed": Random(0), "metric": "cpm"}
+    for kind in nx.Graph, nx.DiGraph:
+        assert len(nx_backend.leiden_communities(nx.complete_graph(5, kind), None, **aim)) == count
 
 
 @pytest.mark.parametrize("weight", [Fraction(1, 3), -2, 10**30, "2"])
@@ -194,14 +224,14 @@ def test_priority_takes_only_the_calls_that_gain(monkeypatch):
     large = nx.grid_2d_graph(30, 30)
     with nx.config(backend_priority=["graphcut"]):
         community.louvain_communities(nx.karate_club_graph())
-        community.louvain_communities(nx.gn_graph(400, seed=0))
         nx.volume(large, [(0, 0)])
         nx.laplacian_matrix(large, [(0, 0), (0, 1)])
         graphcut.communities(large, method="networkx-label-propagation")
         graphcut.partition(large, 2, method="networkx-kernighan-lin")
         assert not served
         community.louvain_communities(G=large)
-        assert served == ["louvain_communities"]
+        community.louvain_communities(nx.gn_graph(400, seed=0))
+        assert served == ["louvain_communities"] * 2
 
 
 def test_importing_networkx_loads_nothing_heavy():
@@ -210,7 +240,7 @@ def test_importing_networkx_loads_nothing_heavy():
 
 
 def test_networkx_s_own_tests_pass(tmp_path):
-    """Declined calls, such as those on directed graphs, fall back to NetworkX."""
+    """Calls that the backend does not serve fall back to NetworkX."""
     names = "louvain", "leiden", "label_propagation", "kernighan_lin", "bipartitions", "quality"
     modules = [f"networkx.algorithms.community.tests.test_{name}" for name in names]
     modules += [

@@ -8,15 +8,21 @@ import numpy as np
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.voting import colour_greedily, vote
 from graphcut._runtime.randomness import draw_seed
+from graphcut.graph import adjacency
 
 
-def asynchronous(graph: CSR, rng: np.random.Generator, *, keeps_ties: bool) -> Indices:
+def asynchronous(
+    graph: CSR, rng: np.random.Generator, *, keeps_ties: bool, directed: bool = False
+) -> Indices:
     """Nodes vote in random order, and draw lots in a tie.
 
     With `keeps_ties` a label that is among the best stays (Raghavan, Albert and Kumara 2007).
-    Otherwise nodes draw again whenever a neighbour changes (Traag and Šubelj 2023).
+    Otherwise nodes draw again whenever a neighbour changes (Traag and Šubelj 2023). In a `directed`
+    graph, a node's neighbours are its successors.
     """
-    return _propagate(graph, rng.permutation(graph.n_nodes).astype(np.uint32), keeps_ties, rng)
+    order = rng.permutation(graph.n_nodes).astype(np.uint32)
+    listeners = adjacency.reversed_arcs(graph) if directed else graph
+    return _propagate(graph, listeners, order, keeps_ties, rng)
 
 
 def semi_synchronous(graph: CSR, degrees: Floats) -> Indices:
@@ -24,16 +30,20 @@ def semi_synchronous(graph: CSR, degrees: Floats) -> Indices:
     colours = np.zeros(graph.n_nodes, np.uint32)
     order = np.argsort(-degrees, kind="stable").astype(np.uint32)
     colour_greedily(graph, order, colours, np.zeros(graph.n_nodes + 1, np.uint32))
-    return _propagate(graph, colours.argsort(kind="stable").astype(np.uint32), True, None)
+    return _propagate(graph, graph, colours.argsort(kind="stable").astype(np.uint32), True, None)
 
 
 def _propagate(
-    graph: CSR, order: Indices, keeps_ties: bool, rng: np.random.Generator | None
+    graph: CSR, listeners: CSR, order: Indices, keeps_ties: bool, rng: np.random.Generator | None
 ) -> Indices:
     n = graph.n_nodes
     labels, active = np.arange(n, dtype=np.uint32), np.ones(n, np.bool_)
     link, linked = np.zeros(n), np.empty(n + 1, np.uint32)
     while active.any():
         seed = 1 + draw_seed(rng) if rng else 0
-        vote(graph, order, labels, active, link, linked, keeps_ties, seed)
+        vote(graph, listeners, order, labels, active, link, linked, keeps_ties, seed)
+        if (
+            rng and listeners is not graph
+        ):  # in one order, labels could chase round a cycle for ever
+            rng.shuffle(order)
     return labels
