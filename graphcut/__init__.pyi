@@ -9,6 +9,7 @@ from .api.groups import node_table as node_table
 from .api.images import segment as segment
 from .api.partitioning import partition as partition
 from .api.partitioning import refine as refine
+from .api.projection import project as project
 from .api.scores import conductance as conductance
 from .api.scores import cut as cut
 from .api.scores import laplacian as laplacian

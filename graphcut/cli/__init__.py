@@ -31,6 +31,7 @@ COMMANDS = (
     "embed",
     "info",
     "convert",
+    "project",
 )
 
 

@@ -23,6 +23,11 @@ def command(graph: "graphcut.Graph", out: str) -> None:
     .tsv, .txt, .edges, .parquet, .xlsx, .md, .tex. Numbered nodes: .graph (METIS), .mtx. Add .gz
     to compress.
     """
+    save_graph(graph, out)
+
+
+def save_graph(graph: "graphcut.Graph", out: str) -> None:
+    """Write it, and say what the format cannot hold."""
     announce("writing")
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as losses:
         graphcut.write_graph(graph, out, raw_names=options.shared("raw_names"))
