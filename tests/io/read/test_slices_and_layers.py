@@ -124,6 +124,12 @@ def test_pandas_times(zone):
         read_slices(frame.assign(when=frame["when"].where([True, False])))
 
 
+def test_other_pandas_times():
+    for when in pd.to_timedelta([1, 3], unit="D"), pd.period_range("2024-01", periods=2, freq="M"):
+        frame = pd.DataFrame({"when": when, "source": 0, "target": 1})
+        assert len(read_slices(frame, time="when", window="1d")) == 2
+
+
 @pytest.mark.parametrize(
     ("windows", "start"),
     [
@@ -191,6 +197,7 @@ def test_an_hour_that_the_clock_repeats_is_two_slices():
         ([UNIX[0], *(at * 1000 for at in UNIX)], "1d", "row 1.*no Unix time in ms"),
         ([20240130, 20240131, 20240231], "1d", "row 3.*no date of the form yyyymmdd"),
         ([2019, 2020], "1h", "may hold dates"),
+        ([45304.4, 45324.75], "12h", "as spreadsheets do"),
         ([0, 10], "1mo", "no months or years"),
         ([date(2024, 1, 1)], 7, "needs a unit"),
         (range(200), None, "200 different times.*--window"),
@@ -287,6 +294,7 @@ def test_a_column_of_layers(save):
     assert contents(read_layers(path, layer="HOW")) == expected
     with pytest.raises(GraphcutError, match=r"row 2: .*names no layer"):
         read_layers(table(("a", 0, 1), ("", 1, 2)), layer=1)
+    assert "look alike" in repr(read_layers(table(("a", 0, 1), ("A", 1, 2)), layer=1).nodes)
     with pytest.raises(GraphcutError, match="cannot tell where the layers are"):
         read_layers(table(("a", 0, 1)))
 

@@ -12,8 +12,9 @@ import polars as pl
 
 from graphcut._runtime import limits
 from graphcut._runtime.forks import uses_polars
-from graphcut._text.summary import counted
+from graphcut._text.summary import Caveat, counted
 from graphcut.errors import GraphcutError
+from graphcut.graph.naming import spelling
 from graphcut.io.read.building import build_graph
 from graphcut.io.read.edge_tables.conventions import is_time, plain_words
 from graphcut.io.read.edge_tables.evidence import Evidence
@@ -180,17 +181,21 @@ def _with_layering(
     if split.is_timed:
         times, edges.layering = time_slices(table, column, split.window, edges.notes)
         return listed_once(edges, times, options)
+    edges.layering = _named_layers(table, column, edges.notes)
+    return edges
+
+
+def _named_layers(table: Table, column: str, notes: list[str]) -> Layering:
     cells = table.frame[column]
-    is_blank = (
-        cells == ""
-        if cells.dtype == pl.String
-        else cells.is_nan()
-        if cells.dtype.is_float()
-        else False
-    )
+    if cells.dtype == pl.String or cells.dtype.is_float():
+        cells = cells.fill_nan(None) if cells.dtype.is_float() else cells.replace("", None)
     problem = f"{table.shown(column)} is empty, so it names no layer; fill or remove the row"
-    table.refuse(cells.is_null() | is_blank, column, problem)
+    table.refuse(cells.is_null(), column, problem)
     titles, (of_row,) = number_nodes(node_column(table, column))
     limits.require_within(len(titles), limits.MAX_LAYERS, "layers", table.name)
-    edges.layering = Layering(of_row, titles)
-    return edges
+    first_spelt: dict[str, Any] = {}
+    for title in titles.tolist():
+        if (twin := first_spelt.setdefault(spelling(title).casefold(), title)) != title:
+            notes.append(Caveat(f"{twin!a} and {title!a} look alike, but are two layers"))
+            break
+    return Layering(of_row, titles)

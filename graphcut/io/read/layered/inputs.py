@@ -1,7 +1,7 @@
 """Every kind of input to `Layers`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any
 
 from graphcut._runtime.instances import is_a, is_frame
@@ -12,6 +12,7 @@ from graphcut.io.read.graphs import full_path, library_edges
 from graphcut.io.read.layered.building import build_layers
 from graphcut.io.read.layered.sequences import sequence_edges
 from graphcut.io.read.layered.split import Split
+from graphcut.io.read.layered.windows import parse_window
 from graphcut.io.read.options import ReadOptions
 
 
@@ -23,7 +24,7 @@ def read_slices(
     `window` is a number in the unit of the times, a duration, or `None` for a slice per time.
     `reading` are the keywords of `read_graph`.
     """
-    return _read(given, Split("time", time, window), ReadOptions(**reading))
+    return _read(given, Split("time", time, parse_window(window)), ReadOptions(**reading))
 
 
 def read_layers(given: Any, /, *, layer: str | int | None = None, **reading: Any) -> Layers:
@@ -57,5 +58,5 @@ def _read(given: Any, split: Split, options: ReadOptions) -> Layers:
 
 def _require_graphs(given: Any, split: Split) -> None:
     is_one = len(getattr(given, "shape", ())) == 2 or type(given).__module__.startswith("networkx.")
-    if is_one or not isinstance(given, Iterable) or isinstance(given, bytes):
+    if is_one or not isinstance(given, Iterable) or isinstance(given, bytes | Set):
         raise GraphcutError(f"this {type(given).__name__} has no {split.noun}s; {split.way_out}")

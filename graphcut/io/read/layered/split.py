@@ -1,12 +1,14 @@
 """What the caller says about the slices or layers."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
+
+from graphcut.io.read.layered.windows import Duration
 
 
 class Split(NamedTuple):
     keyword: Literal["time", "layer"]
     column: str | int | None
-    window: Any = None
+    window: Duration | float | None = None
 
     @property
     def is_timed(self) -> bool:

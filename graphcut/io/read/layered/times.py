@@ -12,7 +12,7 @@ from graphcut._text.summary import Caveat
 from graphcut.io.read.edge_tables.conventions import plain_words
 from graphcut.io.read.edge_tables.evidence import UNIX_TIMES
 from graphcut.io.read.edges import Layering
-from graphcut.io.read.layered.windows import SECOND, Duration, parse_window
+from graphcut.io.read.layered.windows import SECOND, Duration
 from graphcut.io.read.tables import Table
 from graphcut.io.read.tables.dates import as_times
 
@@ -27,16 +27,17 @@ _DIGITS = {
     "yyyymmddhhmm": (1800_01_01_0000, 2100_12_31_2359, "00"),
     "yyyymmddhhmmss": (1800_01_01_000000, 2100_12_31_235959, ""),
 }
-_OTHER_UNIT = r"\b(ms|(milli|micro|nano)second|min|minute|hour|day|week|month|quarter|year)s?\b"
+_SHEET_DAYS = 25_569, 73_051  # 1970 to 2100
+_OTHER_UNIT = r"\b(ms|(milli|micro|nano)second|minute|hour|day|week|month|quarter|year|date)s?\b"
 _AS_NUMBER = "give the window as a plain number, in the unit of the times"
 _MISSING = "{} is no time; fill it in, or remove the row"
 
 
 def time_slices(
-    table: Table, column: str, given: Any, notes: list[str]
+    table: Table, column: str, window: Duration | float | None, notes: list[str]
 ) -> tuple[pl.Series, Layering]:
     """Each row's time, and its slice. Windows without a row are left out."""
-    window, times = parse_window(given), _times(table, column, notes)
+    times = _times(table, column, notes)
     if times.dtype.is_numeric():
         ranks, titles = _numeric_windows(table, times, window, notes)
     elif isinstance(window, Duration | None):
@@ -125,7 +126,7 @@ def _numeric_windows(
     if not per_second and (dates := _from_digits(table, times, window, notes)) is not None:
         return _dated_windows(dates, cast(Duration | None, window), notes)
     if isinstance(window, Duration):
-        window = _in_seconds(table, times.name, window)
+        window = _in_seconds(table, times, window)
         notes.append("took the times for seconds")
     if isinstance(window, int) and times.dtype.is_integer():
         times = times // window * window
@@ -194,9 +195,16 @@ def _from_digits(
     return dates
 
 
-def _in_seconds(table: Table, column: str, window: Duration) -> float:
+def _in_seconds(table: Table, times: pl.Series, window: Duration) -> float:
+    column, low, high = times.name, cast(float, times.min()), cast(float, times.max())
     if re.search(_OTHER_UNIT, plain_words(column)):
         raise table.error(f"{table.shown(column)} does not seem to count seconds; {_AS_NUMBER}")
+    is_one_window = window.months or (high - low) * SECOND < window.microseconds
+    if is_one_window and _SHEET_DAYS[0] <= low < high <= _SHEET_DAYS[1]:
+        raise table.error(
+            f"{table.shown(column)} may count days, as spreadsheets do; format it as dates, or "
+            f"{_AS_NUMBER}"
+        )
     if window.months:
         raise table.error(
             f"{table.shown(column)} holds no dates, so it has no months or years; {_AS_NUMBER}"

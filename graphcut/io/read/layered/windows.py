@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from datetime import timedelta
 from fractions import Fraction
-from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,13 +55,15 @@ def parse_window(window: Any) -> Duration | float | None:
             window = float(window)
     if isinstance(window, np.timedelta64):
         window = str(window)  # such as "90 minutes"
+    elif isinstance(window, np.generic):
+        window = window.item()
     if isinstance(window, timedelta):
         return _duration(given, window // timedelta(microseconds=1), 0)
     if isinstance(window, str) and re.fullmatch(f"(?:{_TERM})++", window):
         return _duration(given, *map(sum, zip(*map(_term, re.findall(_TERM, window)), strict=True)))
-    if not isinstance(window, int | float | np.integer | np.floating) or isinstance(window, bool):
+    if not isinstance(window, int | float) or isinstance(window, bool):
         raise _unreadable(given)
-    if not 0 < float(window) < inf:
+    if not 1e-100 < window < 1e100:
         raise GraphcutError(f"window must be finite and above 0, not {given!r}")
     return int(window) if window % 1 == 0 and window < 2**62 else float(window)
 

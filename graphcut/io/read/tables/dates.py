@@ -25,7 +25,7 @@ _ORDERS = {
     r"^\d{8}$": ("%Y%m%d",),
 }
 _CLOCKS = "%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p"
-_UNREADABLE = "{} is no time like the others; write it as a number, or as 2024-12-31 23:59:00"
+_UNREADABLE = "{} is no time in a known form; write all as numbers, or as 2024-12-31 23:59:00"
 
 
 def as_days(table: Table, name: str, remedy: str) -> pl.Series:

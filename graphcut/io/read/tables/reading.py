@@ -110,9 +110,11 @@ def frame_table(frame: Any, name: str = "the data frame") -> Table:
 def _from_pandas(column: Any) -> pl.Series:
     if column.dtype.type is str and getattr(column.dtype, "storage", None) == "pyarrow":
         return pl.Series(pl.from_pandas(column))
-    if column.dtype.kind == "M":
+    if column.dtype.kind == "M" and not hasattr(column.dtype, "pyarrow_dtype"):
         return _from_pandas_dates(column)
     values = column.to_numpy()
+    if values.dtype.kind == "m":
+        return pl.Series(values.astype("timedelta64[us]"))
     if values.dtype.kind in "biuf":
         return pl.Series(values)
     items = column.astype(object).where(column.notna(), None).tolist()
