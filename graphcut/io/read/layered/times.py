@@ -79,7 +79,7 @@ def _times(table: Table, column: str, notes: list[str]) -> pl.Series:
     if times.has_nulls():
         table.refuse(times.is_null(), column, _MISSING)
     if times.dtype in (pl.Time, pl.Duration):
-        notes.append("times in seconds" + " since midnight" * (times.dtype == pl.Time))
+        notes += ["times count from midnight"] * (times.dtype == pl.Time)
         elapsed = times.cast(pl.Duration("us")).to_physical()
         return elapsed / SECOND if (elapsed % SECOND != 0).any() else elapsed // SECOND
     if times.dtype.is_integer():
