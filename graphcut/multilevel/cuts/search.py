@@ -72,8 +72,7 @@ def find_cut(level: Level, preset: Preset, rng: np.random.Generator) -> Parts:
         level = replace(level, constraint=components)
     announce("coarsening")
     preset = preset._replace(shared_nodes=_RUN_NODES + _RUN_NODES_PER_PART * k)
-    divide = _by_merging if _suits_merging(level) else _by_bisection
-    best = divide(level, Context.of(level, preset, rng), order)
+    best = _divide_in_cache_order(level, Context.of(level, preset, rng), order)
     if level.depth == 0 and best.overload():
         # Heavy or fixed nodes can leave so few ways to meet the bounds that those must come first.
         return best_of([best, improve(pack(level), preset, rng)])
@@ -110,8 +109,7 @@ def _suits_merging(level: Level) -> bool:
 
 def _by_bisection(level: Level, context: Context, order: Indices) -> Parts:
     context = context.using(portfolio=(bisection.run,), coarsest_nodes=bisection.COARSEST_NODES)
-    top, hierarchy = _in_cache_order(level, order)
-    found = search(top, context, hierarchy)
+    found = search(level, context)
     return found if level.is_ratio or level.bounds.k == 1 else or_core_apart(found, context)
 
 
@@ -149,14 +147,14 @@ def _along_branches(level: Level, context: Context, order: Indices) -> Parts:
 
 
 def _search_by_merging(level: Level, context: Context, order: Indices) -> Parts:
-    top, hierarchy = _in_cache_order(level, order)
+    hierarchy: Hierarchy = []
     # A group that is as large as the coarsest clusters survives coarsening without help.
     if level.bounds.lower.min() * context.preset.coarsest_nodes < level.load.sum():
         slabs = slab_cut(level, order)
-        top = set_groups_apart(top, hierarchy, context, slabs)
         if context.preset.runs[1] > 1 and merging.may_overshoot(level, slabs):
             context = context.using(way_back=merging.uncoarsen_or_overshoot)
-    return search(top, context, hierarchy)
+        level = set_groups_apart(level, hierarchy, context, slabs)
+    return search(level, context, hierarchy)
 
 
 def _unconstrained_run(level: Level, context: Context) -> Parts:
@@ -164,16 +162,25 @@ def _unconstrained_run(level: Level, context: Context) -> Parts:
     return v_cycle(level if level.constraint is None else replace(level, constraint=None), context)
 
 
-def _in_cache_order(level: Level, order: Indices) -> tuple[Level, Hierarchy]:
-    """The level, or a copy in breadth-first `order` if that brings neighbours much closer."""
+def _divide_in_cache_order(level: Level, context: Context, order: Indices) -> Parts:
+    """Divide the level, or a copy in breadth-first `order` if that brings neighbours closer."""
+    divide = _by_merging if _suits_merging(level) else _by_bisection
+    if (numbers := _closer_numbers(level, order)) is None:
+        return divide(level, context, order)
+    renumbering = Parts(level, numbers, level.n_nodes)
+    edges = InMemory(adjacency.permuted(level.graph, order, numbers))
+    copy = replace(renumbering.contract(edges), depth=level.depth)
+    found = divide(copy, context, np.arange(level.n_nodes, dtype=np.uint32))
+    return replace(found.project(renumbering), known_cut=found.known_cut)
+
+
+def _closer_numbers(level: Level, order: Indices) -> Indices | None:
+    """Each node's place in `order`, if renumbering pays."""
     if (n := level.n_nodes) <= _NODES_IN_CACHE or not level.n_arcs:
-        return level, []
+        return None
     if (now := adjacency.bandwidth(level.graph, _MOST_ARCS)) < _LEAST_SAVING * n:
-        return level, []
-    renumbering = Parts(level, np.empty_like(order), n)
-    renumbering.labels[order] = np.arange(n, dtype=np.uint32)
-    then = adjacency.bandwidth(level.graph, _MOST_ARCS, renumbering.labels)
-    if now <= _CLOSER * then + _LEAST_SAVING * n:
-        return level, []
-    edges = InMemory(adjacency.permuted(level.graph, order, renumbering.labels))
-    return renumbering.contract(edges), [renumbering]
+        return None
+    numbers = np.empty_like(order)
+    numbers[order] = np.arange(n, dtype=np.uint32)
+    then = adjacency.bandwidth(level.graph, _MOST_ARCS, numbers)
+    return numbers if now > _CLOSER * then + _LEAST_SAVING * n else None
