@@ -35,6 +35,10 @@ class ActiveList(NamedTuple):
         self.listed[node] |= fresh
         return work + fresh
 
+    def keep_all(self, count: int) -> int:
+        """The `work` after a `keep` of all nodes in the pass that has just started."""
+        return count
+
     def start_pass(self, work: int) -> int:
         for position in range(np.uint64(work)):
             self.nodes[position] = self.next_nodes[position]
@@ -62,6 +66,9 @@ class ActiveOrder(NamedTuple):
 
     def add(self, node: int, wanted: bool, work: int) -> int:
         return work + wanted
+
+    def keep_all(self, count: int) -> int:
+        return 0
 
     def start_pass(self, work: int) -> int:
         return len(self.nodes) if work > self.tolerance else 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.active import ActiveOrder
+from graphcut._kernels.active import ActiveSet
 from graphcut._kernels.chance import advance, exponential, scrambled
 from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Links, Offsets
 from graphcut._kernels.jit import inlined, lean_kernel, record
@@ -23,7 +23,7 @@ from graphcut._kernels.team import NO_TASK, SERIAL, Team
 # The data of this many nodes or parts fit in the processor's cache.
 IN_CACHE = 1 << 17
 # The entries of `Subrounds.progress`. Margins are out of date in the passes before `_TRUSTED_FROM`.
-_PASS, _SUBROUND, _WORK, _IS_BUSY, _TRUSTED_FROM = range(5)
+_PASS, _SUBROUND, _VISITS, _WORK, _IS_BUSY, _TRUSTED_FROM = range(6)
 
 
 @record
@@ -75,8 +75,10 @@ class Subrounds(NamedTuple):
     progress: Integers
 
     @classmethod
-    def of(cls, stride: int, busy: int, is_scattered: bool) -> "Subrounds":
-        return cls(stride, busy, is_scattered, np.zeros(_TRUSTED_FROM + 1, np.intp))
+    def of(cls, visits: int, work: int, stride: int, busy: int, is_scattered: bool) -> "Subrounds":
+        progress = np.zeros(_TRUSTED_FROM + 1, np.intp)
+        progress[_VISITS], progress[_WORK] = visits, work
+        return cls(stride, busy, is_scattered, progress)
 
 
 @lean_kernel
@@ -86,7 +88,7 @@ def sweep_in_subrounds(
     rule: GainRule,
     sums: Sums,
     links: Links,
-    active: ActiveOrder,
+    active: ActiveSet,
     temperatures: Floats,
     penalties: Floats,
     loss_scale: Floats,
@@ -96,12 +98,12 @@ def sweep_in_subrounds(
     team: Team,
 ) -> int:
     """One thread's share of the passes that `sweep` would make. Only `links` is its own."""
-    progress, n_chunks, n = subrounds.progress, len(proposals.counts), len(active.nodes)
+    progress, n_chunks = subrounds.progress, len(proposals.counts)
     for done in range(team.turn):
         task = team.claim()
         if task == NO_TASK:
             return done
-        step, goes_on = progress[_PASS], True
+        step, n, goes_on = progress[_PASS], progress[_VISITS], True
         temperature, penalty = temperatures[step], penalties[step]
         stride = subrounds.stride - step % 2
         window, phase = progress[_SUBROUND] // stride, progress[_SUBROUND] % stride
@@ -110,9 +112,11 @@ def sweep_in_subrounds(
             _commit(graph, parts, rule, sums, active, penalty, subrounds, proposals)
             progress[_SUBROUND] += 1
             if phase == stride - 1 and (window + 1) * n_chunks * length >= n:
-                is_lively = temperature > 0 or progress[_WORK] > active.tolerance
-                goes_on = is_lively and step + 1 < len(temperatures)
-                progress[_PASS], progress[_SUBROUND], progress[_WORK] = step + 1, 0, 0
+                visits = active.start_pass(progress[_WORK])
+                goes_on = (temperature > 0 or visits > 0) and step + 1 < len(temperatures)
+                progress[_PASS], progress[_SUBROUND] = step + 1, 0
+                # A warm pass is made even if the last one activated nothing.
+                progress[_VISITS], progress[_WORK] = max(visits, n), active.keep_all(visits)
         else:
             for chunk in range(task, n_chunks, team.width):
                 start = (window * n_chunks + chunk) * length
@@ -130,7 +134,7 @@ def sweep_in_subrounds(
                         ahead = np.uint64(min(position + 6 * stride, n - 1))
                         prefetch_row(graph, active.nodes[ahead])
                         if subrounds.is_scattered:
-                            _prefetch(graph, parts, sums, links, active, position, stride, doubt)
+                            _prefetch(graph, parts, sums, links, active, position, n, stride, doubt)
                         move, moves, _ = choose_move(
                             graph, parts, rule, sums, links, active, node, loss, penalty
                         )
@@ -175,13 +179,13 @@ def _commit(
     parts: AnyParts,
     rule: GainRule,
     sums: Sums,
-    active: ActiveOrder,
+    active: ActiveSet,
     penalty: float,
     subrounds: Subrounds,
     proposals: Proposals,
 ) -> None:
     """Make the moves that still pay, at the parts' present sums and loads."""
-    progress, proposed, work = subrounds.progress, 0, 0
+    progress, proposed, work = subrounds.progress, 0, subrounds.progress[_WORK]
     for chunk in range(len(proposals.counts)):
         first, end = np.uint64(chunk * proposals.slots), np.uint64(chunk * proposals.room)
         for slot in range(first, first + proposals.counts[chunk]):
@@ -203,11 +207,12 @@ def _commit(
             elif start == end:
                 work = activate_around(graph, parts.labels, active, move, work)
             for note in range(start, end):
-                active.margin[proposals.neighbours[note]] += proposals.changes[note]
-                work += proposals.changes[note] < 0
+                neighbour, change = proposals.neighbours[note], proposals.changes[note]
+                active.margin[neighbour] += change
+                work = active.add(neighbour, change < 0, work)
     if progress[_IS_BUSY]:
         progress[_TRUSTED_FROM] = progress[_PASS] + 2
-    progress[_WORK] += work
+    progress[_WORK] = work
     progress[_IS_BUSY] = proposed > subrounds.busy
 
 
@@ -217,13 +222,14 @@ def _prefetch(
     parts: AnyParts,
     sums: Sums,
     links: Links,
-    active: ActiveOrder,
+    active: ActiveSet,
     position: int,
+    visits: int,
     stride: int,
     doubt: float,
 ) -> None:
     """Start loading what the next visits will read, if they look likely to happen."""
-    nodes, last = active.nodes, len(active.nodes) - 1
+    nodes, last = active.nodes, visits - 1
     later = nodes[np.uint64(min(position + 3 * stride, last))]
     if active.margin[later] <= doubt:
         prefetch_neighbours(graph, later, parts.labels)

@@ -14,8 +14,10 @@ from graphcut.multilevel.sweeper import PARALLEL_ARCS, Schedule, Sweeper
 
 # A large level is searched in this many ranges, whatever the threads, so its sums round alike.
 _SEARCHED_RANGES = 32
-# A boundary is wide if its arcs, judged by this many nodes, outnumber the level's nodes.
+# A boundary's arcs are judged by this many of its nodes.
 _SAMPLE = 4096
+# With more than this share of the level's arcs, a list of its nodes would save nothing.
+_MOST_LISTED = 0.5
 # It has melted once this many times its nodes are active. It then cools that many times as fast.
 _MELTED, _HASTE = 8, 3
 # A thin boundary is swept in up to this many ranges, since the nodes between them cannot move.
@@ -26,7 +28,7 @@ class Boundary:
     """It keeps the `near_boundary` and the `known_cut` of its parts true at each `update`."""
 
     nodes: Indices
-    is_wide: bool  # so that all threads can sweep it, in sub-rounds over the whole level
+    arcs: int  # about as many as its nodes have, or 0 on a small level
 
     def __init__(self, parts: Parts) -> None:
         self.parts, self.graph, n = parts, parts.level.graph, parts.level.n_nodes
@@ -34,6 +36,11 @@ class Boundary:
         parts.near_boundary, parts.known_cut = self.flags, np.zeros(parts.count)
         self.labels = parts.labels.copy()  # as they were at the last update
         self._find()
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it has enough arcs for all threads to sweep it in sub-rounds."""
+        return self.arcs > PARALLEL_ARCS
 
     def update(self) -> None:
         graph, labels = self.graph, self.parts.labels
@@ -44,7 +51,7 @@ class Boundary:
         self._find()
 
     def _find(self) -> None:
-        graph, parts, self.is_wide = self.graph, self.parts, False
+        graph, parts, self.arcs = self.graph, self.parts, 0
 
         def search(rows: tuple[int, int]) -> tuple[Indices, Floats]:
             nodes, cut = np.empty(rows[1] - rows[0] + 1, np.uint32), np.zeros(parts.count)
@@ -57,14 +64,17 @@ class Boundary:
         found, cuts = zip(*parallel_map(search, ranges), strict=True)
         self.nodes, parts.cut[:] = np.concatenate(found), sum(cuts)
         sample = self.nodes[:: (step := len(self.nodes) // _SAMPLE + 1)]
-        arcs = step * int((graph.indptr[sample + 1] - graph.indptr[sample]).sum())
-        self.is_wide = arcs > max(PARALLEL_ARCS, graph.n_nodes)
+        self.arcs = step * int((graph.indptr[sample + 1] - graph.indptr[sample]).sum())
 
     def sweep(self, sweeper: Sweeper, schedule: Schedule, context: Context) -> None:
-        """Make the passes, starting from these nodes. The sweeper's `ActiveList` is scratch."""
-        if self.is_wide:
+        """Make the passes, starting from these nodes. The sweeper's `ActiveList` is scratch.
+
+        A wide boundary leaves the parts' cuts wrong until the next `update`, since neighbours that
+        moved in one sub-round have each misjudged the edge between them.
+        """
+        if self.is_wide and self.arcs > _MOST_LISTED * len(self.graph.indices):
             self._sweep_all(sweeper, schedule, context)
-        elif ranges := local_ranges(self.graph, _SWEPT_RANGES):
+        elif not self.is_wide and (ranges := local_ranges(self.graph, _SWEPT_RANGES)):
             self._sweep_ranges(sweeper, schedule, ranges, context)
         else:
             self._sweep_list(sweeper, schedule, context)
@@ -74,8 +84,6 @@ class Boundary:
         order = np.arange(self.graph.n_nodes, dtype=np.uint32)
         everyone = ActiveOrder(order, parts.labels, 0, np.where(self.flags, 0, edges.node_cut))
         sweeper._replace(active=everyone).run_in_subrounds(schedule, context)
-        # Neighbours that moved in one sub-round have each misjudged the edge between them.
-        parts.cut[:] = parts.totals(edges.leaving(parts.labels))
 
     def _sweep_list(self, sweeper: Sweeper, schedule: Schedule, context: Context) -> None:
         """Round hubs a short boundary can melt. The passes that it was given are then too many."""
@@ -84,6 +92,9 @@ class Boundary:
         active.next_nodes[:work], active.listed[:], active.margin[:] = self.nodes, self.flags, 0
         if len(self.graph.indices) <= PARALLEL_ARCS:
             sweeper.run(schedule, work, context.rng)
+            return
+        if self.is_wide:
+            sweeper.run_in_subrounds(schedule, context, work)
             return
         for step in range(count):
             work = sweeper.run(schedule.only([step]), work, context.rng)
@@ -102,7 +113,7 @@ class Boundary:
         on_boundary = np.maximum(np.bincount(parts.labels[self.nodes], minlength=k), 1)
 
         def sweep_range(stretch: Range) -> list[Floats]:
-            rows, is_interior, rng = stretch
+            rows, is_interior = stretch.rows, stretch.find_interior()
             first = np.flatnonzero(self.flags[rows]) + rows.start
             own = share_of_room(parts, np.bincount(parts.labels[first], minlength=k) / on_boundary)
             own = own._replace(pinned=np.empty(len(parts.labels), np.bool_))
@@ -118,7 +129,7 @@ class Boundary:
             )
             own_totals = own.load, own.members, *sweeper.sums
             before = [at.copy() for at in own_totals]
-            sweeper.run(schedule, len(first), rng)
+            sweeper.run(schedule, len(first), stretch.rng)
             return [now - then for now, then in zip(own_totals, before, strict=True)]
 
         for changes in map_ranges(sweep_range, self.graph, ranges, context.rng):

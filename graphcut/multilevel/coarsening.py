@@ -24,6 +24,8 @@ _GROWTH, _RELAXATION = 6, 4
 _DETACHED, _MOST_DETACHED = 0.15, 1 / 8
 # Each node counts this much for itself, where a mean mass counts 1.
 _NODE_BULK = 0.5
+# Joining can overlook some neighbours, so ranges serve it if only this share of the arcs is short.
+_NEAR_ARCS = 0.5
 # A level with more arcs than this in all, and for each node, is clustered by local moving.
 _DENSE_ARCS, _DENSE_DEGREE = 10**6, 14
 # Its clusters have about this many times the mean degree in nodes, and need not be exact.
@@ -84,18 +86,17 @@ def with_size_penalty(level: Level, size: int) -> tuple[Level, float]:
 def _join_lightest_first(
     level: Level, bulk: Floats, cap: float, constraint: Indices | None, context: Context
 ) -> Indices:
-    """A large level is joined in ranges of nodes side by side, and then at their borders."""
+    """A large level is joined in ranges of nodes side by side, and then across them."""
     graph, n = level.graph, level.n_nodes
     join = Joiner.of(graph, bulk, cap, np.arange(n, dtype=np.uint32), constraint)
     links = context.workspace.links(n)
 
-    def join_interior(own: Range) -> Indices:
-        first = np.uint32(own.rows.start)
-        join(own.interior(_lightest_first(bulk[own.rows], own.rng) + first), own.links(links))
-        return np.flatnonzero(~own.is_interior).astype(np.uint32) + first
+    def join_range(own: Range) -> Indices:
+        order = _lightest_first(bulk[own.rows], own.rng) + np.uint32(own.rows.start)
+        return join(order, own.links(links), own.rows)
 
-    if ranges := local_ranges(graph):
-        join(np.concatenate(map_ranges(join_interior, graph, ranges, context.rng)), links)
+    if ranges := local_ranges(graph, near=_NEAR_ARCS):
+        join(np.concatenate(map_ranges(join_range, graph, ranges, context.rng)), links)
     else:
         join(_lightest_first(bulk, context.rng), links)
     return join.clusters
@@ -122,9 +123,10 @@ class Joiner(NamedTuple):
         in_blocks(lambda at: np.copyto(cluster_mass[at], mass[at]), n)
         return cls(graph, mass, cap, constraint, clusters, cluster_mass, waiting)
 
-    def __call__(self, order: Indices, links: Links) -> None:
-        """Let the singletons in `order` join clusters."""
-        join_nodes(*self, order, links)
+    def __call__(self, order: Indices, links: Links, rows: slice = slice(None)) -> Indices:
+        """Let the singletons in `order` join clusters within `rows`. Returns those put off."""
+        start, stop, _ = rows.indices(len(self.clusters))
+        return order[: join_nodes(*self, order, links, start, stop)]
 
 
 def lowest(values: Floats, count: int) -> Integers:

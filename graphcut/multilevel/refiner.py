@@ -88,7 +88,6 @@ class Refiner:
             return
         is_ratio, boundary = self.parts.level.is_ratio, self._boundary
         (self._anneal_ratio if is_ratio else self._cool)(sweeps)
-        boundary.update()
         if not self.bounds.limits_load:
             return
         if boundary.is_wide:
@@ -109,20 +108,21 @@ class Refiner:
         if overload >= before[0] and cost > before[1]:
             for array, values in zip(state, start, strict=True):
                 array[:] = values
+            self._boundary.update()
 
     def _cool(self, sweeps: int) -> None:
         self._sweep(ANNEALING.schedule(self.parts, sweeps))
-        if self._boundary.is_wide:  # its changes form one large patch
-            return
-        adopt_better_patches(
-            graph=self.graph,
-            parts=self.bounded,
-            rule=self.rule,
-            sums=self.sums,
-            other=self._boundary.labels.copy(),
-            patch=self.active.nodes,
-            former=self.active.next_nodes,
-        )
+        if not self._boundary.is_wide:  # whose changes would form one large patch
+            adopt_better_patches(
+                graph=self.graph,
+                parts=self.bounded,
+                rule=self.rule,
+                sums=self.sums,
+                other=self._boundary.labels.copy(),
+                patch=self.active.nodes,
+                former=self.active.next_nodes,
+            )
+        self._boundary.update()
 
     def _sweep(self, schedule: Schedule) -> None:
         sweeper = Sweeper(self.graph, self.bounded, self.rule, self.sums, self.links, self.active)

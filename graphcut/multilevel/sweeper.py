@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.active import ActiveOrder, ActiveSet
+from graphcut._kernels.active import ActiveList, ActiveSet
 from graphcut._kernels.csr import CSR, Floats, Links
 from graphcut._kernels.parts import AnyParts
 from graphcut._kernels.rules import GainRule, Sums
@@ -22,6 +22,7 @@ _NO_LOSSES = np.zeros(0)
 _ARCS_PER_VISIT = 8  # what a visit costs beside its arcs
 # A sub-round visits about this many arcs, and a pass has at least that many sub-rounds.
 _SUBROUND_ARCS, _LEAST_SUBROUNDS = 150_000, 32
+_LEAST_LIST_SUBROUNDS = 7  # a list is short, and more would leave the threads too little to share
 # A chunk, the least work that a thread takes on, has up to this many visits or that many arcs.
 _CHUNK_VISITS, _CHUNK_ARCS = 64, 1500
 # A sub-round takes every eighth node of a window. A shorter stride reads memory faster, and will do
@@ -80,11 +81,15 @@ class Sweeper(NamedTuple):
             )
         return work
 
-    def run_in_subrounds(self, schedule: Schedule, context: Context) -> None:
-        """Make the passes over an `ActiveOrder` on all threads, whose number changes nothing."""
+    def run_in_subrounds(self, schedule: Schedule, context: Context, listed: int = 0) -> None:
+        """Make the passes on all threads, whose number changes nothing.
+
+        An `ActiveList` starts with the first `listed` of its `next_nodes`, and drops none.
+        """
         graph, parts, rule, sums, links, active = self
-        assert isinstance(active, ActiveOrder)
-        (subrounds, proposals), seed = _plan(graph, len(active.nodes)), draw_seed(context.rng)
+        if isinstance(active, ActiveList):
+            active.nodes[:listed] = active.next_nodes[:listed]
+        (subrounds, proposals), seed = _plan(graph, active, listed), draw_seed(context.rng)
 
         def take_part(thread: int, team: Team) -> int:
             return sweep_in_subrounds(
@@ -106,18 +111,24 @@ class Sweeper(NamedTuple):
         teamwork(take_part, most=len(proposals.counts) // 2 + 1)
 
 
-def _plan(graph: CSR, n_visits: int) -> tuple[Subrounds, Proposals]:
-    """How a pass of so many visits is divided, which depends on nothing but the graph."""
+def _plan(graph: CSR, active: ActiveSet, listed: int) -> tuple[Subrounds, Proposals]:
+    """How a pass is divided, which does not depend on the threads."""
     degree = len(graph.indices) // graph.n_nodes + 1
+    n_visits, least = len(active.nodes), _LEAST_SUBROUNDS
+    busy = min(_BUSY, _BUSY_NEIGHBOURS / degree)
+    if isinstance(active, ActiveList):  # it must hear of every move, so it is never busy
+        n_visits, least, busy = listed, _LEAST_LIST_SUBROUNDS, 1
     visit_arcs = degree + _ARCS_PER_VISIT
-    visits = min(n_visits // _LEAST_SUBROUNDS, _SUBROUND_ARCS // visit_arcs)
+    visits = min(n_visits // least, _SUBROUND_ARCS // visit_arcs)
     chunk_visits = min(_CHUNK_ARCS // visit_arcs + 1, _CHUNK_VISITS)
     n_chunks = visits // chunk_visits + 1
     is_scattered = graph.n_nodes > IN_CACHE and bandwidth(graph, 1 - _FEW_ARCS) > IN_CACHE // 2
     is_mixed = is_scattered and bandwidth(graph, _FEW_ARCS) > _SHORT_STRIDE * visits
     subrounds = Subrounds.of(
+        visits=n_visits,
+        work=listed,
         stride=_SHORT_STRIDE if is_mixed else _STRIDE,
-        busy=int(min(_BUSY, _BUSY_NEIGHBOURS / degree) * n_chunks * chunk_visits),
+        busy=int(busy * n_chunks * chunk_visits),
         is_scattered=is_scattered,
     )
     return subrounds, Proposals.of(n_chunks, chunk_visits, room=_CHUNK_ARCS)

@@ -18,9 +18,10 @@ from graphcut.multilevel.community import leiden
 from graphcut.multilevel.context import Context, Preset
 from graphcut.multilevel.cuts import detached, search
 from graphcut.multilevel.cuts.sizes import cut_level
-from graphcut.multilevel.level import Parts
+from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.refiner import Refiner
 from graphcut.objectives import part_sums
+from graphcut.objectives.quadratic import Quadratic
 
 pytestmark = pytest.mark.usefixtures("many_cores")
 
@@ -28,8 +29,9 @@ pytestmark = pytest.mark.usefixtures("many_cores")
 @pytest.fixture
 def make_large(monkeypatch):
     def patch():
-        for module in boundary, detached, local_moving, ranges:
+        for module in detached, local_moving, ranges:
             monkeypatch.setattr(module, "PARALLEL_ARCS", 300)
+        monkeypatch.setattr(boundary, "PARALLEL_ARCS", 1000)  # which leaves the grid's cuts thin
         for module in local_moving, ranges:
             monkeypatch.setattr(module, "RUN_NODES", 128)
         monkeypatch.setattr(sweeper, "IN_CACHE", 64)
@@ -54,6 +56,7 @@ def signed(graph):
 GRAPHS = {
     "hubs": nx.powerlaw_cluster_graph(1500, 4, 0.5, seed=1),
     "grid": nx.grid_2d_graph(80, 20),
+    "ring": nx.watts_strogatz_graph(2000, 6, 0.06, seed=1),
     "star": nx.star_graph(900),
     "signed": signed(nx.random_geometric_graph(800, 0.06, seed=1)),
 }
@@ -77,7 +80,7 @@ def test_communities_are_as_good_and_do_not_depend_on_threads(make_large, name, 
 
 
 @pytest.mark.parametrize("objective", ["ncut", "ratio_cut", "cut"])
-@pytest.mark.parametrize("name", ["hubs", "grid", "star"])
+@pytest.mark.parametrize("name", ["hubs", "grid", "ring", "star"])
 def test_cuts_are_as_good_and_do_not_depend_on_threads(make_large, name, objective):
     graph = graphcut.as_graph(GRAPHS[name])
     cut = partial(graphcut.partition, graph, 5, objective=objective, min_size=30)
@@ -90,7 +93,9 @@ def test_cuts_are_as_good_and_do_not_depend_on_threads(make_large, name, objecti
 
 
 @pytest.mark.parametrize("objective", ["ncut", "cut"])
-@pytest.mark.parametrize(("name", "is_wide"), [("hubs", True), ("grid", False), ("clump", False)])
+@pytest.mark.parametrize(
+    ("name", "is_wide"), [("hubs", True), ("ring", True), ("grid", False), ("clump", False)]
+)
 def test_annealing_on_threads_keeps_its_sums_true(make_large, name, is_wide, objective):
     graph = graphcut.as_graph(GRAPHS.get(name, GRAPHS["hubs"]))
     make_large()
@@ -112,11 +117,50 @@ def test_annealing_on_threads_keeps_its_sums_true(make_large, name, is_wide, obj
     assert refiner.sums[0] == pytest.approx(true.volumes if objective == "ncut" else true.sizes)
 
 
+def test_a_listed_boundary_is_followed_as_it_moves(make_large):
+    """The middle part must grow far beyond the nodes that are listed at first."""
+    graph = graphcut.as_graph(nx.grid_2d_graph(40, 200))
+    make_large()
+    n = graph.n_nodes
+    labels = np.searchsorted([0.45 * n, 0.55 * n], np.arange(n), "right").astype(np.uint32)
+    level = cut_level(graph.store, graph.loops, "cut", load=np.ones(n))
+    bounds = Bounds(np.full(3, 0.3 * n), np.full(3, 0.4 * n))
+    refiner = Refiner(
+        Parts(replace(level, bounds=bounds), labels, 3), Context(Preset(), np.random.default_rng(0))
+    )
+    assert boundary.Boundary(refiner.parts.on(level)).is_wide
+    refiner.anneal(30)
+    assert not refiner.overloads().any()
+
+
+def test_ranges_join_nodes_despite_shortcuts_and_lone_nodes(make_large):
+    network = GRAPHS["ring"].copy()
+    network.remove_edges_from(list(network.edges(range(0, 2000, 50))))
+    graph = graphcut.as_graph(network).csr
+    level = Level.of(graph, Quadratic.plain_cut(np.ones(graph.n_nodes)))
+
+    def clusters(threads):
+        context = Context(Preset(coarsest_nodes=50), np.random.default_rng(0))
+        with parallel.limit_threads(threads):
+            return coarsening.capped_clusters(level, context)
+
+    usual = clusters(1)
+    make_large()
+    found = clusters(1)
+    assert not ranges.local_ranges(graph)
+    assert not np.array_equal(found.labels, usual.labels)
+    assert found.count < 1.1 * usual.count
+    assert found.cut.sum() < 1.02 * usual.cut.sum()
+    assert found.sizes().max() <= 2 * level.n_arcs / level.n_nodes
+    assert found.sizes()[found.labels[::50]].mean() > 2  # the lone nodes have found each other
+    assert np.array_equal(found.labels, clusters(7).labels)
+
+
 def test_the_interior_of_a_range_has_no_neighbour_outside(make_large):
     make_large()
     graph = graphcut.as_graph(network := nx.convert_node_labels_to_integers(GRAPHS["grid"])).csr
     found = ranges.local_ranges(graph)
-    flags = ranges.map_ranges(lambda own: own.is_interior, graph, found, np.random.default_rng(0))
+    flags = ranges.map_ranges(ranges.Range.find_interior, graph, found, np.random.default_rng(0))
     owner = {node: rows for rows in found for node in range(len(network))[rows]}
     expected = [all(owner[other] == owner[node] for other in network[node]) for node in network]
     assert len(found) > 2
@@ -174,6 +218,15 @@ def test_a_renumbered_mesh_is_cut_as_well(monkeypatch, objective):
     matrix = nx.to_scipy_sparse_array(nx.grid_2d_graph(120, 30))[shuffled][:, shuffled]
     monkeypatch.setattr(search, "_NODES_IN_CACHE", 0)
     assert graphcut.partition(matrix, 2, objective=objective).cut == 30
+
+
+def test_a_renumbered_mesh_keeps_its_fixed_nodes_and_bounds(monkeypatch):
+    shuffled = np.random.default_rng(0).permutation(3600)
+    matrix = nx.to_scipy_sparse_array(nx.grid_2d_graph(120, 30))[shuffled][:, shuffled]
+    monkeypatch.setattr(search, "_NODES_IN_CACHE", 0)
+    found = graphcut.partition(matrix, 3, objective="cut", max_size=1200, fixed={5: 2, 6: 0})
+    assert found.sizes.tolist() == [1200] * 3
+    assert found.labels[[5, 6]].tolist() == [2, 0]
 
 
 def test_a_dense_graph_keeps_its_groups_when_local_moving_coarsens_it(monkeypatch):
