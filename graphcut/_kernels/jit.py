@@ -33,6 +33,7 @@ _OPTIONS = {"error_model": "numpy", **_tuning(no_cfunc_wrapper=True)}
 _NO_ALLOCATION = _tuning(_nrt=False)
 _INLINE_OPTIONS = {"forceinline": True, **_OPTIONS, **_NO_ALLOCATION}
 _NOT_FROM_PYTHON = _tuning(no_cpython_wrapper=True)
+_DEFAULT_METHODS: dict[str, Callable[..., Any]] = {}
 
 with optional_internals("a process that is forked while a kernel compiles may hang"):
     from numba.core.compiler_lock import global_compiler_lock
@@ -79,6 +80,13 @@ def inline_methods(cls: Record) -> Record:
     return cls
 
 
+def default_method(function: Function) -> Function:
+    """Let kernels call this as a method of each record that has none of its name."""
+    _DEFAULT_METHODS[function.__name__] = function
+    _expose_method(function.__name__, inspect.signature(function))
+    return function
+
+
 def fix_field_types(cls: type, field_types: list[Any]) -> None:
     """Make kernels see every instance of a NamedTuple with these Numba types.
 
@@ -115,7 +123,7 @@ def _field_type(annotation: Any) -> Any:
 @cache
 def _expose_method(name: str, signature: inspect.Signature) -> None:
     def look_up(self: Any, *arguments: Any) -> Any:
-        return getattr(self.instance_class, name, None)
+        return getattr(self.instance_class, name, _DEFAULT_METHODS.get(name))
 
     look_up.__signature__ = signature  # type: ignore[attr-defined]
     overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINE_OPTIONS, strict=False)(

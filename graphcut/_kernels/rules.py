@@ -2,7 +2,10 @@
 
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
+
+from graphcut._kernels.jit import default_method
 
 # The arrays in which an objective keeps its running sums for the parts.
 Sums = tuple[NDArray[Any], ...]
@@ -24,3 +27,12 @@ class GainRule(Protocol):
 
     def update(self, sums: Sums, move: Move) -> float:
         """Bring the sums up to date with the move. Returns by how much it lowers the cost."""
+
+
+@default_method
+def headroom(self: GainRule, sums: Sums, node: int, source: int) -> float:
+    """No move of this node gains more than `to_target` − `to_source` + this.
+
+    A rule whose gains are slow to compute has a method of this name, and so is spared most of them.
+    """
+    return np.inf

@@ -40,7 +40,10 @@ def best_move(
     With a `constraint`, each part bears the number of a member, and must agree with the node in it.
     """
     source = parts.labels[node]
-    if len(sums[0]) <= _FEW_PARTS or penalty:
+    # For most rules this is infinite, and the compiler drops all that depends on it.
+    headroom = rule.headroom(sums, node, source)  # type: ignore[attr-defined]
+    is_pruned = headroom < np.inf and not penalty
+    if len(sums[0]) <= _FEW_PARTS or penalty or is_pruned:
         count = gather_links(graph, node, parts.labels, links.weight, links.parts, 0)
     else:
         count = gather_arcs(graph, node, parts.labels, links.weight, links.parts)
@@ -59,6 +62,8 @@ def best_move(
         is_barred = weight == 0
         if constraint is not None:
             is_barred |= constraint[part] != constraint[node]
+        if is_pruned and (is_barred or weight - to_source + headroom <= best):
+            continue
         gain = rule.gain(sums, Move(node, source, part, to_source, weight))
         gain += _BARRIER[np.uint64(is_barred)]
         best_unpenalised = max(best_unpenalised, gain)
