@@ -7,6 +7,8 @@ from .api.groups import community_graph as community_graph
 from .api.groups import community_table as community_table
 from .api.groups import node_table as node_table
 from .api.images import segment as segment
+from .api.layers import multiplex_communities as multiplex_communities
+from .api.layers import temporal_communities as temporal_communities
 from .api.partitioning import partition as partition
 from .api.partitioning import refine as refine
 from .api.projection import project as project
@@ -38,5 +40,6 @@ from .io.write import write_graph as write_graph
 from .io.write import write_table as write_table
 from .report import write_report as write_report
 from .results.partition import Partition as Partition
+from .results.timeline import Timeline as Timeline
 
 __version__: str

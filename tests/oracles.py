@@ -39,3 +39,16 @@ def graphs(draw, min_nodes=1, max_nodes=150):
     n = draw(st.integers(min_nodes, max_nodes))
     degree = draw(st.sampled_from([0, 0.7, 1.5, 3, 8]))
     return random_graph(n, min(1, degree / n), draw(st.integers(0, 10**6)))
+
+
+def matrix_modularity(layers, labels, resolution=1, coupling=0):
+    """Of matrices of arcs, each sign of which has a null model. `coupling` is a matrix without."""
+    together = np.equal.outer(labels, labels)
+    score, total = np.sum(coupling * together), np.sum(coupling)
+    for layer in layers:
+        for sign in 1, -1:
+            if (arcs := np.maximum(sign * layer, 0)).any():
+                chance = np.outer(arcs.sum(axis=1), arcs.sum(axis=0)) / arcs.sum()
+                score += sign * (arcs - resolution * chance)[together].sum()
+                total += arcs.sum()
+    return score / total if total else 0.0

@@ -1,7 +1,7 @@
 """The sizes past which input is refused. docs/limits.md states them for users."""
 
 from graphcut._runtime.memory import total_memory
-from graphcut.errors import GraphcutError
+from graphcut.errors import GraphcutError, require_number
 
 MAX_NODES = 2**31 - 1
 MAX_COLUMNS = 200_000
@@ -47,6 +47,13 @@ def require_memory(size: int, where: str) -> None:
             f"{where} is past the limit of {max_bytes():,} bytes that this machine's memory can "
             "read; split it into shards, if it is one file, and pass --dask local or --dask ADDRESS"
         )
+
+
+def require_weight(name: str, value: object, *, signed: bool = False) -> float:
+    """Return `value` as a `float`, if it can be the weight of an edge."""
+    if (weight := require_number(name, value, -MAX_WEIGHT if signed else 0)) >= MAX_WEIGHT:
+        raise GraphcutError(f"{name} must be below {MAX_WEIGHT:g}, not {value!r}")
+    return weight
 
 
 def require_within(count: int, limit: int, what: str, where: str) -> None:

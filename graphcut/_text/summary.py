@@ -1,6 +1,7 @@
 """A partition's figures in words."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,28 @@ def facts(figures: Mapping[str, Any], **extra: object) -> dict[str, object]:
         run = f"{figures['objective']}{seed}, {figures['seconds']:.3f} s"
         rows["method"] = f"{figures['method']} ({run})"
     return rows
+
+
+def timeline_facts(figures: Mapping[str, Any]) -> dict[str, object]:
+    """As `facts`, for `Timeline.figures()`."""
+    counts = figures["k_by_slice"]
+    each = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+    events = ", ".join(f"{count:,} {name}" for name, count in figures["events"].items())
+    return {
+        "slices": figures["slices"],
+        "groups": f"{figures['k']:,} in all; {each} in a slice",
+        "events": events or "none",
+        "modularity": figures["modularity"],
+        **({"mean AMI": figures["ami"]} if "ami" in figures else {}),
+        "coupling": figures["coupling"],
+    }
+
+
+def time_text(time: object) -> str:
+    """The title of a slice, without trailing zeros."""
+    if isinstance(time, datetime):
+        return str(time).removesuffix(" 00:00:00").removesuffix(":00")
+    return f"{time:.12g}" if isinstance(time, float) else str(time)
 
 
 def headline(figures: Mapping[str, Any]) -> str:

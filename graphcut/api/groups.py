@@ -26,7 +26,9 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
         those that leave it. `density` is the share of its pairs of members that are neighbours, and
         `weight_per_pair` is `inner_weight` / pairs. `top_members` have the most weight to the
         others, and go by their labels if a node table gave any. A signed graph has no
-        `conductance`.
+        `conductance`. On a directed graph, `out_weight` and `in_weight` are the flow to and from
+        other parts, and pairs are ordered. With two kinds of node, `size_` and a kind's name counts
+        that kind, and a pair has one of each.
 
     Examples:
         >>> import graphcut, networkx as nx
@@ -79,7 +81,8 @@ def community_graph(partition: Partition) -> "nx.Graph":
 
     Returns:
         A NetworkX graph. Its nodes carry the figures of `community_table`, and the `weight` of an
-        edge is the total between two communities.
+        edge is the total between two communities. For a directed graph it is a `DiGraph`, whose
+        arcs give the flow from one to another.
 
     Examples:
         >>> import graphcut, networkx as nx

@@ -1,22 +1,17 @@
 """`graphcut communities`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 import graphcut
-from graphcut.cli import options
-from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
+from graphcut.cli import layers, options
+from graphcut.cli.paths import INPUT_PATH
 from graphcut.cli.pictures import save_plot, save_report
 from graphcut.cli.printing import show_partition, write_node_rows, write_table
-from graphcut.cli.reading import given_controls, sharded_graph_input
+from graphcut.cli.reading import READING_FLAGS, given_controls, sharded_graph_input
 
-Command = TypeVar("Command", bound=Callable[..., None])
-
-
-def _file_option(flag: str, content: str, text: str) -> Callable[[Command], Command]:
-    return click.option(flag, type=OUTPUT_PATH, callback=options.format_check(content), help=text)
+_PARTITION_TABLES = "community_table", "node_table"
 
 
 @click.command(
@@ -25,12 +20,14 @@ def _file_option(flag: str, content: str, text: str) -> Callable[[Command], Comm
         "graphcut communities friends.csv -o groups.csv",
         "graphcut communities friends.csv --min-size 10 --community-table -",
         "graphcut communities blogs.gml -k 2 --truth value",
+        "graphcut communities contacts.csv --time when --window 1h --plot flow.png",
+        "graphcut communities ties.csv --layer kind",
     ),
 )
 @click.option("-k", type=int, help="Exactly this many communities; found if left out.")
 @options.output
 @options.as_json
-@options.plot("the graph, coloured by community")
+@options.plot("the graph coloured by community, or with --time the groups' flow")
 @options.apart
 @options.report
 @click.option(
@@ -50,10 +47,14 @@ def _file_option(flag: str, content: str, text: str) -> Callable[[Command], Comm
     help="An earlier partition to start from; its groups keep their numbers.",
 )
 @options.truth
-@_file_option("--community-table", "table", "Write a row of figures per community; - prints it.")
-@_file_option("--node-table", "table", "Write each node's inside share and participation.")
-@_file_option("--community-graph", "graph", "Write the graph of the communities.")
-@_file_option("--hierarchy", "table", "Write each node's community on every level, finest first.")
+@options.file_option(
+    "--community-table", "table", "Write a row of figures per community; - prints it."
+)
+@options.file_option("--node-table", "table", "Write each node's inside share and participation.")
+@options.file_option("--community-graph", "graph", "Write the graph of the communities.")
+@options.file_option(
+    "--hierarchy", "table", "Write each node's community on every level, finest first."
+)
 @options.dimensions
 @options.rounding
 @options.tau
@@ -61,6 +62,7 @@ def _file_option(flag: str, content: str, text: str) -> Callable[[Command], Comm
 @options.seed
 @options.label_column
 @options.truth_column
+@layers.flags(reading=("file", "largest_component", *READING_FLAGS))
 @sharded_graph_input("output", "resolution", "effort", "truth", "seed")
 def command(
     graph: "graphcut.Graph",
@@ -76,8 +78,11 @@ def command(
     FILE may be - for standard input.
     """
     controls = given_controls(controls, graph)
-    extras = "community_table", "node_table", "community_graph", "hierarchy"
+    extras = *_PARTITION_TABLES, "community_graph", "hierarchy", "events", "slice_table"
     paths = {name: controls.pop(name) for name in extras if name in controls}
+    if layers.is_over_time():
+        _over_time(graph, controls, paths | options.given({"output": output}), as_json, plot)
+        return
     if "hierarchy" in paths:
         levels = graphcut.community_hierarchy(graph, k, **controls)
     else:
@@ -88,24 +93,51 @@ def command(
     save_report(report, levels[-1])
 
 
+def _over_time(
+    graph: "graphcut.Graph",
+    controls: dict[str, Any],
+    paths: dict[str, str],
+    as_json: bool,
+    plot: str | None,
+) -> None:
+    import numpy as np
+
+    from graphcut.api.layers import find_timeline
+
+    assert graph.layers is not None
+    timeline = find_timeline(graph.layers, **controls)
+    for name in paths.keys() & _PARTITION_TABLES:
+        tables = [_table(name, result) for result in timeline]
+        columns = {title: np.concatenate([at[title] for at in tables]) for title in tables[0]}
+        slices = np.arange(len(tables)).repeat([len(at["part"]) for at in tables])
+        write_table(graph, {"slice": slices} | columns, paths[name])
+    layers.show_timeline(timeline, paths, as_json)
+    save_plot(plot, "timeline", timeline)
+
+
 def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> None:
+    from graphcut.results import tables
+
+    result, graph = levels[-1], levels[-1].graph
+    for name in _PARTITION_TABLES:
+        if name in paths:
+            write_table(graph, _table(name, result), paths[name])
+    if path := paths.get("hierarchy"):
+        columns = {f"level_{number}": level.labels for number, level in enumerate(levels)}
+        write_node_rows(graph, columns, path)
+    if path := paths.get("community_graph"):
+        graphcut.write_graph(tables.part_graph(result), path)
+
+
+def _table(name: str, result: "graphcut.Partition") -> dict[str, Any]:
     import numpy as np
 
     from graphcut.graph.naming import shown_names
     from graphcut.results import tables
     from graphcut.results.hubs import hubs
 
-    result, graph = levels[-1], levels[-1].graph
-    if path := paths.get("community_table"):
-        names = shown_names(graph)
-        groups = hubs(result.graph, result.labels, 5)
-        members = ["; ".join(map(str, names[group])) for group in groups]
-        columns = tables.part_columns(result) | {"top_members": np.array(members, object)}
-        write_table(graph, columns, path)
-    if path := paths.get("node_table"):
-        write_table(graph, tables.node_columns(result), path)
-    if path := paths.get("hierarchy"):
-        columns = {f"level_{number}": level.labels for number, level in enumerate(levels)}
-        write_node_rows(graph, columns, path)
-    if path := paths.get("community_graph"):
-        graphcut.write_graph(tables.part_graph(result), path)
+    if name == "node_table":
+        return tables.node_columns(result)
+    names, groups = shown_names(result.graph), hubs(result.graph, result.labels, 5)
+    members = ["; ".join(map(str, names[group])) for group in groups]
+    return tables.part_columns(result) | {"top_members": np.array(members, object)}

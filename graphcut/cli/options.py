@@ -29,17 +29,33 @@ def numbers(text: str) -> list[float]:
     return [float(number) for number in text.split(",")]
 
 
-def shared_option(flag: str, **settings: Any) -> Callable[[Any], Any]:
+def shared_option(
+    flag: str, parse: Callable[..., object] | None = None, **settings: Any
+) -> Callable[[Any], Any]:
     """An option that the command never sees: the helpers that it calls ask `shared` for it."""
 
     def keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
-        context.meta[str(parameter.name)] = value
+        context.meta[str(parameter.name)] = parse(context, parameter, value) if parse else value
 
     return click.option(flag, callback=keep, expose_value=False, **settings)
 
 
 def shared(name: str) -> Any:
     return click.get_current_context().meta.get(name)
+
+
+def given_flags() -> dict[str, str]:
+    """The parameters of the running command that the user gave, each with its flag."""
+    context, default = click.get_current_context(), click.core.ParameterSource.DEFAULT
+    return {
+        str(parameter.name): parameter.opts[-1]
+        for parameter in context.command.params
+        if context.get_parameter_source(str(parameter.name)) is not default
+    }
+
+
+def file_option(flag: str, content: str, text: str) -> Callable[[Any], Any]:
+    return click.option(flag, type=OUTPUT_PATH, callback=format_check(content), help=text)
 
 
 def format_check(content: str) -> Callable[[click.Context, click.Parameter, str], str]:

@@ -54,6 +54,11 @@ def note(text: str) -> None:
         click.echo(printable(text), err=True)
 
 
+def show_figures(text: str) -> None:
+    """Print a result, as a note if a table on standard output leaves no room for it there."""
+    (note if "-" in paths_of(click.get_current_context(), OUTPUT_PATH) else show)(text)
+
+
 def write_vectors(graph: "Graph", vectors: "Floats", prefix: str, path: str | None) -> None:
     """A row per node and a numbered column per vector, to a file or as CSV to standard output."""
     columns = {f"{prefix}{number}": vector for number, vector in enumerate(vectors.T, 1)}
@@ -92,9 +97,7 @@ def show_partition(
         announce("writing")
         write_labels(result.graph, result.labels, output, raw_names=shared("raw_names"))
     figures = result.figures()
-    # A table on standard output leaves no room there for anything else.
-    say = note if "-" in paths_of(click.get_current_context(), OUTPUT_PATH) else show
-    say(json.dumps(figures | extra) if as_json else describe(figures, **extra))
+    show_figures(json.dumps(figures | extra) if as_json else describe(figures, **extra))
     for remark in result.notes:
         if remark not in result.graph.notes:  # those were printed on reading
             note(f"note: {remark}")

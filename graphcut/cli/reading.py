@@ -10,7 +10,7 @@ import click
 
 import graphcut
 from graphcut._runtime.progress import announce
-from graphcut.cli import options
+from graphcut.cli import layers, options
 from graphcut.cli.paths import INPUT_PATH, check_paths, paths_of
 from graphcut.cli.point_flags import TABLE_FLAGS, given_point_flags, read_points
 from graphcut.cli.printing import note
@@ -98,7 +98,7 @@ def graph_input(command: Callable[..., None]) -> Callable[..., None]:
             return
         for name in given_point_flags():
             raise graphcut.GraphcutError(f"--{name} speaks of a table of points; add --points")
-        graph = graphcut.read_graph(file, **flags) if dask is None else _on_dask(dask, file, flags)
+        graph = layers.read(file, **flags) if dask is None else _on_dask(dask, file, flags)
         # To `read_graph` that name means "whichever column holds the weights".
         if flags.get("weight") == "weight" and str(graph.weight_name).lower() != "weight":
             raise graphcut.GraphcutError(
@@ -184,13 +184,10 @@ def _refuse_on_dask(given: dict[str, Any], honoured: set[str]) -> None:
     """Say what will not work before hours go into reading."""
     from graphcut.io.write.writing import MARKUP, output_format
 
-    context = click.get_current_context()
-    for parameter in context.command.params:
-        name = str(parameter.name)
-        is_default = context.get_parameter_source(name) is click.core.ParameterSource.DEFAULT
-        if name in {*given, "points"} - honoured and not is_default:
+    for name, flag in options.given_flags().items():
+        if name in {*given, "points", "time", "window", "layer"} - honoured:
             raise graphcut.GraphcutError(
-                f"{parameter.opts[-1]} does not work with --dask; leave out one of the two"
+                f"{flag} does not work with --dask; leave out one of the two"
             )
     if "k" in honoured and given["k"] is None:
         raise graphcut.GraphcutError("the number of parts is not estimated with --dask; pass -k")

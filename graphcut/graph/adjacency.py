@@ -201,6 +201,14 @@ def induced_subgraph(graph: CSR, keep: Flags) -> CSR:
     return CSR(indptr[np.append(keep, True)], new_number[indices], weights, loops[keep])
 
 
+def tiled(graph: CSR, count: int) -> CSR:
+    """So many copies of the graph, one after the other."""
+    steps = np.arange(count, dtype=np.uint32)[:, None]
+    indptr = np.append(np.uint64(0), graph.indptr[1:] + steps * graph.indptr[-1])
+    indices = (graph.indices + steps * np.uint32(graph.n_nodes)).ravel()
+    return CSR(indptr, indices, np.tile(graph.weights, count), np.tile(graph.loops, count))
+
+
 def diagonal_block(graph: CSR, rows: slice) -> CSR:
     """The subgraph of a range of nodes that no edge leaves."""
     offsets = graph.indptr[rows.start : rows.stop + 1]
@@ -215,6 +223,18 @@ def edge_subgraph(graph: CSR, keep: Flags) -> CSR:
     indptr = np.searchsorted(kept, graph.indptr.view(np.int64)).astype(np.uint64)
     weights = unit_weights(len(kept)) if is_unweighted(graph) else graph.weights[kept]
     return CSR(indptr, graph.indices[kept], weights, graph.loops)
+
+
+def with_edges(graph: CSR, firsts: Indices, seconds: Indices, weight: float) -> CSR:
+    """The graph with more edges of one weight, between distinct nodes that had none."""
+    rows, others = np.append(firsts, seconds), np.append(seconds, firsts)
+    order, added = rows.argsort(kind="stable"), np.bincount(rows + 1, minlength=len(graph.indptr))
+    places = graph.indptr[rows[order] + 1].view(np.int64) + np.arange(len(rows))
+    is_old = np.ones(len(graph.indices) + len(rows), np.bool_)
+    is_old[places] = False
+    indices, weights = np.empty(len(is_old), np.uint32), np.full(len(is_old), weight)
+    indices[places], indices[is_old], weights[is_old] = others[order], graph.indices, graph.weights
+    return CSR(graph.indptr + added.cumsum().view(np.uint64), indices, weights, graph.loops)
 
 
 def one_sign(graph: CSR, sign: int) -> CSR:

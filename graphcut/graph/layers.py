@@ -1,12 +1,13 @@
 """Several networks on one set of nodes: slices of time, or kinds of tie."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut._kernels.csr import Indices, Integers
+from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers
 from graphcut.graph import adjacency
 
 if TYPE_CHECKING:
@@ -40,6 +41,13 @@ class Layers:
         """For each copy, the position of its layer."""
         return np.arange(len(self)).repeat(np.diff(self.starts))
 
+    @cached_property
+    def successions(self) -> tuple[Indices, Indices]:
+        """Each copy whose node is in a later layer too, and the first such copy."""
+        order = self.node_of.argsort(kind="stable").astype(np.uint32)
+        goes_on = np.diff(self.node_of[order]) == 0
+        return order[:-1][goes_on], order[1:][goes_on]
+
     def rows(self, layer: int) -> slice:
         return slice(int(self.starts[layer]), int(self.starts[layer + 1]))
 
@@ -52,5 +60,45 @@ class Layers:
             csr=adjacency.diagonal_block(copies.csr, rows),
             arcs=copies.arcs and adjacency.diagonal_block(copies.arcs, rows),
             names=self.nodes.names[present],
+            notes=(),
             attributes={name: values[present] for name, values in self.nodes.attributes.items()},
         )
+
+    def among(self, keep: Flags) -> "Layers":
+        """Only the nodes whose flag is set."""
+        kept, number = keep[self.node_of], np.cumsum(keep, dtype=np.uint32) - np.uint32(1)
+        return replace(
+            self,
+            nodes=self.nodes.subgraph(keep),
+            copies=self.copies.subgraph(kept),
+            node_of=number[self.node_of[kept]],
+            starts=np.flatnonzero(kept).searchsorted(self.starts),
+        )
+
+    def weighted(self, factors: Floats) -> "Layers":
+        """With the weights of each layer multiplied by its factor."""
+        by_copy = factors.repeat(np.diff(self.starts))
+
+        def scaled(csr: CSR) -> CSR:
+            weights = csr.weights * by_copy.take(csr.indices)
+            csr = csr._replace(weights=weights, loops=csr.loops * by_copy)
+            return csr if weights.all() else adjacency.edge_subgraph(csr, weights != 0)
+
+        return replace(self, copies=self.copies.with_weights(scaled))
+
+    def summed(self, *notes: str) -> "Graph":
+        """The graph of the nodes, whose weights are the sums over the layers."""
+        copies, merging = self.copies, (self.node_of, self.nodes.n_nodes)
+        return replace(
+            self.nodes,
+            csr=adjacency.contract(copies.ties.gather(), *merging),
+            arcs=copies.arcs and adjacency.contract(copies.arcs, *merging),
+            notes=self.nodes.notes + notes,
+            layers=self,
+        )
+
+    def coupled(self, coupling: float) -> "Graph":
+        """The graph of the copies, in which an edge of this weight joins each to its next one."""
+        csr = adjacency.with_edges(self.copies.ties.gather(), *self.successions, coupling)
+        own_nodes = replace(self, node_of=np.arange(csr.n_nodes, dtype=np.uint32))
+        return replace(self.copies, csr=csr, arcs=None, layers=own_nodes)

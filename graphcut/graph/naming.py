@@ -99,8 +99,13 @@ def shown_ids(graph: Graph) -> NDArray[Any]:
     """The names of the nodes, with a pair `(kind, id)` as the text `id (kind)`."""
     if not has_paired_names(graph):
         return graph.names
-    word = {kind: kind if isinstance(kind, str) else f"kind {kind}" for kind in graph.kinds or ()}
+    word = dict(zip(graph.kinds or (), kind_words(graph), strict=True))
     return np.array([f"{name} ({word[kind]})" for kind, name in graph.names], object)
+
+
+def kind_words(graph: Graph) -> list[str]:
+    """What a reader is shown for each kind of node."""
+    return [kind if isinstance(kind, str) else f"kind {kind}" for kind in graph.kinds or ()]
 
 
 def trimmed(text: str) -> str:

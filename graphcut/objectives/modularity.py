@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.graph import Graph, adjacency
+from graphcut.graph.layers import Layers
 from graphcut.objectives import part_sums
-from graphcut.objectives.quadratic import Quadratic
+from graphcut.objectives.multislice import Multislice
+from graphcut.objectives.quadratic import Quadratic, as_squares
 
 
 @dataclass
@@ -18,9 +22,32 @@ class _Parts:
         return adjacency.totals(self.labels, values, self.count)
 
 
-def null_model(graph: Graph) -> Quadratic:
+def null_model(graph: Graph) -> Quadratic | Multislice:
     """The objective that is lowest where modularity at resolution 1 is highest."""
-    return Quadratic.modularity(*map(graph.strengths, graph.signs))
+    if graph.layers is None:
+        return Quadratic.modularity(*map(graph.strengths, graph.signs))
+    return _by_layer(graph.layers).merged(graph.layers.node_of, graph.n_nodes)
+
+
+def _by_layer(layers: Layers) -> Multislice:
+    """The null models of the layers, on the copies of the nodes."""
+    copies, layer_of = layers.copies, layers.layer_of
+    masses, penalties = [], []
+    for sign in copies.signs:
+        out, into = copies.strengths(sign)
+        penalty = adjacency.quotients(sign or 1, np.bincount(layer_of, out, len(layers)))
+        for mass, factor in as_squares(out, into):
+            masses.append(mass)
+            penalties.append(factor * penalty)
+    terms = layer_of[:, None] + len(layers) * np.arange(len(masses))
+    offsets = np.arange(0, terms.size + 1, len(masses))
+    return Multislice(
+        offsets=offsets,
+        terms=terms.astype(np.uint32).ravel(),
+        masses=np.column_stack(masses).ravel(),
+        penalties=np.concatenate(penalties),
+        is_signed=-1 in copies.signs,
+    )
 
 
 def modularity(graph: Graph, labels: Indices, resolution: float = 1.0) -> float:
@@ -30,12 +57,11 @@ def modularity(graph: Graph, labels: Indices, resolution: float = 1.0) -> float:
     """
     if graph.is_plain:
         return part_sums(graph, labels).modularity(resolution)
-    strengths = list(map(graph.strengths, graph.signs))
-    positive, *negative = (float(out.sum()) for out, _ in strengths)
-    if not (total := positive + sum(negative)):
-        return 0.0
-    count = int(labels.max()) + 1
-    parts = _Parts(labels, count, adjacency.totals(labels, graph.ties.leaving(labels), count))
-    objective = Quadratic.modularity(*strengths).scaled(resolution)
-    cost = objective.costs(objective.part_sums(parts), parts.cut).sum()
-    return float(positive - sum(negative) - cost) / total
+    ties, count = graph.ties, int(labels.max(initial=0)) + 1
+    net = float(ties.node_cut.sum() / 2 + graph.loops.sum())
+    edges = graph if graph.layers is None else graph.layers.copies
+    total = net + 2 * float(edges.strengths(-1)[0].sum()) if -1 in graph.signs else net
+    parts = _Parts(labels, count, adjacency.totals(labels, ties.leaving(labels), count))
+    objective = null_model(graph).scaled(resolution)
+    cost = float(objective.costs(objective.part_sums(parts), parts.cut).sum())
+    return (net - cost) / total if total else 0.0

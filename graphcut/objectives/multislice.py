@@ -1,22 +1,25 @@
 """The quadratic objective with a term for each slice of a network (Mucha et al. 2010).
 
-A node has mass in few slices, so the parts' sums lie in a hash table with a cell for each part and
-term that meet. Memory grows with the nodes, and never with slices × communities.
+A node has mass in few slices, so the parts' sums lie in hash tables, one for each term, with a cell
+for each part that has mass there. Memory grows with the nodes, never with slices × communities.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.csr import Flags, Floats, Indices, Integers
+from graphcut._kernels.csr import Floats, Indices, Integers
 from graphcut._kernels.jit import kernel, record
 from graphcut._kernels.rules import Move, Sums
+from graphcut.graph.adjacency import quotients
 from graphcut.graph.storage import EdgeStore
-from graphcut.objectives.protocol import Grouping
+from graphcut.objectives.protocol import Grouping, Selection
 
-_EMPTY = -1
-# Knuth's multiplier, which scatters consecutive keys over the table.
-_SCATTER = 2654435761
+# A cell is three floats side by side: 1 + its part, or 0 while it is empty; the part's mass; and
+# how many entries that sums.
+_MASS, _COUNT, _WIDTH = np.arange(1, 4, dtype=np.uint64)
+# Knuth's multiplier, 2³² over the golden ratio, which spreads consecutive parts evenly.
+_SCATTER, _BITS = np.uint64(2654435769), np.uint64(32)
 
 
 @record
@@ -24,19 +27,10 @@ class Multislice(NamedTuple):
     """As `Quadratic`. Entries `offsets[v]` to `offsets[v + 1]` give node v's terms and masses."""
 
     offsets: Integers
-    terms: Integers
+    terms: Indices
     masses: Floats
     penalties: Floats
-
-    @classmethod
-    def of_entries(
-        cls, n_nodes: int, nodes: Integers, terms: Integers, masses: Floats, penalties: Floats
-    ) -> "Multislice":
-        """Entries that share their node and their term are added up."""
-        keys, places = np.unique(nodes * len(penalties) + terms, return_inverse=True)
-        offsets = keys.searchsorted(np.arange(n_nodes + 1) * len(penalties))
-        summed = np.bincount(places, masses).astype(float)
-        return cls(offsets, keys % len(penalties), summed, penalties)
+    is_signed: bool  # whether the null model can draw two nodes together
 
     @property
     def nodes(self) -> Integers:
@@ -47,53 +41,72 @@ class Multislice(NamedTuple):
         return np.bincount(self.nodes, np.abs(self.masses), len(self.offsets) - 1).astype(float)
 
     def part_sums(self, parts: Grouping) -> Sums:
-        """For each cell: its mass, its key, and how many entries it sums. Half stay empty."""
-        size = 2 << len(self.terms).bit_length()
-        sums = np.zeros(size), np.full(size, _EMPTY), np.zeros(size, np.intp)
+        """The cells of all tables, and the first of each. At least half stay empty."""
+        most = np.minimum(np.bincount(self.terms, minlength=len(self.penalties)), parts.count)
+        firsts = np.append(0, np.cumsum(2 * most + 1)).view(np.uint64)
+        sums = np.zeros(_WIDTH * firsts[-1]), firsts
         _enter_all(self, sums, parts.labels)
         return sums
 
     def costs(self, sums: Sums, cut: Floats) -> Floats:
-        totals, keys, _ = (column[sums[1] != _EMPTY] for column in sums)
-        parts, terms = np.divmod(keys, len(self.penalties))
-        return cut / 2 + np.bincount(parts, self.penalties[terms] * totals * totals, len(cut))
+        keys, totals, _ = sums[0].reshape(-1, _WIDTH).T
+        squares = self.penalties.repeat(np.diff(sums[1]).view(np.int64)) * totals * totals
+        return cut / 2 + np.bincount(keys.astype(np.intp), squares, len(cut) + 1)[1:]
 
-    def cell(self, sums: Sums, key: int) -> int:
-        """Where the key lies, or else the empty cell that it would take."""
-        keys, mask = sums[1], len(sums[1]) - 1  # the size is a power of two
-        cell = (key * _SCATTER >> 16) & mask
-        while keys[cell] != key and keys[cell] != _EMPTY:
-            cell = (cell + 1) & mask
-        return cell
+    def cell(self, sums: Sums, part: int, term: int) -> np.uint64:
+        """Where the part lies in the term's table, or else the empty cell that it would take."""
+        cells, firsts = sums
+        share = np.uint32(np.uint64(part) * _SCATTER)  # of the table, in units of 2⁻³²
+        cell = _WIDTH * (firsts[term] + (share * (firsts[term + 1] - firsts[term]) >> _BITS))
+        while (cells[cell] != part + 1) & (cells[cell] != 0):
+            cell = self.following(sums, cell, term)
+        return cell  # type: ignore[no-any-return]
+
+    def following(self, sums: Sums, cell: np.uint64, term: int) -> np.uint64:
+        first, end = _WIDTH * sums[1][term], _WIDTH * sums[1][term + 1]
+        return cell + _WIDTH if cell + _WIDTH < end else first
+
+    def total(self, sums: Sums, part: int, term: int) -> float:
+        return float(sums[0][self.cell(sums, part, term) + _MASS])
 
     def enter(self, sums: Sums, node: int, part: int, sign: int) -> None:
         """Add the node's masses to the part (+1), or take them out (−1)."""
-        totals, keys, counts = sums
-        for entry in range(self.offsets[node], self.offsets[node + 1]):
-            key = part * len(self.penalties) + self.terms[entry]
-            cell = self.cell(sums, key)
-            keys[cell], counts[cell] = key, counts[cell] + sign
-            totals[cell] += sign * self.masses[entry]
-            if not counts[cell]:
-                self.vacate(sums, cell)
+        cells = sums[0]
+        for entry in range(np.uint64(self.offsets[node]), np.uint64(self.offsets[node + 1])):
+            cell = self.cell(sums, part, self.terms[entry])
+            cells[cell] = part + 1
+            cells[cell + _MASS] += sign * self.masses[entry]
+            cells[cell + _COUNT] += sign
+            if not cells[cell + _COUNT]:
+                self.vacate(sums, cell, self.terms[entry])
 
-    def vacate(self, sums: Sums, cell: int) -> None:
-        """Empty the cell. The gap must not hide later keys, so those find their places again."""
-        totals, keys, counts = sums
-        while keys[cell] != _EMPTY:
-            total, key, count = totals[cell], keys[cell], counts[cell]
-            totals[cell], keys[cell], counts[cell] = 0.0, _EMPTY, 0
+    def vacate(self, sums: Sums, cell: np.uint64, term: int) -> None:
+        """Empty the cell. The gap must not hide later parts, so those find their places again."""
+        cells = sums[0]
+        while cells[cell]:
+            key, total, count = cells[cell], cells[cell + _MASS], cells[cell + _COUNT]
+            cells[cell] = cells[cell + _MASS] = cells[cell + _COUNT] = 0
             if count:
-                place = self.cell(sums, key)
-                totals[place], keys[place], counts[place] = total, key, count
-            cell = (cell + 1) % len(keys)
+                place = self.cell(sums, int(key) - 1, term)
+                cells[place], cells[place + _MASS], cells[place + _COUNT] = key, total, count
+            cell = self.following(sums, cell, term)
+
+    def headroom(self, sums: Sums, node: int, source: int) -> float:
+        """What the node saves by leaving. Joining others only costs, unless weights are signed."""
+        saved = 0.0
+        for entry in range(np.uint64(self.offsets[node]), np.uint64(self.offsets[node + 1])):
+            term, mass = self.terms[entry], self.masses[entry]
+            saved += 2 * self.penalties[term] * mass * (self.total(sums, source, term) - mass)
+        return np.inf if self.is_signed else saved
 
     def gain(self, sums: Sums, move: Move) -> float:
-        gain, n_terms = move.to_target - move.to_source, len(self.penalties)
-        for entry in range(self.offsets[move.node], self.offsets[move.node + 1]):
+        gain, node = move.to_target - move.to_source, move.node
+        for entry in range(np.uint64(self.offsets[node]), np.uint64(self.offsets[node + 1])):
             term, mass = self.terms[entry], self.masses[entry]
-            source = sums[0][self.cell(sums, move.source * n_terms + term)]
-            target = sums[0][self.cell(sums, move.target * n_terms + term)]
+            source, target = (
+                self.total(sums, move.source, term),
+                self.total(sums, move.target, term),
+            )
             gain -= 2 * self.penalties[term] * mass * (target + mass - source)
         return gain
 
@@ -104,14 +117,28 @@ class Multislice(NamedTuple):
         return gain
 
     def contract(self, clusters: Grouping, coarse: EdgeStore) -> "Multislice":
-        nodes = clusters.labels.astype(np.intp).take(self.nodes)
-        return self.of_entries(clusters.count, nodes, self.terms, self.masses, self.penalties)
+        return self.merged(clusters.labels, clusters.count)
 
-    def select(self, nodes: Flags | slice) -> "Multislice":
-        kept, lengths = np.zeros(len(self.offsets) - 1, np.bool_), np.diff(self.offsets)
-        kept[nodes] = True
-        offsets, entries = np.append(0, lengths[kept].cumsum()), kept.repeat(lengths)
-        return Multislice(offsets, self.terms[entries], self.masses[entries], self.penalties)
+    def merged(self, labels: Indices, count: int) -> "Multislice":
+        """With one node for each label."""
+        n_terms, nodes = len(self.penalties), labels.astype(np.intp).take(self.nodes)
+        keys, places = np.unique(nodes * n_terms + self.terms, return_inverse=True)
+        return self._replace(
+            offsets=keys.searchsorted(np.arange(count + 1) * n_terms),
+            terms=(keys % n_terms).astype(np.uint32),
+            masses=np.bincount(places, self.masses).astype(float),
+        )
+
+    def select(self, nodes: Selection) -> "Multislice":
+        starts, lengths = self.offsets[:-1][nodes], np.diff(self.offsets)[nodes]
+        offsets = np.append(0, lengths.cumsum())
+        entries = np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths)
+        return self._replace(
+            offsets=offsets, terms=self.terms[entries], masses=self.masses[entries]
+        )
+
+    def with_mass(self, mass: Floats) -> "Multislice":
+        return self._replace(masses=self.masses * quotients(mass, self.mass).take(self.nodes))
 
     def scaled(self, resolution: float) -> "Multislice":
         return self._replace(penalties=resolution * self.penalties)

@@ -5,11 +5,11 @@ Below that mass a label attracts, which breaks ties for the larger of two small 
 
 from typing import NamedTuple
 
-from graphcut._kernels.csr import Flags, Floats
+from graphcut._kernels.csr import Floats
 from graphcut._kernels.jit import record
 from graphcut._kernels.rules import Move, Sums
 from graphcut.graph.storage import EdgeStore
-from graphcut.objectives.protocol import Grouping
+from graphcut.objectives.protocol import Grouping, Selection
 
 
 @record
@@ -46,7 +46,7 @@ class Plurality(NamedTuple):
     def contract(self, clusters: Grouping, coarse: EdgeStore) -> "Plurality":
         return self._replace(mass=clusters.totals(self.mass))
 
-    def select(self, nodes: Flags | slice) -> "Plurality":
+    def select(self, nodes: Selection) -> "Plurality":
         return self._replace(mass=self.mass[nodes])
 
     def scaled(self, resolution: float) -> "Plurality":

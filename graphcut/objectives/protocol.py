@@ -2,9 +2,11 @@
 
 from typing import Protocol, Self
 
-from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut._kernels.csr import Flags, Floats, Indices, Integers
 from graphcut._kernels.rules import GainRule, Sums
 from graphcut.graph.storage import EdgeStore
+
+Selection = Flags | Integers | slice  # of nodes
 
 
 class Grouping(Protocol):
@@ -37,7 +39,7 @@ class Objective(GainRule, Protocol):
     def contract(self, clusters: Grouping, coarse: EdgeStore) -> Self:
         """The same objective on the graph of these clusters, which has the `coarse` edges."""
 
-    def select(self, nodes: Flags | slice) -> Self:
+    def select(self, nodes: Selection) -> Self:
         """The data of some nodes only."""
 
     def scaled(self, resolution: float) -> Self:

@@ -6,11 +6,16 @@ so the cost to minimise is always cut + Σₜ penaltyₜ Σ_C massₜ(C)².
 
 from typing import NamedTuple
 
-from graphcut._kernels.csr import Flags, Floats
+from graphcut._kernels.csr import Floats
 from graphcut._kernels.jit import inline_methods
 from graphcut._kernels.rules import Move, Sums
 from graphcut.graph.storage import EdgeStore
-from graphcut.objectives.protocol import Grouping
+from graphcut.objectives.protocol import Grouping, Selection
+
+
+def as_squares(out: Floats, into: Floats) -> list[tuple[Floats, int]]:
+    """Masses and signs such that out · in = Σ sign · mass², also for the sums over any nodes."""
+    return [(out, 1)] if out is into else [((out + into) / 2, 1), ((out - into) / 2, -1)]
 
 
 @inline_methods
@@ -23,11 +28,7 @@ class Quadratic(NamedTuple):
     @classmethod
     def of_terms(cls, *terms: tuple[float, Floats, Floats]) -> "Quadratic":
         """The objective with these terms (p, out, in)."""
-        squares = []
-        for p, out, into in terms:
-            squares += (
-                [(out, p)] if out is into else [((out + into) / 2, p), ((out - into) / 2, -p)]
-            )
+        squares = [(mass, sign * p) for p, *ends in terms for mass, sign in as_squares(*ends)]
         return cls(*zip(*squares, strict=True))
 
     @classmethod
@@ -71,8 +72,11 @@ class Quadratic(NamedTuple):
     def contract(self, clusters: Grouping, coarse: EdgeStore) -> "Quadratic":
         return Quadratic(self.part_sums(clusters), self.penalties)
 
-    def select(self, nodes: Flags | slice) -> "Quadratic":
+    def select(self, nodes: Selection) -> "Quadratic":
         return Quadratic(tuple(mass[nodes] for mass in self.masses), self.penalties)
+
+    def with_mass(self, mass: Floats) -> "Quadratic":
+        return Quadratic((mass, *self.masses[1:]), self.penalties)
 
     def scaled(self, resolution: float) -> "Quadratic":
         return Quadratic(self.masses, tuple(resolution * p for p in self.penalties))

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcut._kernels.csr import Flags, Floats
+from graphcut._kernels.csr import Floats
 from graphcut._kernels.jit import record
 from graphcut._kernels.rules import Move, Sums
 from graphcut.graph.storage import EdgeStore
-from graphcut.objectives.protocol import Grouping
+from graphcut.objectives.protocol import Grouping, Selection
 
 # The divisor for a part without mass, which has no edges either.
 NO_MASS = 1e-300
@@ -49,7 +49,7 @@ class Ratio(NamedTuple):
     def contract(self, clusters: Grouping, coarse: EdgeStore) -> "Ratio":
         return Ratio(clusters.totals(self.mass), coarse.node_cut)
 
-    def select(self, nodes: Flags | slice) -> "Ratio":
+    def select(self, nodes: Selection) -> "Ratio":
         return Ratio(self.mass[nodes], self.node_cut[nodes])
 
     def scaled(self, resolution: float) -> "Ratio":

@@ -1,3 +1,4 @@
+from .alluvial import timeline as timeline
 from .charts import agreement as agreement
 from .charts import profile as profile
 from .charts import quality_time as quality_time

@@ -39,7 +39,7 @@ def draw_discs(ax: Axes, result: Partition, colours: Floats, seed: int) -> str:
     )
     ax.update_datalim([*(points - radii[:, None]), *(points + radii[:, None])])
     ax.autoscale_view()
-    for part, point in zip(np.flatnonzero(shown), points, strict=True):
+    for part, point in zip(result.numbers[shown], points, strict=True):
         style.label(ax, part, point, fontsize=8, fontweight="bold")
     caption = "A disc per part, by size; lines are the heaviest links."
     share = f" The {len(sizes)} largest hold {sizes.sum() / len(result.labels):.0%} of the nodes."

@@ -6,12 +6,15 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
 from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
+from graphcut.graph import SIDE
 from graphcut.graph.adjacency import edge_sources
 from graphcut.labels.parts import PartsLike
 from graphcut.plot import style
 
 _PIXELS = 400
 _CAVEAT = "Parts that a method found make blocks in a random graph too."
+_ARCS = "An arc runs from its row to its column."
+_KINDS = "In each part, the first kind of node comes before the second."
 
 
 def adjacency(
@@ -39,9 +42,10 @@ def adjacency(
     """
     result = partition_of(source, parts)
     ax = style.axes(ax, "Adjacency matrix, ordered by part")
-    csr, n = result.graph.csr, result.graph.n_nodes
+    graph, n = result.graph, result.graph.n_nodes
+    csr, sides = graph.arcs or graph.csr, graph.attributes[SIDE] if graph.bipartite else np.zeros(n)
     pixels, pixel = min(n, _PIXELS), np.empty(n, np.intp)
-    pixel[np.lexsort((-result.graph.degrees, result.labels))] = np.arange(n) * pixels // n
+    pixel[np.lexsort((-graph.degrees, sides, result.labels))] = np.arange(n) * pixels // n
     cells = pixel[edge_sources(csr)] * pixels + pixel[csr.indices]
     weight = np.bincount(cells, csr.weights, pixels**2).reshape(pixels, pixels)
     # Some pixels hold one node more than others, which would show as a lattice.
@@ -63,5 +67,5 @@ def adjacency(
         ax.add_collection(marks, autolim=False)
     ax.set(xlim=(0, n), ylim=(n, 0), xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color=style.MUTED, linewidth=0.6, zorder=0)
-    style.caption(ax, _CAVEAT)
+    style.caption(ax, _CAVEAT, _ARCS * graph.directed, _KINDS * graph.bipartite)
     return ax

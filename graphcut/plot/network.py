@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
+from matplotlib.markers import MarkerStyle
 
 from graphcut._kernels.csr import Floats
 from graphcut._runtime.progress import announce
@@ -14,8 +15,8 @@ from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut._text.summary import counted
 from graphcut.errors import GraphcutError
 from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
-from graphcut.graph import Graph
-from graphcut.graph.naming import shown_names
+from graphcut.graph import SIDE, Graph
+from graphcut.graph.naming import kind_words, shown_names
 from graphcut.io.read import as_graph
 from graphcut.labels.parts import PartsLike
 from graphcut.plot import style
@@ -28,6 +29,7 @@ MAX_NODES = 40_000  # the parts of a larger graph are pulled apart into discs
 _MAX_DOTS, _MAX_LINES = 100_000, 30_000
 _MAX_NAMED = 120
 _CUT_COLOUR = "#808080"
+_SHAPES = [at.get_path().transformed(at.get_transform()) for at in map(MarkerStyle, "os")]
 _PULLED_APART = "The groups were pulled apart, so the gaps are no evidence."
 
 Positions = Floats | Mapping[Hashable, Any]
@@ -88,6 +90,8 @@ def graph(
 ) -> Axes:
     """Draw the nodes coloured by part, with cut edges in grey and negative ones in red.
 
+    Of two kinds of node, the first are circles and the second squares.
+
     Args:
         source: A `Partition`, a graph with its `parts`, or a graph alone for its communities.
         parts: The graph's parts, in any form that `score` takes, or the number of parts to find.
@@ -130,7 +134,7 @@ def graph(
     radii = _draw_nodes(ax, result, points, colours)
     repeats = "Some parts share a colour." * _repeat(colours)
     pulled = _PULLED_APART * isinstance(points, PulledApart)
-    style.caption(ax, pulled, _sampling(result.graph), repeats)
+    style.caption(ax, pulled, _kinds(result.graph), _sampling(result.graph), repeats)
     if chosen is not None:
         nodes = list(chosen)
         style.label_apart(ax, [*chosen.values()], points[nodes], radii[nodes], True, fontsize=8)
@@ -184,7 +188,9 @@ def _draw_nodes(ax: Axes, result: Partition, points: Floats, colours: Floats) ->
     rims: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.6 * (n < 300)}
     x, y = np.asarray(points)[shown].T
     many = n > style.VECTOR_ITEMS
-    ax.scatter(x, y, sizes[shown], colours[result.labels[shown]], rasterized=many, **rims)
+    dots = ax.scatter(x, y, sizes[shown], colours[result.labels[shown]], rasterized=many, **rims)
+    if result.graph.bipartite:
+        dots.set_paths([_SHAPES[side] for side in result.graph.attributes[SIDE][shown]])
     ax.margins(0.1 if n <= _MAX_NAMED else 0.03)
     return np.sqrt(sizes) / 2
 
@@ -227,7 +233,7 @@ def _number_parts(ax: Axes, result: Partition, points: Floats) -> None:
         count = result.sizes[part] // 2
         around = np.argpartition(np.hypot(*(points - middle).T), count)[: count + 1]
         if (result.labels[around] == part).mean() > (1 + result.sizes[part] / len(points)) / 2:
-            numbers.append(part)
+            numbers.append(result.numbers[part])
             middles.append(middle)
     style.label_apart(ax, numbers, middles, np.zeros(len(numbers)), fontsize=10, fontweight="bold")
 
@@ -235,6 +241,12 @@ def _number_parts(ax: Axes, result: Partition, points: Floats) -> None:
 def _repeat(colours: Floats) -> bool:
     coloured = colours[(colours != style.PALETTE[-1]).any(axis=1)]
     return len(np.unique(coloured, axis=0)) < len(coloured)
+
+
+def _kinds(network: Graph) -> str:
+    if not network.bipartite:
+        return ""
+    return "Circles: {}. Squares: {}.".format(*map(style.shortened, kind_words(network)))
 
 
 def _sampling(network: Graph) -> str:

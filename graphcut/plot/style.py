@@ -38,6 +38,8 @@ _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 def part_colours(result: Partition, like: PartsLike | None = None) -> Floats:
     """The RGBA colour of each part: its own, or that of its match in `like`."""
     numbers = _palette_numbers(result.sizes)
+    if result.identities is not None and result.identities.max() < len(PALETTE) - 1:
+        numbers = result.identities.copy()  # the same colour in each slice of a timeline
     if like is not None:
         model = as_labels(result.graph, load_labels(result.graph, like))
         numbers[result.labels] = renamed_like(
@@ -76,7 +78,7 @@ def caption(ax: Axes, *sentences: str) -> None:
     """Say under a picture what must be known to read it, a line for each sentence."""
     if text := "\n".join(filter(None, sentences)):
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
-        ax.annotate(text, (0, 0), (0, -4), va="top", fontsize=8, color="#555555", **place)
+        ax.annotate(text, (0, 0), (0, -4), va="top", fontsize=8, color="#555555", **place, **PLAIN)
 
 
 def shortened(name: object, letters: int = _MAX_LETTERS) -> str:

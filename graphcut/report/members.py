@@ -49,7 +49,7 @@ def node_index(result: Partition, stability: Stability | None) -> Index:
         kept = np.sort(ranking[:count])
         columns = {
             "names": texts[kept].tolist(),
-            "parts": result.labels[kept].tolist(),
+            "parts": result.numbers[result.labels[kept]].tolist(),
             "stability": stability and np.rint(100 * stability.per_node[kept]).astype(int).tolist(),
         }
         packed = gzip.compress(json.dumps(columns, separators=(",", ":")).encode(), 5, mtime=0)

@@ -18,7 +18,7 @@ def hubs(graph: Graph, labels: NDArray[np.int64], count: int) -> list[NDArray[np
 def ranked_hubs(graph: Graph, labels: NDArray[np.int64], count: int) -> NDArray[np.intp]:
     """The `hubs` of all parts in one array, part after part."""
     sizes = np.bincount(labels)
-    degrees, leaving = adjacency.tally(graph.csr, labels.astype(np.uint32))
+    degrees, leaving = adjacency.tally(graph.ties.gather(), labels.astype(np.uint32))
     inner_degrees = degrees - leaving - 2 * graph.loops
     ranking = np.lexsort((-inner_degrees, labels.astype(np.min_scalar_type(len(sizes)))))
     rank_in_part = np.arange(len(ranking)) - (sizes.cumsum() - sizes).repeat(sizes)

@@ -61,6 +61,8 @@ class Partition(Frozen):
         seed: The seed that repeats the run.
         seconds: The time that it took, without reading the graph.
         settings: The k and controls by which `stability` and `significance` run it again.
+        identities: In a slice of a `Timeline`, the number that each part has there. Dicts, tables
+            and pictures use it, whereas `labels` always count from 0 to k − 1.
 
     Examples:
         >>> import graphcut, networkx as nx
@@ -82,6 +84,7 @@ class Partition(Frozen):
     agreement: Agreement | None = None
     settings: Mapping[str, Any] | None = None  # the registry's method, and its k and controls
     details: Details = NO_DETAILS
+    identities: NDArray[np.int64] | None = None
 
     @classmethod
     def from_labels(
@@ -99,6 +102,7 @@ class Partition(Frozen):
         shares: Floats | None = None,
         settings: Mapping[str, Any] | None = None,
         details: Details = NO_DETAILS,
+        **fields: Any,
     ) -> Self:
         """Wrap a method's labels. Parts are numbered by falling size, unless `keep_order`."""
         bins = labels.astype(np.intp, copy=False)
@@ -126,6 +130,7 @@ class Partition(Frozen):
             shares,
             settings=settings and {name: at for name, at in settings.items() if at is not None},
             details=details.in_order_of(numbered),
+            **fields,
         )
         if graph.on_dask:
             result.figures()  # the scores are kept, and so outlive the cluster
@@ -140,6 +145,11 @@ class Partition(Frozen):
     def k(self) -> int:
         """The number of parts."""
         return len(self.sizes)
+
+    @property
+    def numbers(self) -> NDArray[np.int64]:
+        """What each part is called: 0 to k − 1, or else its identity in a `Timeline`."""
+        return np.arange(self.k) if self.identities is None else self.identities
 
     @property
     def cut(self) -> float | None:
@@ -283,7 +293,7 @@ class Partition(Frozen):
             >>> p.to_dict()
             {0: 0, 1: 0, 2: 0, 3: 1, 4: 1, 5: 1}
         """
-        return dict(zip(self.graph.names.tolist(), self.labels.tolist(), strict=True))
+        return dict(zip(self.graph.names.tolist(), self.numbers[self.labels].tolist(), strict=True))
 
     def to_frame(self) -> "pl.DataFrame":
         """List the parts as a table.
@@ -298,7 +308,7 @@ class Partition(Frozen):
             >>> p.to_frame().row(3, named=True)
             {'node': 3, 'part': 1}
         """
-        return naming.as_frame(naming.node_rows(self.graph, {"part": self.labels}))
+        return naming.as_frame(naming.node_rows(self.graph, {"part": self.numbers[self.labels]}))
 
     def set_node_attributes(self, graph: "nx.Graph", name: str = "part") -> None:
         """Store each node's part on a NetworkX graph.
@@ -377,8 +387,10 @@ class Partition(Frozen):
 
         sizes, names = self.sizes[:10].tolist(), naming.shown_names(self.graph)
         parts = [
-            (size, first_names(names[members].tolist(), size))
-            for size, members in zip(sizes, hubs(self.graph, self.labels, 5), strict=False)
+            (number, size, first_names(names[members].tolist(), size))
+            for number, size, members in zip(
+                self.numbers.tolist(), sizes, hubs(self.graph, self.labels, 5), strict=False
+            )
         ]
         scores = facts(self.figures())
         shown = {title: at for title, at in scores.items() if title not in ("sizes", "weights")}
@@ -403,6 +415,8 @@ class Partition(Frozen):
 
 
 def _score_notes(graph: Graph) -> tuple[str, ...]:
+    if graph.layers is not None:
+        return ("modularity has a null model for each layer",)
     if graph.bipartite:
         return ("modularity is Barber's, for two kinds of node",)
     return ("modularity follows the arcs' direction, and cuts ignore it",) * graph.directed

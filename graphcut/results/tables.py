@@ -1,9 +1,12 @@
 """What the parts of a partition are like: a row per part, a row per node, and their own graph."""
 
+from functools import partial
+
 import numpy as np
 
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.tally import spread_over_parts
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.graph.adjacency import quotients
 from graphcut.graph.naming import Columns, node_rows
 from graphcut.results.partition import Partition
@@ -11,24 +14,41 @@ from graphcut.results.partition import Partition
 
 def part_columns(result: Partition) -> Columns:
     """The figures of each part. Signed graphs have no conductance."""
-    graph, labels = result.graph.csr, result.labels.astype(np.uint32)
-    degrees, leaving = adjacency.tally(graph, labels)
-    inside, sizes = degrees - leaving, result.sizes
-    neighbours, outside = adjacency.tally(adjacency.without_weights(graph), labels)
-    links, pairs = neighbours - outside - 2 * (graph.loops != 0), sizes * (sizes - 1)
-    columns: Columns = {
-        "part": np.arange(result.k),
-        "size": sizes,
-        "inner_weight": adjacency.totals(labels, inside / 2, result.k),
-        "outer_weight": adjacency.totals(labels, leaving, result.k),
-        "density": quotients(adjacency.totals(labels, links, result.k), pairs),
-        "weight_per_pair": quotients(
-            adjacency.totals(labels, inside - 2 * graph.loops, result.k), pairs
-        ),
-    }
+    graph, labels, sizes = result.graph, result.labels.astype(np.uint32), result.sizes
+
+    def inner_and_leaving(csr: CSR) -> tuple[Floats, Floats]:
+        """The weight in each part's rows that stays in it, without loops, and that leaves it."""
+        degrees, leaving = adjacency.tally(csr, labels)
+        return total(degrees - leaving - 2 * csr.loops), total(leaving)
+
+    total = partial(adjacency.totals, labels, count=result.k)
+    rows, times_listed = (graph.csr, 2) if graph.arcs is None else (graph.arcs, 1)
+    inner, leaving = inner_and_leaving(rows)
+    links, pairs = inner_and_leaving(adjacency.without_weights(rows))[0], sizes * (sizes - 1)
+    columns: Columns = {"part": result.numbers, "size": sizes}
+    if graph.kinds is not None:
+        second = np.bincount(labels[graph.attributes[SIDE] == 1], minlength=result.k)
+        columns |= {f"size_{graph.kinds[0]}": sizes - second, f"size_{graph.kinds[1]}": second}
+        pairs = 2 * second * (sizes - second)
+    columns |= {"inner_weight": inner / times_listed + total(rows.loops), "outer_weight": leaving}
+    if graph.directed:
+        entering = _entering(rows, labels, result.k)
+        columns |= {
+            "outer_weight": leaving + entering,
+            "out_weight": leaving,
+            "in_weight": entering,
+        }
+    columns |= {"density": quotients(links, pairs), "weight_per_pair": quotients(inner, pairs)}
     if result.conductances is not None:
         columns["conductance"] = result.conductances
     return columns
+
+
+def _entering(arcs: CSR, labels: Indices, count: int) -> Floats:
+    """The weight of the arcs that enter each part from others."""
+    targets = labels[arcs.indices]
+    crossing = targets != labels[adjacency.edge_sources(arcs)]
+    return adjacency.totals(targets[crossing], arcs.weights[crossing], count)
 
 
 def node_columns(result: Partition) -> Columns:
@@ -43,7 +63,7 @@ def node_columns(result: Partition) -> Columns:
         {"in_degree": graph.in_degrees, "out_degree": graph.out_degrees} if graph.directed else {}
     )
     figures = {
-        "part": result.labels,
+        "part": result.numbers[result.labels],
         "degree": graph.degrees,
         **directed,
         "inside_share": inside.round(12),
@@ -54,7 +74,10 @@ def node_columns(result: Partition) -> Columns:
 
 def part_graph(result: Partition) -> Graph:
     """One node per part, with the columns of `part_columns` as attributes."""
-    columns = part_columns(result)
-    coarse = adjacency.contract(result.graph.csr, result.labels.astype(np.uint32), result.k)
-    names, path = columns.pop("part"), result.graph.path
-    return Graph(coarse._replace(loops=np.zeros(result.k)), names, attributes=columns, path=path)
+    graph, labels, columns = result.graph, result.labels.astype(np.uint32), part_columns(result)
+
+    def between_parts(csr: CSR) -> CSR:
+        return adjacency.contract(csr, labels, result.k)._replace(loops=np.zeros(result.k))
+
+    edges, arcs = between_parts(graph.ties.gather()), graph.arcs and between_parts(graph.arcs)
+    return Graph(edges, columns.pop("part"), attributes=columns, arcs=arcs, path=graph.path)

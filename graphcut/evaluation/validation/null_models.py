@@ -1,6 +1,7 @@
 """What chance scores: a method on rewired graphs, or the labels in another order."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ class NullModel(NamedTuple):
 def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     """The method of `result` on random graphs, and then Leiden under each other weighting."""
     labels, call = result.labels.astype(np.uint32), MethodCall.of(result)
-    graph = call.graph_seen(result.graph)
+    graph = replace(call.graph_seen(result.graph), layers=None)  # rewiring knows only their sum
     perturbations, first = Perturbations(graph), count_runs("samples", None, graph, 3, 20)
 
     def model(call: MethodCall, weights: str, labels: Indices, is_its_run: bool) -> NullModel:

@@ -1,7 +1,8 @@
 """What many runs say together: how stable a partition is, and their consensus."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -146,7 +147,7 @@ def stability(
     result = partition_of(graph, parts, seed=seed, threads=threads, **options)
     runs = count_runs("runs", runs, result.graph, 2, 10)
     call = MethodCall.of(result)
-    perturbations = Perturbations(call.graph_seen(result.graph))
+    thinned = _thinning(call.graph_seen(result.graph), share)
     # A node without neighbours is as well off in any part, so where it lands says nothing.
     linked = result.graph.row_lengths > 0
     linked |= not linked.any()
@@ -158,7 +159,7 @@ def stability(
 
     def repeat(task: tuple[int, np.random.Generator]) -> Integers:
         number, rng = task
-        varied = result.graph if number < runs else perturbations.thinned(share, rng)
+        varied = result.graph if number < runs else thinned(rng)
         return run(call, varied, draw_seed(rng))
 
     with limit_threads(threads):
@@ -172,6 +173,14 @@ def stability(
     stayed[linked] = np.mean([renamed_like(labels, own) == own for labels in others], 0)
     across_seeds, perturbed = indices.mean(axis=1).tolist()
     return Stability(result, across_seeds, perturbed, stayed, runs, share, call.notes)
+
+
+def _thinning(graph: Graph, share: float) -> Callable[[np.random.Generator], Graph]:
+    """What removes a random share of the edges, and keeps any layers apart."""
+    if (layers := graph.layers) is None:
+        return partial(Perturbations(graph).thinned, share)
+    of_copies = _thinning(layers.copies, share)
+    return lambda rng: replace(layers, copies=of_copies(rng)).summed()
 
 
 @notebook_progress()

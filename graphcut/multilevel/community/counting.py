@@ -19,6 +19,7 @@ from graphcut.multilevel.community.sizing import (
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
 from graphcut.multilevel.small_components import divide_large_components
+from graphcut.objectives.multislice import Multislice
 from graphcut.objectives.quadratic import Quadratic
 
 # The search for a resolution starts a little under 1, since k is mostly below the natural count.
@@ -84,14 +85,14 @@ def _at_lowest_resolution(level: Level, k: int, bounds: Bounds, context: Context
 
     A higher one would cut large groups in two where it should set small ones apart.
     """
-    assert isinstance(level.objective, Quadratic)
-    mean_size, (mass, *others) = level.n_nodes / k, level.objective.masses
+    assert isinstance(level.objective, Quadratic | Multislice)
+    mean_size, mass = level.n_nodes / k, level.mass
     least_share = 1 / k / np.clip(k, *_SPREAD_RANGE)
     least_size = max(
         least_share * level.n_nodes, min(_LEAST_NODES, mean_size / 2), *bounds.lower / 2
     )
     evened = mass + _EVEN_SHARE * (mass.mean() - mass)
-    level = replace(level, objective=level.objective._replace(masses=(evened, *others)))
+    level = replace(level, objective=level.objective.with_mass(evened))
     # Groups that only just pay are easily missed, so one run starts from those found higher up.
     rematch = context.using(portfolio=(_from_incumbent, *context.preset.portfolio))
     low, high, resolution, best = 0.0, np.inf, _FIRST_RESOLUTION, level.singletons()

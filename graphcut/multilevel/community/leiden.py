@@ -12,6 +12,8 @@ from functools import partial, reduce
 import numpy as np
 
 from graphcut._kernels.csr import Indices
+from graphcut.graph import adjacency
+from graphcut.graph.storage import InMemory
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner, Preset
 from graphcut.multilevel.driver import search, uncoarsen, v_cycle
 from graphcut.multilevel.level import Level, Parts, best_of, overlay
@@ -33,6 +35,8 @@ _BARELY_SHRUNK = 0.9
 _PARENTS = 4
 # If local moving on the finest level gains this share of the total weight, so may a Leiden cycle.
 _ROUGH = 0.005
+# The copies of a tiny graph have about this many arcs and nodes in all.
+_COPIED_ARCS, _MOST_COPIES = 8_000, 40
 
 
 def find_communities(level: Level, context: Context, start: Parts | None = None) -> Parts:
@@ -122,6 +126,21 @@ def _louvain_run(level: Level, context: Context, scales: tuple[float, ...], cycl
     return leiden_cycles(communities, context, cycles)
 
 
+def _best_of_many_runs(level: Level, context: Context) -> Parts:
+    """A tiny graph's time goes to Python, so a run on many copies of it costs little more than one.
+
+    No edge joins the copies, and so each is searched by itself.
+    """
+    n, count = level.n_nodes, min(_COPIED_ARCS // (level.n_arcs + level.n_nodes) + 1, _MOST_COPIES)
+    nodes, edges = np.tile(np.arange(n), count), InMemory(adjacency.tiled(level.graph, count))
+    objective, load = level.objective.select(nodes), level.load[nodes]
+    copies = Level(edges, objective, load, level.bounds, is_signed=level.is_signed)
+    found = _louvain_run(copies, context, scales=(), cycles=0)
+    labels = found.labels.reshape(count, n)
+    copy_of = found.restrict(np.arange(count, dtype=np.uint32).repeat(n))
+    return level.parts(labels[adjacency.totals(copy_of, found.costs(), count).argmin()].copy())
+
+
 def _portfolio(cycles: int) -> tuple[Partitioner, ...]:
     """A cautious and a bold run, each followed by this many Leiden cycles."""
     return tuple(partial(_louvain_run, scales=at, cycles=cycles) for at in (CAUTIOUS, BOLD))
@@ -133,12 +152,12 @@ def _recombine(population: list[Parts], context: Context, cycles: int = 0) -> li
         return [_reconnect(leiden_cycles(population[0], context), context)]
     best: list[Parts] = []
     for first in range(0, len(population), _PARENTS):
-        child = _child(best + population[first : first + _PARENTS], context)
+        child = offspring(best + population[first : first + _PARENTS], context)
         best = [_improve(child, context, cycles) if cycles else child]
     return best
 
 
-def _child(parents: list[Parts], context: Context) -> Parts:
+def offspring(parents: list[Parts], context: Context) -> Parts:
     """The best parent, improved on the core groups of all (Ovelgönne and Geyer-Schulz 2013)."""
     level = parents[0].level
     cores = Parts(level, *level.edges.components(reduce(overlay, (at.labels for at in parents))))
@@ -183,7 +202,7 @@ _DEFAULT = Preset(
     cluster=partial(louvain_clusters, scales=BOLD),
     starts=(_one_community_each,),
     refine=_refine,
-    portfolio=_portfolio(cycles=0),
+    portfolio=(*_portfolio(cycles=0), _best_of_many_runs),
     recombine=_recombine,
     way_back=_way_back,
     # A Leiden cycle gains more than a second run, but that run is free where it has its own
@@ -206,6 +225,6 @@ LEIDEN = {
     ),
 }
 LOUVAIN = {
-    effort: preset._replace(portfolio=_DEFAULT.portfolio, recombine=None, cycles=0)
+    effort: preset._replace(portfolio=_portfolio(cycles=0), recombine=None, cycles=0)
     for effort, preset in LEIDEN.items()
 }

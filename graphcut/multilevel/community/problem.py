@@ -1,11 +1,10 @@
 """The finest level of a search for communities."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from graphcut._kernels.csr import CSR, Floats
+from graphcut._kernels.csr import Floats
 from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.multilevel.level import Level
 from graphcut.objectives.modularity import null_model
@@ -47,7 +46,6 @@ def _without_unit(graph: Graph) -> Graph:
         bits &= -1 << _NOISY_BITS
         return bits.view(np.float64)
 
-    def rescaled(csr: CSR) -> CSR:
-        return csr._replace(weights=rounded(csr.weights), loops=rounded(csr.loops))
-
-    return replace(graph, csr=rescaled(graph.csr), arcs=graph.arcs and rescaled(graph.arcs))
+    return graph.with_weights(
+        lambda csr: csr._replace(weights=rounded(csr.weights), loops=rounded(csr.loops))
+    )
