@@ -66,7 +66,7 @@ def record(cls: Record) -> Record:
 
     The annotations fix its type, so a kernel compiles once for it. An array that is not contiguous
     or has another dtype is a `TypeError`. Methods that share a name across records must share
-    their parameters.
+    their parameters, and no record may have a field of that name.
     """
     fix_field_types(cls, [_field_type(annotation) for annotation in cls.__annotations__.values()])
     return inline_methods(cls)

@@ -103,8 +103,9 @@ def _over_time(
     import numpy as np
 
     from graphcut.api.layers import find_timeline
+    from graphcut.graph.layers import LayeredGraph
 
-    assert graph.layers is not None
+    assert isinstance(graph, LayeredGraph)
     timeline = find_timeline(graph.layers, **controls)
     for name in paths.keys() & _PARTITION_TABLES:
         tables = [_table(name, result) for result in timeline]

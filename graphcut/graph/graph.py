@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
-    from graphcut.graph.layers import Layers
-
 # The node attribute that is 0 on the first side of a two-mode graph, and 1 on the second.
 SIDE = "bipartite"
 # Where a NetworkX graph keeps the names of the two sides. Its writers refuse a pair.
@@ -74,7 +72,6 @@ class Graph(Frozen):
     kinds: tuple[Hashable, Hashable] | None = None
     joined_names: tuple[str, ...] = ()  # the attributes that came from a node table
     label_name: str | None = None  # the one of them that names the nodes for a reader
-    layers: "Layers | None" = None  # of a multiplex graph, whose modularity has a term for each
     on_dask: ClassVar[bool] = False  # whether the edges lie on a cluster, and there is no `csr`
 
     def __post_init__(self) -> None:
@@ -185,13 +182,11 @@ class Graph(Frozen):
     @property
     def is_plain(self) -> bool:
         """Whether its modularity is Newman's."""
-        return not (self.is_oriented or self.is_signed) and self.layers is None
+        return not (self.is_oriented or self.is_signed)
 
     @cached_property
     def signs(self) -> tuple[int, ...]:
         """(1, −1) if any edge or arc is negative. Otherwise (0,), which stands for all weights."""
-        if self.layers is not None:
-            return self.layers.copies.signs
         is_signed = self.is_signed if self.arcs is None else adjacency.is_signed(self.arcs)
         return (1, -1) if is_signed else (0,)
 
@@ -274,8 +269,7 @@ class Graph(Frozen):
         csr = adjacency.induced_subgraph(self.csr, keep)
         arcs = self.arcs and adjacency.induced_subgraph(self.arcs, keep)
         names, notes = self.names[keep], self.notes + notes
-        part = replace(self, csr=csr, arcs=arcs, names=names, notes=notes, attributes=attributes)
-        return part if self.layers is None else replace(part, layers=self.layers.among(keep))
+        return replace(self, csr=csr, arcs=arcs, names=names, notes=notes, attributes=attributes)
 
     def folded(self) -> "Graph":
         """Drop the direction, as `directed=False` does in reading.
@@ -288,23 +282,15 @@ class Graph(Frozen):
             >>> graphcut.as_graph(nx.DiGraph([(0, 1), (1, 0), (1, 2)])).folded().n_edges
             2
         """
-        if self.arcs is None:
-            return self
-        if self.layers is None:
-            return replace(self, arcs=None)
-        layers = replace(self.layers, copies=self.layers.copies.folded())
-        return replace(layers.summed(), notes=self.notes)
+        return self if self.arcs is None else replace(self, arcs=None)
 
     def without_weights(self) -> "Graph":
         """The same edges, each of weight 1."""
-        return replace(self.with_weights(adjacency.without_weights), weight_name=None, layers=None)
+        return replace(self.with_weights(adjacency.without_weights), weight_name=None)
 
     def with_weights(self, reweigh: Callable[[CSR], CSR]) -> "Graph":
-        """With the edges, any arcs and any layers passed through `reweigh`."""
-        csr, arcs, layers = reweigh(self.csr), self.arcs and reweigh(self.arcs), self.layers
-        if layers is not None:
-            layers = replace(layers, copies=layers.copies.with_weights(reweigh))
-        return replace(self, csr=csr, arcs=arcs, layers=layers)
+        """With the edges and any arcs passed through `reweigh`."""
+        return replace(self, csr=reweigh(self.csr), arcs=self.arcs and reweigh(self.arcs))
 
     def edge_arrays(self) -> tuple[Indices, Indices, Floats]:
         """Each edge or arc once, self-loops last: the positions of its two ends, and its weight."""

@@ -1,17 +1,15 @@
 """Several networks on one set of nodes: slices of time, or kinds of tie."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers
-from graphcut.graph import adjacency
-
-if TYPE_CHECKING:
-    from graphcut.graph import Graph
+from graphcut.graph import Graph, adjacency
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +25,8 @@ class Layers:
         titles: Each layer's name, or the time at which it begins.
     """
 
-    nodes: "Graph"
-    copies: "Graph"
+    nodes: Graph
+    copies: Graph
     node_of: Indices
     starts: Integers
     titles: NDArray[Any]
@@ -51,7 +49,7 @@ class Layers:
     def rows(self, layer: int) -> slice:
         return slice(int(self.starts[layer]), int(self.starts[layer + 1]))
 
-    def graph(self, layer: int) -> "Graph":
+    def graph(self, layer: int) -> Graph:
         """One layer as a graph of the nodes that are in it."""
         rows, copies = self.rows(layer), self.copies
         present = self.node_of[rows]
@@ -86,19 +84,58 @@ class Layers:
 
         return replace(self, copies=self.copies.with_weights(scaled))
 
-    def summed(self, *notes: str) -> "Graph":
+    def summed(self, *notes: str) -> "LayeredGraph":
         """The graph of the nodes, whose weights are the sums over the layers."""
         copies, merging = self.copies, (self.node_of, self.nodes.n_nodes)
-        return replace(
-            self.nodes,
-            csr=adjacency.contract(copies.ties.gather(), *merging),
-            arcs=copies.arcs and adjacency.contract(copies.arcs, *merging),
-            notes=self.nodes.notes + notes,
-            layers=self,
-        )
+        edges: dict[str, Any] = {
+            "csr": adjacency.contract(copies.ties.gather(), *merging),
+            "arcs": copies.arcs and adjacency.contract(copies.arcs, *merging),
+            "notes": self.nodes.notes + notes,
+        }
+        return LayeredGraph(**_fields(self.nodes) | edges, layers=self)
 
-    def coupled(self, coupling: float) -> "Graph":
+    def coupled(self, coupling: float) -> "LayeredGraph":
         """The graph of the copies, in which an edge of this weight joins each to its next one."""
         csr = adjacency.with_edges(self.copies.ties.gather(), *self.successions, coupling)
         own_nodes = replace(self, node_of=np.arange(csr.n_nodes, dtype=np.uint32))
-        return replace(self.copies, csr=csr, arcs=None, layers=own_nodes)
+        return LayeredGraph(csr, self.copies.names, layers=own_nodes)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LayeredGraph(Graph):
+    """A graph whose modularity has a null model for each of the `layers` that it is made of."""
+
+    layers: Layers
+
+    @property
+    def is_plain(self) -> bool:
+        return False
+
+    @cached_property
+    def signs(self) -> tuple[int, ...]:
+        return self.layers.copies.signs
+
+    def flattened(self) -> Graph:
+        """The same edges, under one null model."""
+        return Graph(**_fields(self))
+
+    def subgraph(self, keep: Flags, *notes: str) -> Graph:
+        part = self.flattened().subgraph(keep, *notes)
+        return LayeredGraph(**_fields(part), layers=self.layers.among(keep))
+
+    def folded(self) -> Graph:
+        if not self.directed:
+            return self
+        layers = replace(self.layers, copies=self.layers.copies.folded())
+        return replace(layers.summed(), notes=self.notes)
+
+    def without_weights(self) -> Graph:
+        return self.flattened().without_weights()
+
+    def with_weights(self, reweigh: Callable[[CSR], CSR]) -> Graph:
+        layers = replace(self.layers, copies=self.layers.copies.with_weights(reweigh))
+        return LayeredGraph(**_fields(self.flattened().with_weights(reweigh)), layers=layers)
+
+
+def _fields(graph: Graph) -> dict[str, Any]:
+    return {field.name: getattr(graph, field.name) for field in fields(Graph)}

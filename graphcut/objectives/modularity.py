@@ -6,7 +6,7 @@ import numpy as np
 
 from graphcut._kernels.csr import Floats, Indices
 from graphcut.graph import Graph, adjacency
-from graphcut.graph.layers import Layers
+from graphcut.graph.layers import LayeredGraph, Layers
 from graphcut.objectives import part_sums
 from graphcut.objectives.multislice import Multislice
 from graphcut.objectives.quadratic import Quadratic, as_squares
@@ -24,7 +24,7 @@ class _Parts:
 
 def null_model(graph: Graph) -> Quadratic | Multislice:
     """The objective that is lowest where modularity at resolution 1 is highest."""
-    if graph.layers is None:
+    if not isinstance(graph, LayeredGraph):
         return Quadratic.modularity(*map(graph.strengths, graph.signs))
     return _by_layer(graph.layers).merged(graph.layers.node_of, graph.n_nodes)
 
@@ -59,7 +59,7 @@ def modularity(graph: Graph, labels: Indices, resolution: float = 1.0) -> float:
         return part_sums(graph, labels).modularity(resolution)
     ties, count = graph.ties, int(labels.max(initial=0)) + 1
     net = float(ties.node_cut.sum() / 2 + graph.loops.sum())
-    edges = graph if graph.layers is None else graph.layers.copies
+    edges = graph.layers.copies if isinstance(graph, LayeredGraph) else graph
     total = net + 2 * float(edges.strengths(-1)[0].sum()) if -1 in graph.signs else net
     parts = _Parts(labels, count, adjacency.totals(labels, ties.leaving(labels), count))
     objective = null_model(graph).scaled(resolution)

@@ -59,10 +59,10 @@ class Multislice(NamedTuple):
         share = np.uint32(np.uint64(part) * _SCATTER)  # of the table, in units of 2⁻³²
         cell = _WIDTH * (firsts[term] + (share * (firsts[term + 1] - firsts[term]) >> _BITS))
         while (cells[cell] != part + 1) & (cells[cell] != 0):
-            cell = self.following(sums, cell, term)
+            cell = self.next_cell(sums, cell, term)
         return cell  # type: ignore[no-any-return]
 
-    def following(self, sums: Sums, cell: np.uint64, term: int) -> np.uint64:
+    def next_cell(self, sums: Sums, cell: np.uint64, term: int) -> np.uint64:
         first, end = _WIDTH * sums[1][term], _WIDTH * sums[1][term + 1]
         return cell + _WIDTH if cell + _WIDTH < end else first
 
@@ -89,7 +89,7 @@ class Multislice(NamedTuple):
             if count:
                 place = self.cell(sums, int(key) - 1, term)
                 cells[place], cells[place + _MASS], cells[place + _COUNT] = key, total, count
-            cell = self.following(sums, cell, term)
+            cell = self.next_cell(sums, cell, term)
 
     def headroom(self, sums: Sums, node: int, source: int) -> float:
         """What the node saves by leaving. Joining others only costs, unless weights are signed."""

@@ -27,6 +27,7 @@ from graphcut._text.summary import (
 )
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph, adjacency, naming
+from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import known_labels
 from graphcut.labels.agreement import Agreement, agreement
 from graphcut.labels.parts import Assignment
@@ -415,7 +416,7 @@ class Partition(Frozen):
 
 
 def _score_notes(graph: Graph) -> tuple[str, ...]:
-    if graph.layers is not None:
+    if isinstance(graph, LayeredGraph):
         return ("modularity has a null model for each layer",)
     if graph.bipartite:
         return ("modularity is Barber's, for two kinds of node",)

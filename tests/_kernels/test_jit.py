@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 
 import graphcut
+import graphcut._kernels
+import graphcut.objectives
 from graphcut import _kernels
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._kernels.jit import record
@@ -189,3 +191,14 @@ def test_no_two_tuples_of_the_kernels_share_their_name_and_fields():
     classes = {member for values in members for member in values if isinstance(member, type)}
     keys = [(cls.__name__, cls._fields) for cls in classes if hasattr(cls, "_fields")]
     assert len(keys) == len(set(keys)) > 1
+
+
+def test_no_record_has_a_field_under_the_name_of_anothers_method():
+    """Numba would take the field for the method, but only once both modules are imported."""
+    records = set()
+    for package in graphcut._kernels, graphcut.objectives:
+        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            members = vars(importlib.import_module(found.name)).values()
+            records |= {at for at in members if isinstance(at, type) and hasattr(at, "_fields")}
+    methods = {name for at in records for name, member in vars(at).items() if callable(member)}
+    assert not methods & {name for at in records for name in at._fields}

@@ -42,6 +42,8 @@ def comparison():
 @pytest.mark.parametrize("name", sorted(set(plot.__all__) - {"layout"}))
 def test_each_picture_uses_its_axes_and_nothing_else(name, ax, comparison):
     subject = comparison if name in ("agreement", "profile", "quality_time") else RING
+    if name == "timeline":
+        subject = graphcut.temporal_communities([RING])
     if name in POINT_METHODS:
         points = np.random.default_rng(0).normal(size=(60, 2)) + np.repeat([[0], [9]], 30, axis=0)
         subject = graphcut.cluster(points, 2, method=POINT_METHODS[name])

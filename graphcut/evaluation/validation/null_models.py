@@ -1,7 +1,6 @@
 """What chance scores: a method on rewired graphs, or the labels in another order."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from graphcut.evaluation.validation.perturbations import Perturbations
 from graphcut.evaluation.validation.reruns import MethodCall, count_runs
 from graphcut.evaluation.validation.variants import reweighted
 from graphcut.graph import SIDE, Graph, adjacency
+from graphcut.graph.layers import LayeredGraph
 from graphcut.labels.agreement import adjusted_rand
 from graphcut.labels.parts import UNLABELLED, Assignment
 from graphcut.methods.registry import CUTS, named_method
@@ -52,7 +52,8 @@ class NullModel(NamedTuple):
 def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     """The method of `result` on random graphs, and then Leiden under each other weighting."""
     labels, call = result.labels.astype(np.uint32), MethodCall.of(result)
-    graph = replace(call.graph_seen(result.graph), layers=None)  # rewiring knows only their sum
+    if isinstance(graph := call.graph_seen(result.graph), LayeredGraph):
+        graph = graph.flattened()  # rewiring knows only the sum of the layers
     perturbations, first = Perturbations(graph), count_runs("samples", None, graph, 3, 20)
 
     def model(call: MethodCall, weights: str, labels: Indices, is_its_run: bool) -> NullModel:

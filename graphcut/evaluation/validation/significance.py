@@ -22,7 +22,7 @@ from graphcut.evaluation.validation.subjects import (
     partition_of,
     refuse_method_options,
 )
-from graphcut.graph import Graph
+from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import load_labels
 from graphcut.labels.parts import match_labels
 from graphcut.methods.registry import CUTS
@@ -215,8 +215,7 @@ def significance(
         tests = (_sequential_test(model, chosen, samples, rng) for model in models)
         if not (test := next(tests)).significant:
             test = next((second for second in tests if second.significant), test)
-    tested = graph.graph if isinstance(graph, Partition) else graph
-    if isinstance(tested, Graph) and tested.layers is not None:
+    if isinstance(graph.graph if isinstance(graph, Partition) else graph, LayeredGraph):
         test = replace(test, notes=(*test.notes, "the layers were added up for this test"))
     # Point to the other null model where it could change the verdict.
     if null is None and is_given and test.significant == (chosen == "permute"):

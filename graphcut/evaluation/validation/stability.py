@@ -18,6 +18,7 @@ from graphcut.evaluation.validation.perturbations import Perturbations
 from graphcut.evaluation.validation.reruns import MethodCall, count_runs
 from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph import Graph
+from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import as_graph, load_labels
 from graphcut.labels.agreement import Integers, adjusted_rand, renamed_like
 from graphcut.labels.parts import PartsLike, as_labels
@@ -177,10 +178,10 @@ def stability(
 
 def _thinning(graph: Graph, share: float) -> Callable[[np.random.Generator], Graph]:
     """What removes a random share of the edges, and keeps any layers apart."""
-    if (layers := graph.layers) is None:
+    if not isinstance(graph, LayeredGraph):
         return partial(Perturbations(graph).thinned, share)
-    of_copies = _thinning(layers.copies, share)
-    return lambda rng: replace(layers, copies=of_copies(rng)).summed()
+    of_copies = _thinning(graph.layers.copies, share)
+    return lambda rng: replace(graph.layers, copies=of_copies(rng)).summed()
 
 
 @notebook_progress()
