@@ -32,6 +32,10 @@ class Case:
     k: int | None = None
     whole: bool = False
 
+    def prepare(self) -> None:
+        """Generate the graph now, so that it is on nobody's clock."""
+        graphs.array_file(self.name, whole=self.whole)
+
     @cached_property
     def graph(self) -> graphcut.Graph:
         return graphs.load(self.name, whole=self.whole)
@@ -58,8 +62,8 @@ def measure(
     contender: Contender, case: Case, judge: Judge | None, repeats: int, cap: float | None = None
 ) -> Measurement:
     """The best time of a few warm runs. With a `cap`, a run that lasts longer is stopped."""
-    for name in WARM_UP_GRAPH, case.name:  # generated here, so that it is on nobody's clock
-        graphs.array_file(name, whole=case.whole)
+    for name in WARM_UP_GRAPH, case.name:
+        replace(case, name=name).prepare()
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     receiver, sender = context.Pipe(duplex=False)

@@ -225,16 +225,18 @@ def edge_subgraph(graph: CSR, keep: Flags) -> CSR:
     return CSR(indptr, graph.indices[kept], weights, graph.loops)
 
 
-def with_edges(graph: CSR, firsts: Indices, seconds: Indices, weight: float) -> CSR:
-    """The graph with more edges of one weight, between distinct nodes that had none."""
-    rows, others = np.append(firsts, seconds), np.append(seconds, firsts)
-    order, added = rows.argsort(kind="stable"), np.bincount(rows + 1, minlength=len(graph.indptr))
-    places = graph.indptr[rows[order] + 1].view(np.int64) + np.arange(len(rows))
-    is_old = np.ones(len(graph.indices) + len(rows), np.bool_)
-    is_old[places] = False
-    indices, weights = np.empty(len(is_old), np.uint32), np.full(len(is_old), weight)
-    indices[places], indices[is_old], weights[is_old] = others[order], graph.indices, graph.weights
-    return CSR(graph.indptr + added.cumsum().view(np.uint64), indices, weights, graph.loops)
+def with_chains(graph: CSR, earlier: Indices, later: Indices, weight: float) -> CSR:
+    """The graph with new edges of one weight. No node stands twice in `earlier`, or in `later`."""
+    indptr = np.zeros(len(graph.indptr), np.uint64)
+    indptr[earlier + 1] = 1
+    indptr[later + 1] += 1
+    indptr = indptr.cumsum(out=indptr) + graph.indptr
+    indices, weights = np.empty(indptr[-1], np.uint32), np.full(indptr[-1], weight, float)
+    is_old = np.ones(len(indices), np.bool_)
+    for places, others in (indptr[later], earlier), (indptr[earlier + 1] - 1, later):
+        indices[places.view(np.int64)], is_old[places.view(np.int64)] = others, False
+    indices[is_old], weights[is_old] = graph.indices, graph.weights
+    return CSR(indptr, indices, weights, graph.loops)
 
 
 def one_sign(graph: CSR, sign: int) -> CSR:

@@ -51,15 +51,24 @@ class Layers:
 
     def graph(self, layer: int) -> Graph:
         """One layer as a graph of the nodes that are in it."""
-        rows, copies = self.rows(layer), self.copies
-        present = self.node_of[rows]
+        rows = self.rows(layer)
+        return replace(self._block(rows, self.nodes, self.node_of[rows]), notes=())
+
+    def stretch(self, first: int, stop: int) -> "Layers":
+        """Only these consecutive layers."""
+        starts = self.starts[first : stop + 1]
+        rows = slice(starts[0], starts[-1])
+        copies, titles = self._block(rows, self.copies, rows), self.titles[first:stop]
+        return Layers(self.nodes, copies, self.node_of[rows], starts - starts[0], titles)
+
+    def _block(self, rows: slice, named: Graph, positions: Indices | slice) -> Graph:
+        """The edges of some copies, on the nodes that `named` has at these positions."""
         return replace(
-            self.nodes,
-            csr=adjacency.diagonal_block(copies.csr, rows),
-            arcs=copies.arcs and adjacency.diagonal_block(copies.arcs, rows),
-            names=self.nodes.names[present],
-            notes=(),
-            attributes={name: values[present] for name, values in self.nodes.attributes.items()},
+            named,
+            csr=adjacency.diagonal_block(self.copies.csr, rows),
+            arcs=self.copies.arcs and adjacency.diagonal_block(self.copies.arcs, rows),
+            names=named.names[positions],
+            attributes={name: values[positions] for name, values in named.attributes.items()},
         )
 
     def among(self, keep: Flags) -> "Layers":
@@ -96,7 +105,7 @@ class Layers:
 
     def coupled(self, coupling: float) -> "LayeredGraph":
         """The graph of the copies, in which an edge of this weight joins each to its next one."""
-        csr = adjacency.with_edges(self.copies.ties.gather(), *self.successions, coupling)
+        csr = adjacency.with_chains(self.copies.ties.gather(), *self.successions, coupling)
         own_nodes = replace(self, node_of=np.arange(csr.n_nodes, dtype=np.uint32))
         return LayeredGraph(csr, self.copies.names, layers=own_nodes)
 

@@ -26,15 +26,18 @@ def null_model(graph: Graph) -> Quadratic | Multislice:
     """The objective that is lowest where modularity at resolution 1 is highest."""
     if not isinstance(graph, LayeredGraph):
         return Quadratic.modularity(*map(graph.strengths, graph.signs))
-    return _by_layer(graph.layers).merged(graph.layers.node_of, graph.n_nodes)
+    layers, of_copies = graph.layers, _by_layer(graph.layers)
+    is_merged = not np.array_equal(layers.node_of, np.arange(graph.n_nodes))
+    return of_copies.merged(layers.node_of, graph.n_nodes) if is_merged else of_copies
 
 
 def _by_layer(layers: Layers) -> Multislice:
     """The null models of the layers, on the copies of the nodes."""
     copies, layer_of = layers.copies, layers.layer_of
-    masses, penalties = [], []
+    masses, penalties, half_degrees = [], [], np.zeros(copies.n_nodes)
     for sign in copies.signs:
         out, into = copies.strengths(sign)
+        half_degrees += (out + into) / 2
         penalty = adjacency.quotients(sign or 1, np.bincount(layer_of, out, len(layers)))
         for mass, factor in as_squares(out, into):
             masses.append(mass)
@@ -42,6 +45,7 @@ def _by_layer(layers: Layers) -> Multislice:
     terms = layer_of[:, None] + len(layers) * np.arange(len(masses))
     offsets = np.arange(0, terms.size + 1, len(masses))
     return Multislice(
+        mass=half_degrees,
         offsets=offsets,
         terms=terms.astype(np.uint32).ravel(),
         masses=np.column_stack(masses).ravel(),

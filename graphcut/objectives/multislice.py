@@ -11,7 +11,7 @@ import numpy as np
 from graphcut._kernels.csr import Floats, Indices, Integers
 from graphcut._kernels.jit import kernel, record
 from graphcut._kernels.rules import Move, Sums
-from graphcut.graph.adjacency import quotients
+from graphcut.graph import adjacency
 from graphcut.graph.storage import EdgeStore
 from graphcut.objectives.protocol import Grouping, Selection
 
@@ -26,32 +26,27 @@ _SCATTER, _BITS = np.uint64(2654435769), np.uint64(32)
 class Multislice(NamedTuple):
     """As `Quadratic`. Entries `offsets[v]` to `offsets[v + 1]` give node v's terms and masses."""
 
+    mass: Floats
     offsets: Integers
     terms: Indices
     masses: Floats
     penalties: Floats
     is_signed: bool  # whether the null model can draw two nodes together
 
-    @property
-    def nodes(self) -> Integers:
-        return np.arange(len(self.offsets) - 1).repeat(np.diff(self.offsets))
-
-    @property
-    def mass(self) -> Floats:
-        return np.bincount(self.nodes, np.abs(self.masses), len(self.offsets) - 1).astype(float)
-
     def part_sums(self, parts: Grouping) -> Sums:
+        return self._tables(parts.labels, parts.count)
+
+    def _tables(self, labels: Indices, count: int) -> Sums:
         """The cells of all tables, and the first of each. At least half stay empty."""
-        most = np.minimum(np.bincount(self.terms, minlength=len(self.penalties)), parts.count)
+        most = np.minimum(np.bincount(self.terms, minlength=len(self.penalties)), count)
         firsts = np.append(0, np.cumsum(2 * most + 1)).view(np.uint64)
         sums = np.zeros(_WIDTH * firsts[-1]), firsts
-        _enter_all(self, sums, parts.labels)
+        _enter_all(self, sums, labels)
         return sums
 
     def costs(self, sums: Sums, cut: Floats) -> Floats:
-        keys, totals, _ = sums[0].reshape(-1, _WIDTH).T
-        squares = self.penalties.repeat(np.diff(sums[1]).view(np.int64)) * totals * totals
-        return cut / 2 + np.bincount(keys.astype(np.intp), squares, len(cut) + 1)[1:]
+        parts, terms, totals = _filled(sums)
+        return cut / 2 + np.bincount(parts, self.penalties[terms] * totals * totals, len(cut))
 
     def cell(self, sums: Sums, part: int, term: int) -> np.uint64:
         """Where the part lies in the term's table, or else the empty cell that it would take."""
@@ -121,27 +116,37 @@ class Multislice(NamedTuple):
 
     def merged(self, labels: Indices, count: int) -> "Multislice":
         """With one node for each label."""
-        n_terms, nodes = len(self.penalties), labels.astype(np.intp).take(self.nodes)
-        keys, places = np.unique(nodes * n_terms + self.terms, return_inverse=True)
+        parts, terms, totals = _filled(self._tables(labels, count))
+        order = parts.argsort(kind="stable")
         return self._replace(
-            offsets=keys.searchsorted(np.arange(count + 1) * n_terms),
-            terms=(keys % n_terms).astype(np.uint32),
-            masses=np.bincount(places, self.masses).astype(float),
+            mass=adjacency.totals(labels, self.mass, count),
+            offsets=np.append(0, np.bincount(parts, minlength=count).cumsum()),
+            terms=terms.take(order),
+            masses=totals.take(order),
         )
 
     def select(self, nodes: Selection) -> "Multislice":
         starts, lengths = self.offsets[:-1][nodes], np.diff(self.offsets)[nodes]
         offsets = np.append(0, lengths.cumsum())
         entries = np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths)
-        return self._replace(
-            offsets=offsets, terms=self.terms[entries], masses=self.masses[entries]
-        )
+        own = self.mass[nodes], offsets, self.terms[entries], self.masses[entries]
+        return Multislice(*own, self.penalties, self.is_signed)
 
     def with_mass(self, mass: Floats) -> "Multislice":
-        return self._replace(masses=self.masses * quotients(mass, self.mass).take(self.nodes))
+        factors = adjacency.quotients(mass, self.mass).repeat(np.diff(self.offsets))
+        return self._replace(mass=mass, masses=factors * self.masses)
 
     def scaled(self, resolution: float) -> "Multislice":
         return self._replace(penalties=resolution * self.penalties)
+
+
+def _filled(sums: Sums) -> tuple[Indices, Indices, Floats]:
+    """The part, the term and the mass of each cell that is not empty."""
+    keys, totals, _ = sums[0].reshape(-1, _WIDTH).T
+    cells = np.flatnonzero(keys)
+    counts = np.diff(cells.searchsorted(sums[1].view(np.int64)))
+    terms = np.arange(len(counts), dtype=np.uint32).repeat(counts)
+    return keys[cells].astype(np.uint32) - np.uint32(1), terms, totals[cells]
 
 
 @kernel

@@ -108,7 +108,9 @@ def multislice(rng, n):
     within = sparse.block_diag(slices).toarray()
     nodes, penalties = np.arange(n), np.array([0.5 / at.sum() for at in slices])
     terms = (nodes // 4).astype(np.uint32)
-    objective = Multislice(np.arange(n + 1), terms, within.sum(axis=1), penalties, is_signed=False)
+    objective = Multislice(
+        within.sum(axis=1), np.arange(n + 1), terms, within.sum(axis=1), penalties, is_signed=False
+    )
     expected = sparse.block_diag([null_model(at) / 2 for at in slices]).toarray()
     return by_pairs(within + 0.4 * (np.eye(n, k=4) + np.eye(n, k=-4)), objective, expected)
 
@@ -210,7 +212,12 @@ def test_leiden_reaches_the_brute_force_optimum(make, seed):
 def test_the_sums_of_many_slices_take_memory_for_the_nodes_alone():
     nodes = np.arange(20_000)
     objective = Multislice(
-        np.arange(20_001), (nodes // 10).astype(np.uint32), np.ones(20_000), np.ones(2000), False
+        np.ones(20_000),
+        np.arange(20_001),
+        (nodes // 10).astype(np.uint32),
+        np.ones(20_000),
+        np.ones(2000),
+        False,
     )
     level = Level.of(adjacency.from_scipy(sparse.csr_array((20_000, 20_000))), objective)
     assert sum(map(np.size, objective.part_sums(level.singletons()))) < 12 * 20_000

@@ -14,6 +14,8 @@ from graphcut.multilevel.context import Context
 # In units of a node's `_noise`: the coupling of the trial, its rise with the share of nodes that
 # change group there, and its cap. Above that, groups that really change would be held still.
 _TRIAL, _RISE, _MOST = 0.1, 1.5, 0.55
+# The trial on a large network takes about this many arcs, and at least that many slices.
+_TRIAL_ARCS, _TRIAL_SLICES = 1_000_000, 8
 # Stands in for a coupling of 0, so that groups still keep their numbers where they can.
 _FAINT = 1e-6
 
@@ -22,8 +24,8 @@ def follow_communities(
     layers: Layers, coupling: float, resolution: float, effort: str, seed: int
 ) -> Indices:
     """For each copy of a node its community, by multislice modularity."""
-    graph = layers.coupled(coupling or _FAINT * _noise(layers))
-    level = community_level(graph, "modularity").scaled(resolution)
+    coupling = coupling or _FAINT * _noise(layers)
+    level = community_level(layers.coupled(coupling), "modularity").scaled(resolution)
     context = Context.of(level, LEIDEN[effort], np.random.default_rng(seed))
     found = find_communities(level, context)
     return offspring([found, level.parts(_relinked(found.labels, layers))], context).labels
@@ -35,12 +37,26 @@ def choose_coupling(layers: Layers, resolution: float, seed: int) -> tuple[float
     Where groups are clear in each slice, a weak coupling is enough, and lets them split. The more
     nodes change group in the trial, the more a slice needs the evidence of its neighbours.
     """
-    unit, (earlier, later) = _noise(layers), layers.successions
+    unit, sample = _noise(layers), _middle(layers)
+    earlier, later = sample.successions
     if not len(earlier):
         return _TRIAL * unit, 0.0
-    labels = follow_communities(layers, _TRIAL * unit, resolution, "fast", seed)
+    labels = follow_communities(sample, _TRIAL * unit, resolution, "fast", seed)
     changes = float(np.mean(labels[earlier] != labels[later]))
     return min(_TRIAL + _RISE * changes, _MOST) * unit, changes
+
+
+def _middle(layers: Layers) -> Layers:
+    """Enough slices for a trial, around the one that has half of all edges before it."""
+    arcs_before = layers.copies.csr.indptr[layers.starts].astype(np.int64)
+    if arcs_before[-1] <= _TRIAL_ARCS:
+        return layers
+    middle = int(arcs_before.searchsorted(arcs_before[-1] // 2))
+    first, stop = arcs_before.searchsorted(
+        arcs_before[middle] + np.array([-1, 1]) * _TRIAL_ARCS // 2
+    )
+    reach = _TRIAL_SLICES // 2
+    return layers.stretch(max(min(first, middle - reach), 0), max(stop, middle + reach))
 
 
 def _noise(layers: Layers) -> float:
