@@ -14,6 +14,7 @@ from .api.partitioning import refine as refine
 from .api.projection import project as project
 from .api.scores import conductance as conductance
 from .api.scores import cut as cut
+from .api.scores import description_length as description_length
 from .api.scores import laplacian as laplacian
 from .api.scores import modularity as modularity
 from .api.scores import ncut as ncut

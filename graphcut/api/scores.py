@@ -12,6 +12,7 @@ from graphcut.graph.laplacians import laplacian_matrix
 from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.io.read.graphs import bare_graph
 from graphcut.labels.parts import Labels, PartsLike, as_labels
+from graphcut.objectives.block_model import BlockModel
 from graphcut.objectives.modularity import modularity as modularity_of
 from graphcut.results.partition import Partition
 
@@ -241,6 +242,51 @@ def modularity(
     resolution = require_number("resolution", resolution, 0)
     graph, labels = _labelled(graph, parts, weight, directed, bipartite)
     return modularity_of(graph, labels, resolution)
+
+
+def description_length(
+    graph: GraphLike,
+    parts: PartsLike,
+    *,
+    weight: str | None = "weight",
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+) -> float:
+    """The nats that describe the graph by the degree-corrected block model with these blocks.
+
+    It is −ln P(graph | degrees, e, parts) − ln P(degrees | e, parts) − ln P(e) − ln P(parts), where
+    e counts the edges between each two blocks. This is the flat, microcanonical model, as in
+    graph-tool's `BlockState(g, b).entropy()`.
+
+    A weight is a number of repeated edges, so one that is negative or not whole is an error. A
+    graph with two kinds of node counts as undirected.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
+
+    Returns:
+        The description length. Lower is better. Parts that are longer than a single block explain
+        less than they cost.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> cliques = nx.barbell_graph(10, 0)
+        >>> round(graphcut.description_length(cliques, [0] * 10 + [1] * 10))
+        125
+        >>> round(graphcut.description_length(cliques, [0] * 20))
+        156
+
+    References:
+        - Peixoto (2017). Nonparametric Bayesian inference of the microcanonical stochastic block
+          model.
+    """
+    graph, labels = _labelled(graph, parts, weight, directed, bipartite)
+    return BlockModel.of(graph).length(labels)
 
 
 def laplacian(
