@@ -1,6 +1,6 @@
 """Find the groups of a network that changes over time, or that has several kinds of tie."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from datetime import timedelta
 from time import perf_counter
 from typing import Any, TypeAlias
@@ -19,16 +19,19 @@ from graphcut.graph import Graph, adjacency
 from graphcut.graph.layers import Layers
 from graphcut.io.read import GraphLike, known_labels, read_layers, read_slices
 from graphcut.labels.parts import PartsLike
+from graphcut.multilevel.community.coupling import Trial
 from graphcut.multilevel.community.leiden import LEIDEN
-from graphcut.multilevel.community.temporal import choose_coupling, follow_communities
+from graphcut.multilevel.community.temporal import follow_communities
 from graphcut.results.partition import Partition
 from graphcut.results.timeline import Timeline, by_first_slice
 
 Networks: TypeAlias = "GraphLike | Iterable[GraphLike] | Mapping[Hashable, GraphLike]"
 LayerWeights = Iterable[float] | Mapping[Hashable, float]
 
-# Where more nodes than this change group in the trial, single slices say little.
-_UNSTEADY = 0.5
+# Thinner slices are mostly single edges.
+_FEW_NEIGHBOURS = 1.5
+# Groups are unsteady if nodes change them this share as often as in shuffled slices.
+_NEARLY_CHANCE = 0.75
 
 
 def temporal_communities(
@@ -104,20 +107,28 @@ def find_timeline(
     resolution = require_number("resolution", resolution, 0)
     effort = require_choice("effort", effort, LEIDEN)
     known = None if truth is None else known_labels(layers.nodes, truth).codes
-    fixed_seed, notes, start = resolve_seed(seed), layers.nodes.notes, perf_counter()
+    fixed_seed, doubts, start = resolve_seed(seed), _doubts(layers), perf_counter()
 
     if coupling is None:
-        coupling, changes = choose_coupling(layers, resolution, fixed_seed)
-        unsteady = Caveat(
-            f"single slices show no steady groups: under a weak coupling, {changes:.0%} of the "
-            "nodes change group from one to the next. So the continuity rests on the coupling; "
-            "longer slices would tell whether it is real"
-        )
-        notes += (unsteady,) * (changes > _UNSTEADY)
+        trial = Trial.of(layers, resolution, fixed_seed)
+        coupling, doubts = trial.coupling(layers), _doubts(layers, trial)
     coupling = require_weight("coupling", coupling)
     labels = follow_communities(layers, coupling, resolution, effort, fixed_seed)
     parts = by_first_slice(labels.astype(np.int64), layers)
-    return Timeline(layers, parts, known, coupling, fixed_seed, perf_counter() - start, notes)
+    return Timeline(layers, parts, known, coupling, fixed_seed, perf_counter() - start, doubts)
+
+
+def _doubts(layers: Layers, trial: Trial | None = None) -> tuple[str, ...]:
+    """Why the groups or their continuity may not be real."""
+    lengths = layers.copies.row_lengths
+    neighbours = lengths.sum() / max(np.count_nonzero(lengths), 1)
+    doubts = {
+        f"a node has only {neighbours:.1f} neighbours in a slice, on average, so many groups and "
+        "events are chance; take longer slices": 0 < neighbours < _FEW_NEIGHBOURS,
+        "the groups are hardly steadier than in shuffled slices, so their continuity rests on the "
+        "coupling": trial and trial.changes > _NEARLY_CHANCE * trial.changes_by_chance,
+    }
+    return tuple(Caveat(text) for text, holds in doubts.items() if holds)
 
 
 def multiplex_communities(
@@ -127,6 +138,7 @@ def multiplex_communities(
     layer: str | int | None = None,
     k: int | None = None,
     method: str = "leiden",
+    objective: str | None = None,
     resolution: float | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
@@ -151,6 +163,7 @@ def multiplex_communities(
         layer: The table's column that names each edge's layer, by name or number from 1.
         k: Exactly this many communities.
         method: "leiden" or "louvain". Any other sees only the sum of the layers.
+        objective: "modularity", the default, or "cpm", which sees only that sum.
         resolution: Higher gives smaller groups.
         min_size: The fewest nodes in a community.
         max_size: The most nodes in a community.
@@ -181,6 +194,7 @@ def multiplex_communities(
         graph,
         k,
         method=method,
+        objective=objective,
         resolution=resolution,
         min_size=min_size,
         max_size=max_size,
@@ -212,13 +226,13 @@ def multiplex_graph(layers: Layers, layer_weights: LayerWeights | None) -> Graph
 
 def _checked_weights(given: LayerWeights, titles: list[Any]) -> Floats:
     names = first_names(titles[:8], len(titles))
-    if isinstance(given, Mapping):
+    if hasattr(given, "items"):  # a dict, or a Series
         by_text = {str(name): value for name, value in given.items()}
         for name in sorted(by_text.keys() ^ set(map(str, titles)))[:1]:
             problem = f"names {name!r}, which is no layer" if name in by_text else f"lacks {name!r}"
             raise GraphcutError(f"layer_weights {problem}; give a weight for each of: {names}")
         given = [by_text[str(title)] for title in titles]
-    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Set) else []
     if len(values) != len(titles):
         raise GraphcutError(f"layer_weights needs a number for each layer, in this order: {names}")
     factors = np.array([require_weight("a layer's weight", at, signed=True) for at in values])

@@ -32,6 +32,8 @@ def _parse_weights(_: click.Context, __: click.Parameter, text: str | None) -> A
     except ValueError:
         raise click.BadParameter("write it as work=2,lunch=1, or as 2,1") from None
     names = [name.strip() for name, *_ in items]
+    if any(names) and len(set(names)) < len(names):
+        raise click.BadParameter("name each layer once")
     return dict(zip(names, weights, strict=True)) if any(names) else weights
 
 
@@ -124,7 +126,7 @@ def show_timeline(result: "Timeline", paths: dict[str, str], as_json: bool) -> N
     figures = result.figures()
     text = "\n".join([aligned(timeline_facts(figures)), *_event_lines(result)])
     show_figures(json.dumps(figures) if as_json else text)
-    for remark in result.notes[len(result.graph.notes) :]:
+    for remark in result.doubts:
         note(f"note: {remark}")
 
 
@@ -142,6 +144,7 @@ def _event_lines(result: "Timeline") -> list[str]:
         "split": "splits from group {other}, with {after:,} nodes",
         "merge": "merges into group {other}, with {before:,} nodes",
         "growth": "grows from {before:,} to {after:,} nodes",
+        "turnover": "has mostly new members, {after:,} in all",
         "shrink": "shrinks from {before:,} to {after:,} nodes",
     }
     lines = [

@@ -201,12 +201,17 @@ def induced_subgraph(graph: CSR, keep: Flags) -> CSR:
     return CSR(indptr[np.append(keep, True)], new_number[indices], weights, loops[keep])
 
 
-def tiled(graph: CSR, count: int) -> CSR:
-    """So many copies of the graph, one after the other."""
-    steps = np.arange(count, dtype=np.uint32)[:, None]
-    indptr = np.append(np.uint64(0), graph.indptr[1:] + steps * graph.indptr[-1])
-    indices = (graph.indices + steps * np.uint32(graph.n_nodes)).ravel()
-    return CSR(indptr, indices, np.tile(graph.weights, count), np.tile(graph.loops, count))
+def side_by_side(graphs: list[CSR]) -> CSR:
+    """One graph of all these, with no edge between them."""
+    indptrs, indices, weights, loops = zip(*graphs, strict=True)
+    n_nodes, n_arcs = np.array([[len(at) for at in arrays] for arrays in (loops, indices)])
+    first_nodes, first_arcs = (counts.cumsum() - counts for counts in (n_nodes, n_arcs))
+    starts = np.concatenate([at[:-1] for at in indptrs]) + first_arcs.astype(np.uint64).repeat(
+        n_nodes
+    )
+    neighbours = np.concatenate(indices) + first_nodes.astype(np.uint32).repeat(n_arcs)
+    indptr = np.append(starts, np.uint64(len(neighbours)))
+    return CSR(indptr, neighbours, np.concatenate(weights), np.concatenate(loops))
 
 
 def diagonal_block(graph: CSR, rows: slice) -> CSR:

@@ -1,6 +1,7 @@
 """A timeline as an alluvial diagram."""
 
 from itertools import pairwise
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,13 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from graphcut._kernels.csr import Floats
-from graphcut._text.summary import Caveat, counted, time_text
+from graphcut._text.summary import counted, time_text
 from graphcut.errors import GraphcutError
 from graphcut.plot import style
 from graphcut.results.events import flows_between, group_sizes
 from graphcut.results.timeline import Timeline
 
-_MAX_SLICES, _MAX_TICKS = 200, 12
+_MAX_SLICES, _MAX_TICKS, _CAPTION_WIDTH = 200, 12, 100
 # The largest groups have a colour and a stream each. All others share the last, which is grey.
 _OTHERS = len(style.PALETTE) - 1
 _BAR, _GAPS = 0.12, 0.25  # half a bar's width in slices; the gaps' share of the fullest slice
@@ -40,9 +41,9 @@ def timeline(result: Timeline, *, ax: Axes | None = None) -> Axes:
     Examples:
         >>> import graphcut, networkx as nx
         >>> from matplotlib.figure import Figure
-        >>> t = graphcut.temporal_communities([nx.complete_graph(8), nx.barbell_graph(4, 0)])
+        >>> t = graphcut.temporal_communities([nx.barbell_graph(4, 0)] * 3)
         >>> graphcut.plot.timeline(t, ax=Figure().subplots()).get_title("left")
-        '2 groups in 2 slices'
+        '2 groups in 3 slices'
 
     References:
         - Rosvall and Bergstrom (2010). Mapping change in large networks.
@@ -141,13 +142,10 @@ def _mark_times(ax: Axes, times: list[Any], shown: NDArray[np.intp]) -> None:
 
 
 def _caption(result: Timeline, n_shown: int) -> str:
-    own_notes = result.notes[len(result.graph.notes) :]
     sentences = {
-        "A bar's height is its number of nodes.": True,
-        f"All but the {_OTHERS} largest groups are grey.": result.k > _OTHERS,
-        f"{n_shown} evenly spaced slices are drawn.": n_shown < len(result),
-        "\nSingle slices show no steady groups, so the continuity rests on the coupling.": any(
-            isinstance(note, Caveat) for note in own_notes
-        ),
+        "a bar's height is its number of nodes": True,
+        f"all but the {_OTHERS} largest groups are grey": result.k > _OTHERS,
+        f"{n_shown} evenly spaced slices are drawn": n_shown < len(result),
     }
-    return " ".join(sentence for sentence, holds in sentences.items() if holds)
+    holding = [*(text for text, holds in sentences.items() if holds), *result.doubts]
+    return fill(" ".join(f"{text[0].upper()}{text[1:]}." for text in holding), _CAPTION_WIDTH)

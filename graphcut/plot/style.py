@@ -38,8 +38,8 @@ _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 def part_colours(result: Partition, like: PartsLike | None = None) -> Floats:
     """The RGBA colour of each part: its own, or that of its match in `like`."""
     numbers = _palette_numbers(result.sizes)
-    if result.identities is not None and result.identities.max() < len(PALETTE) - 1:
-        numbers = result.identities.copy()  # the same colour in each slice of a timeline
+    if result.numbers.max(initial=0) < len(PALETTE) - 1:
+        numbers = result.numbers  # the same colour in each slice of a timeline
     if like is not None:
         model = as_labels(result.graph, load_labels(result.graph, like))
         numbers[result.labels] = renamed_like(

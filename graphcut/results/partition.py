@@ -62,8 +62,6 @@ class Partition(Frozen):
         seed: The seed that repeats the run.
         seconds: The time that it took, without reading the graph.
         settings: The k and controls by which `stability` and `significance` run it again.
-        identities: In a slice of a `Timeline`, the number that each part has there. Dicts, tables
-            and pictures use it, whereas `labels` always count from 0 to k − 1.
 
     Examples:
         >>> import graphcut, networkx as nx
@@ -85,7 +83,7 @@ class Partition(Frozen):
     agreement: Agreement | None = None
     settings: Mapping[str, Any] | None = None  # the registry's method, and its k and controls
     details: Details = NO_DETAILS
-    identities: NDArray[np.int64] | None = None
+    _identities: NDArray[np.int64] | None = None
 
     @classmethod
     def from_labels(
@@ -149,8 +147,11 @@ class Partition(Frozen):
 
     @property
     def numbers(self) -> NDArray[np.int64]:
-        """What each part is called: 0 to k − 1, or else its identity in a `Timeline`."""
-        return np.arange(self.k) if self.identities is None else self.identities
+        """What dicts, tables and pictures call each part, in the order of `sizes`.
+
+        That is 0 to k − 1, as in `labels`. In a slice of a `Timeline` it is the group's identity.
+        """
+        return np.arange(self.k) if self._identities is None else self._identities.copy()
 
     @property
     def cut(self) -> float | None:

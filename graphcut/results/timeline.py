@@ -33,17 +33,18 @@ class Timeline(Frozen):
 
     Attributes:
         coupling: The weight that tied each node to itself in its next slice.
-        notes: How the input was understood, and what to know before trusting the result.
+        doubts: Why the groups or their continuity may not be real, if there is cause.
         seed: The seed that repeats the run.
         seconds: The time that it took, without reading the input.
 
     Examples:
         >>> import graphcut, networkx as nx
-        >>> t = graphcut.temporal_communities([nx.complete_graph(8), nx.barbell_graph(4, 0)])
-        >>> len(t), t[1].communities()
-        (2, [{0, 1, 2, 3}, {4, 5, 6, 7}])
+        >>> together, apart = nx.complete_graph(8), nx.barbell_graph(4, 0)
+        >>> t = graphcut.temporal_communities([together] * 3 + [apart] * 3)
+        >>> len(t), t[2].k, t[3].k
+        (6, 1, 2)
         >>> t.events.rows()
-        [(1, 'split', 1, 0, 0, 4)]
+        [(3, 'split', 1, 0, 0, 4)]
     """
 
     layers: Layers
@@ -52,7 +53,12 @@ class Timeline(Frozen):
     coupling: float
     seed: int
     seconds: float
-    notes: tuple[str, ...]
+    doubts: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the input was understood, and then the `doubts`."""
+        return self.graph.notes + self.doubts
 
     @property
     def k(self) -> int:
@@ -85,6 +91,7 @@ class Timeline(Frozen):
         - "merge": `part` has ended, and most of its members go to `other`. Otherwise "death".
         - "growth", "shrink": its size has changed by a fifth, and by three nodes, since its last
           event.
+        - "turnover": at most half of its members stay, and the rest are new.
         """
         import polars as pl
 
@@ -130,9 +137,10 @@ class Timeline(Frozen):
 
         Examples:
             >>> import graphcut, networkx as nx
-            >>> t = graphcut.temporal_communities([nx.complete_graph(8), nx.barbell_graph(4, 0)])
+            >>> together, apart = nx.complete_graph(8), nx.barbell_graph(4, 0)
+            >>> t = graphcut.temporal_communities([together] * 3 + [apart] * 3)
             >>> t.figures()["slices"], t.figures()["events"]
-            (2, {'split': 1})
+            (6, {'split': 1})
         """
         judged = {} if self._truth is None else {"ami": self.slices["ami"].mean()}
         return {
@@ -202,7 +210,7 @@ class Timeline(Frozen):
 
     @cached_property
     def _events(self) -> list[Event]:
-        return list(find_events(self.layers, self.parts))
+        return find_events(self.layers, self.parts)
 
     def _partition(self, at: int) -> Partition:
         rows = self.layers.rows(at)
@@ -215,7 +223,7 @@ class Timeline(Frozen):
             method="multislice",
             seed=self.seed,
             keep_order=True,
-            identities=identities,
+            _identities=identities,
             agreement=agreement(labels, known) if is_judged else None,  # type: ignore[arg-type]
         )
 

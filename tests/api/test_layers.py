@@ -7,6 +7,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -128,6 +129,50 @@ def test_a_group_has_one_number_for_life(story):
     assert dict(last.to_frame().rows()) == last.to_dict()
 
 
+def cliques(*groups):
+    return nx.compose_all(map(nx.complete_graph, groups))
+
+
+@pytest.mark.parametrize("others", [3, 100])
+@pytest.mark.parametrize("gap", [0, 1])
+def test_a_clear_split_or_merge_shows_among_any_number_of_groups_and_after_silence(others, gap):
+    rest = [range(at, at + 20) for at in range(20, 20 * others + 20, 20)]
+    whole, halves = cliques(range(20), *rest), cliques(range(12), range(12, 20), *rest)
+    for first, second, name in (whole, halves, "split"), (halves, whole, "merge"):
+        timeline = temporal_communities([first] * 3 + [cliques(*rest)] * gap + [second] * 3)
+        assert timeline.events.select("slice", "event").rows() == [(3 + gap, name)]
+
+
+def test_a_group_that_passes_to_strangers_has_a_turnover():
+    graphs = [cliques(range(first, first + 20), range(50, 70)) for first in (0, 0, 19, 19)]
+    assert temporal_communities(graphs).events.select("slice", "event").rows() == [(2, "turnover")]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_search_is_no_worse_than_planted_groups_that_meet_for_a_while(seed):
+    sizes = [[40, 20, 20, 20]] * 4 + [[20] * 5] * 3 + [[20, 20, 20, 40]] * 3
+    graphs = [nx.random_partition_graph(at, 0.3, 0.04, 10 * seed + n) for n, at in enumerate(sizes)]
+    numbers = [[0, 0, 2, 3, 4]] * 4 + [[0, 1, 2, 3, 4]] * 3 + [[0, 1, 2, 3, 3]] * 3
+    copies, score = multislice_modularity(graphs, 1)
+    truth = score([numbers[at][node // 20] for at, node in copies])
+    assert temporal_communities(graphs, 1).modularity >= truth - 1e-12
+
+
+@pytest.mark.parametrize(("n", "p", "count"), [(200, 0.005, 10), (60, 0.04, 30), (20, 0.5, 5)])
+def test_a_random_sequence_is_doubted(n, p, count):
+    timeline = temporal_communities(nx.gnp_random_graph(n, p, seed) for seed in range(count))
+    assert "hardly steadier" in repr(timeline)
+    assert "hardly steadier" in graphcut.plot.timeline(
+        timeline, ax=Figure().subplots()
+    ).get_xlabel().replace("\n", " ")
+
+
+def test_thin_slices_and_unknown_keywords_are_named():
+    assert "longer slices" in repr(temporal_communities([nx.Graph([(0, 1), (2, 3)])] * 3, 1))
+    with pytest.raises(GraphcutError, match="no keyword 'k'"):
+        temporal_communities([nx.path_graph(4)], k=2)
+
+
 def test_silence_is_no_event():
     whole = nx.disjoint_union(nx.complete_graph(10), nx.complete_graph(10))
     graphs = [whole, whole.subgraph(range(10)), whole.subgraph(range(5, 20)), nx.Graph(), whole]
@@ -154,7 +199,7 @@ def test_neither_the_unit_nor_the_threads_change_the_timeline():
         assert other.to_frame().equals(first.to_frame())
         assert other.coupling / unit == pytest.approx(first.coupling)
     assert temporal_communities(matrices, first.coupling).to_frame().equals(first.to_frame())
-    assert "no steady groups" in repr(first)
+    assert "hardly steadier" in repr(first)
 
 
 @pytest.mark.skipif(not CONTACTS.exists(), reason="needs the shared data")
@@ -163,7 +208,7 @@ def test_the_classes_of_a_school_last_through_lessons_and_mix_at_lunch():
     timeline = temporal_communities(edges, time=1, window="1h", truth=classes)
     ami = timeline.slices["ami"].to_numpy()
     assert ami[[0, 1, 2, 6, 7, 8, 10, 11, 12, 16, 17]].min() > 0.8 and ami[[4, 14]].max() < 0.6
-    assert "steady" not in timeline.summary()
+    assert not timeline.doubts
 
 
 def test_a_timeline_pickles_and_explains_a_wrong_index(story):
@@ -236,8 +281,11 @@ def test_no_layers_unit_matters_by_default(office):
 def test_layers_and_slices_can_be_checked(office, story):
     found = multiplex_communities(office[0], [1, 0.1])
     assert graphcut.stability(found, runs=2).perturbed == pytest.approx(1)
-    test = graphcut.significance(found)
-    assert test.significant and "added up" in test.notes[-1]
+    assert graphcut.significance(found).significant
+    apart = [nx.relabel_nodes(nx.gnp_random_graph(60, 0.2, at), (55 * at).__add__) for at in (0, 1)]
+    assert not graphcut.significance(multiplex_communities([*apart, nx.Graph()])).significant
+    with pytest.raises(GraphcutError, match=r"timeline\[0\]"):
+        graphcut.significance(temporal_communities(story[:2]))
     noise = [nx.gnm_random_graph(100, 300, seed) for seed in range(3)]
     assert not graphcut.significance(multiplex_communities(noise)).significant
     assert not graphcut.significance(temporal_communities(noise)[1]).significant
@@ -256,6 +304,8 @@ def test_the_largest_component_of_layers_keeps_them(office):
     [
         ([1], "each layer"),
         (2, "each layer"),
+        ({1, 2}, "each layer"),
+        (pd.Series({"a": 1, "b": 2}), "lacks '0'"),
         ([0, 0], "weight 0"),
         ([1, np.nan], "finite"),
         ({0: 1}, "lacks '1'"),

@@ -11,7 +11,7 @@ from graphcut._runtime.randomness import draw_seed
 from graphcut._text.summary import FloorChange, counted
 from graphcut.errors import GraphcutError
 from graphcut.evaluation.validation.activity import evened
-from graphcut.evaluation.validation.perturbations import Perturbations
+from graphcut.evaluation.validation.perturbations import perturbations_of
 from graphcut.evaluation.validation.reruns import MethodCall, count_runs
 from graphcut.evaluation.validation.variants import reweighted
 from graphcut.graph import SIDE, Graph, adjacency
@@ -52,9 +52,8 @@ class NullModel(NamedTuple):
 def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     """The method of `result` on random graphs, and then Leiden under each other weighting."""
     labels, call = result.labels.astype(np.uint32), MethodCall.of(result)
-    if isinstance(graph := call.graph_seen(result.graph), LayeredGraph):
-        graph = graph.flattened()  # rewiring knows only the sum of the layers
-    perturbations, first = Perturbations(graph), count_runs("samples", None, graph, 3, 20)
+    graph = call.graph_seen(result.graph)
+    perturbations, first = perturbations_of(graph), count_runs("samples", None, graph, 3, 20)
 
     def model(call: MethodCall, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
         name = call.objective if call.objective in CUTS else "modularity"
@@ -200,6 +199,7 @@ def _has_heavy_tail(result: Partition) -> bool:
 
 
 def _weightings(graph: Graph) -> list[str]:
+    graph = graph.layers.copies if isinstance(graph, LayeredGraph) else graph
     edges = graph.arcs or graph.csr
     sizes = np.abs(edges.weights[: 1 if adjacency.is_unweighted(edges) else None])
     return ["given", *_WEIGHTINGS] if len(sizes) and np.ptp(sizes) else ["given"]

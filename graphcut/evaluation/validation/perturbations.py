@@ -1,5 +1,6 @@
 """Random perturbations of a graph: rewired, or with some edges removed."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,7 @@ from graphcut.evaluation.validation.activity import reverse_arcs
 from graphcut.evaluation.validation.dealing import ArcWeights, EdgeWeights, MutualWeights
 from graphcut.evaluation.validation.variants import with_edges
 from graphcut.graph import SIDE, Graph, adjacency, traversal
+from graphcut.graph.layers import LayeredGraph, Layers
 
 _BATCH = 1 << 20
 _MAX_ROUNDS = 12
@@ -133,6 +135,34 @@ class Perturbations:
         component = traversal.components(adjacency.edge_subgraph(csr, keep))[0]
         keep |= component[adjacency.edge_sources(csr)] != component[csr.indices]
         return self._graph_of(adjacency.edge_subgraph(csr, keep), self._ways[keep])
+
+
+class LayerPerturbations:
+    """The same for each layer by itself, since each has its own null model."""
+
+    def __init__(self, layers: Layers) -> None:
+        self._layers = layers
+        self._each = [
+            Perturbations(at) for at in map(layers.graph, range(len(layers))) if at.n_nodes
+        ]
+
+    def rewired(self, rng: np.random.Generator) -> Graph:
+        return self._summed([layer.rewired(rng) for layer in self._each])
+
+    def thinned(self, share: float, rng: np.random.Generator) -> Graph:
+        return self._summed([layer.thinned(share, rng) for layer in self._each])
+
+    def _summed(self, graphs: list[Graph]) -> Graph:
+        edges = adjacency.side_by_side([graph.arcs or graph.csr for graph in graphs])
+        return replace(self._layers, copies=with_edges(self._layers.copies, edges)).summed()
+
+
+def perturbations_of(graph: Graph) -> Perturbations | LayerPerturbations:
+    return (
+        LayerPerturbations(graph.layers)
+        if isinstance(graph, LayeredGraph)
+        else Perturbations(graph)
+    )
 
 
 def _stray_arcs(graph: CSR) -> Arcs:

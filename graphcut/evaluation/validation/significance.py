@@ -22,7 +22,6 @@ from graphcut.evaluation.validation.subjects import (
     partition_of,
     refuse_method_options,
 )
-from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import load_labels
 from graphcut.labels.parts import match_labels
 from graphcut.methods.registry import CUTS
@@ -215,8 +214,6 @@ def significance(
         tests = (_sequential_test(model, chosen, samples, rng) for model in models)
         if not (test := next(tests)).significant:
             test = next((second for second in tests if second.significant), test)
-    if isinstance(graph.graph if isinstance(graph, Partition) else graph, LayeredGraph):
-        test = replace(test, notes=(*test.notes, "the layers were added up for this test"))
     # Point to the other null model where it could change the verdict.
     if null is None and is_given and test.significant == (chosen == "permute"):
         return replace(test, notes=(*test.notes, _OTHER_QUESTION[chosen]))

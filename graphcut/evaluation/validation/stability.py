@@ -1,8 +1,7 @@
 """What many runs say together: how stable a partition is, and their consensus."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,10 @@ from graphcut._runtime.progress import announce, notebook_progress
 from graphcut._runtime.randomness import DEFAULT_SEED, Seed, draw_seed, resolve_seed
 from graphcut._text.summary import aligned
 from graphcut.errors import GraphcutError, require_integer, require_number
-from graphcut.evaluation.validation.perturbations import Perturbations
+from graphcut.evaluation.validation.perturbations import perturbations_of
 from graphcut.evaluation.validation.reruns import MethodCall, count_runs
 from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
 from graphcut.graph import Graph
-from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import as_graph, load_labels
 from graphcut.labels.agreement import Integers, adjusted_rand, renamed_like
 from graphcut.labels.parts import PartsLike, as_labels
@@ -148,7 +146,7 @@ def stability(
     result = partition_of(graph, parts, seed=seed, threads=threads, **options)
     runs = count_runs("runs", runs, result.graph, 2, 10)
     call = MethodCall.of(result)
-    thinned = _thinning(call.graph_seen(result.graph), share)
+    perturbations = perturbations_of(call.graph_seen(result.graph))
     # A node without neighbours is as well off in any part, so where it lands says nothing.
     linked = result.graph.row_lengths > 0
     linked |= not linked.any()
@@ -160,7 +158,7 @@ def stability(
 
     def repeat(task: tuple[int, np.random.Generator]) -> Integers:
         number, rng = task
-        varied = result.graph if number < runs else thinned(rng)
+        varied = result.graph if number < runs else perturbations.thinned(share, rng)
         return run(call, varied, draw_seed(rng))
 
     with limit_threads(threads):
@@ -174,14 +172,6 @@ def stability(
     stayed[linked] = np.mean([renamed_like(labels, own) == own for labels in others], 0)
     across_seeds, perturbed = indices.mean(axis=1).tolist()
     return Stability(result, across_seeds, perturbed, stayed, runs, share, call.notes)
-
-
-def _thinning(graph: Graph, share: float) -> Callable[[np.random.Generator], Graph]:
-    """What removes a random share of the edges, and keeps any layers apart."""
-    if not isinstance(graph, LayeredGraph):
-        return partial(Perturbations(graph).thinned, share)
-    of_copies = _thinning(graph.layers.copies, share)
-    return lambda rng: replace(graph.layers, copies=of_copies(rng)).summed()
 
 
 @notebook_progress()

@@ -17,6 +17,7 @@ from graphcut.io.read import GraphLike, as_graph
 from graphcut.labels.parts import PartsLike
 from graphcut.methods.registry import CUTS, methods_for
 from graphcut.results.partition import Partition
+from graphcut.results.timeline import Timeline
 
 Source: TypeAlias = "GraphLike | Partition"
 Parts = PartsLike | int | None
@@ -68,5 +69,9 @@ def refuse_method_options(options: Mapping[str, Any]) -> None:
 
 def graph_of(source: Source, options: dict[str, Any]) -> Graph:
     """The graph, as the reading keywords among the `options` have it. It takes those out."""
+    if isinstance(source, Timeline):
+        raise GraphcutError(
+            "a Timeline has a partition for each slice; pass one, as in timeline[0]"
+        )
     reading = {name: options.pop(name) for name in _READING if name in options}
     return as_graph(source.graph if isinstance(source, Partition) else source, **reading)

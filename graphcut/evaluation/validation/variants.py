@@ -1,11 +1,13 @@
 """Other edges or weights on a graph's nodes, with its direction and its two modes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from graphcut._kernels.csr import CSR
 from graphcut.graph import SIDE, Graph, adjacency
+from graphcut.graph.layers import LayeredGraph
 
 
 def with_edges(graph: Graph, edges: CSR) -> Graph:
@@ -33,6 +35,8 @@ def double_cover(arcs: CSR) -> CSR:
 
 def reweighted(graph: Graph, change: Callable[[CSR], CSR]) -> Graph:
     """With a `change` to the weights, to which a node is one sender and another receiver."""
+    if isinstance(graph, LayeredGraph):
+        return replace(graph.layers, copies=reweighted(graph.layers.copies, change)).summed()
     if graph.arcs is None:
         return with_edges(graph, change(graph.csr))
     _, _, weights, loops = change(double_cover(graph.arcs))

@@ -132,7 +132,10 @@ def _best_of_many_runs(level: Level, context: Context) -> Parts:
     No edge joins the copies, and so each is searched by itself.
     """
     n, count = level.n_nodes, min(_COPIED_ARCS // (level.n_arcs + level.n_nodes) + 1, _MOST_COPIES)
-    nodes, edges = np.tile(np.arange(n), count), InMemory(adjacency.tiled(level.graph, count))
+    nodes, edges = (
+        np.tile(np.arange(n), count),
+        InMemory(adjacency.side_by_side([level.graph] * count)),
+    )
     objective, load = level.objective.select(nodes), level.load[nodes]
     copies = Level(edges, objective, load, level.bounds, is_signed=level.is_signed)
     found = _louvain_run(copies, context, scales=(), cycles=0)
@@ -152,12 +155,12 @@ def _recombine(population: list[Parts], context: Context, cycles: int = 0) -> li
         return [_reconnect(leiden_cycles(population[0], context), context)]
     best: list[Parts] = []
     for first in range(0, len(population), _PARENTS):
-        child = offspring(best + population[first : first + _PARENTS], context)
+        child = _child(best + population[first : first + _PARENTS], context)
         best = [_improve(child, context, cycles) if cycles else child]
     return best
 
 
-def offspring(parents: list[Parts], context: Context) -> Parts:
+def _child(parents: list[Parts], context: Context) -> Parts:
     """The best parent, improved on the core groups of all (Ovelgönne and Geyer-Schulz 2013)."""
     level = parents[0].level
     cores = Parts(level, *level.edges.components(reduce(overlay, (at.labels for at in parents))))

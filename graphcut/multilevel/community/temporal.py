@@ -1,4 +1,10 @@
-"""Communities over time: how strongly slices are coupled, and which group continues which."""
+"""Communities over time, by multislice modularity (Mucha et al. 2010).
+
+Leiden's method alone merges two groups for all time if that pays on balance, and cannot move the
+date of a split. So its result is crossed with that of each slice by itself.
+"""
+
+from functools import reduce
 
 import numpy as np
 
@@ -7,59 +13,63 @@ from graphcut.graph import adjacency
 from graphcut.graph.layers import Layers
 from graphcut.labels.agreement import contingency
 from graphcut.labels.matching import best_match
-from graphcut.multilevel.community.leiden import LEIDEN, find_communities, offspring
+from graphcut.multilevel.community.leiden import LEIDEN, find_communities
 from graphcut.multilevel.community.problem import community_level
 from graphcut.multilevel.context import Context
+from graphcut.multilevel.level import Level, Parts, best_of, overlay
 
-# In units of a node's `_noise`: the coupling of the trial, its rise with the share of nodes that
-# change group there, and its cap. Above that, groups that really change would be held still.
-_TRIAL, _RISE, _MOST = 0.1, 1.5, 0.55
-# The trial on a large network takes about this many arcs, and at least that many slices.
-_TRIAL_ARCS, _TRIAL_SLICES = 1_000_000, 8
-# Stands in for a coupling of 0, so that groups still keep their numbers where they can.
+# Stands in for a coupling of 0, in units of the `noise`, so that groups still keep their numbers.
 _FAINT = 1e-6
+# Events move by one slice in a round, until a round gains less than this share of the weight.
+_ROUNDS, _LEAST_GAIN = {"fast": 1, "default": 10, "strong": 30}, 1e-4
 
 
 def follow_communities(
     layers: Layers, coupling: float, resolution: float, effort: str, seed: int
 ) -> Indices:
-    """For each copy of a node its community, by multislice modularity."""
-    coupling = coupling or _FAINT * _noise(layers)
-    level = community_level(layers.coupled(coupling), "modularity").scaled(resolution)
-    context = Context.of(level, LEIDEN[effort], np.random.default_rng(seed))
-    found = find_communities(level, context)
-    return offspring([found, level.parts(_relinked(found.labels, layers))], context).labels
+    """For each copy of a node, its community."""
+    rng, faint = np.random.default_rng(seed), _FAINT * noise(layers)
+
+    def search(coupling: float, effort: str) -> Parts:
+        level = community_level(layers.coupled(coupling), "modularity").scaled(resolution)
+        return find_communities(level, Context.of(level, LEIDEN[effort], rng))
+
+    rivals = [] if effort == "fast" else [_relinked(search(faint, "fast").labels, layers)]
+    found = search(coupling or faint, effort)
+    context = Context.of(found.level, LEIDEN["default"]._replace(cycles=1), rng)
+    least_gain = _LEAST_GAIN * np.abs(found.level.edges.node_cut).sum() / 2
+    for _ in range(_ROUNDS[effort]):
+        (found, gain), rivals = _crossed(found, rivals, layers, context), []
+        if gain < least_gain:
+            break
+    return found.labels
 
 
-def choose_coupling(layers: Layers, resolution: float, seed: int) -> tuple[float, float]:
-    """A coupling that suits the data, and the share of nodes that change group in a trial.
-
-    Where groups are clear in each slice, a weak coupling is enough, and lets them split. The more
-    nodes change group in the trial, the more a slice needs the evidence of its neighbours.
-    """
-    unit, sample = _noise(layers), _middle(layers)
-    earlier, later = sample.successions
-    if not len(earlier):
-        return _TRIAL * unit, 0.0
-    labels = follow_communities(sample, _TRIAL * unit, resolution, "fast", seed)
-    changes = float(np.mean(labels[earlier] != labels[later]))
-    return min(_TRIAL + _RISE * changes, _MOST) * unit, changes
-
-
-def _middle(layers: Layers) -> Layers:
-    """Enough slices for a trial, around the one that has half of all edges before it."""
-    arcs_before = layers.copies.csr.indptr[layers.starts].astype(np.int64)
-    if arcs_before[-1] <= _TRIAL_ARCS:
-        return layers
-    middle = int(arcs_before.searchsorted(arcs_before[-1] // 2))
-    first, stop = arcs_before.searchsorted(
-        arcs_before[middle] + np.array([-1, 1]) * _TRIAL_ARCS // 2
+def _crossed(
+    found: Parts, rivals: list[Indices], layers: Layers, context: Context
+) -> tuple[Parts, float]:
+    """The best result of moving whole `_cohorts`, from `found` or from a rival; and its gain."""
+    cohorts = _cohorts(found.level, [found.labels, *rivals], layers)
+    coarse = cohorts.contract()
+    own, relinked, *others = (
+        coarse.parts(cohorts.restrict(labels))
+        for labels in (found.labels, _relinked(found.labels, layers), *rivals)
     )
-    reach = _TRIAL_SLICES // 2
-    return layers.stretch(max(min(first, middle - reach), 0), max(stop, middle + reach))
+    starts = best_of([own, relinked]), *others
+    best = best_of([find_communities(coarse, context, start) for start in starts])
+    return best.project(cohorts), float(own.costs().sum() - best.costs().sum())
 
 
-def _noise(layers: Layers) -> float:
+def _cohorts(level: Level, labellings: list[Indices], layers: Layers) -> Parts:
+    """The copies that share their slice, all their labels, and the first's previous and next."""
+    (earlier, later), own = layers.successions, labellings[0]
+    previous, following = own.copy(), own.copy()
+    previous[later], following[earlier] = own[earlier], own[later]
+    slices = layers.layer_of.astype(np.uint32)
+    return level.parts(reduce(overlay, [slices, *labellings, previous, following]))
+
+
+def noise(layers: Layers) -> float:
     """By how much chance varies a node's weight to a group: the copies' mean of √(Σ w²)."""
     ties = layers.copies.ties.gather()
     largest = float(np.abs(ties.weights).max(initial=0))  # without it the squares could underflow

@@ -36,6 +36,8 @@ def chosen_network(
     if may_add_up and len(titles) > 1:
         readings["All of them, added up"] = {"network": ALL}
     doubt = f"it holds {len(titles):,} networks; choose one"
+    if may_add_up:
+        doubt += " (`communities --layer relation` takes them all, as layers)"
     if options.network is not None:
         doubt = f"it holds no network {options.network!r}, but {listed(keys)}"
     asked = question(source.name, doubt, readings)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Set
+from dataclasses import fields
 from typing import Any
 
 from graphcut._runtime.instances import is_a, is_frame
@@ -24,12 +25,18 @@ def read_slices(
     `window` is a number in the unit of the times, a duration, or `None` for a slice per time.
     `reading` are the keywords of `read_graph`.
     """
-    return _read(given, Split("time", time, parse_window(window)), ReadOptions(**reading))
+    return _read(given, Split("time", time, parse_window(window)), _options(reading, "slices"))
 
 
 def read_layers(given: Any, /, *, layer: str | int | None = None, **reading: Any) -> Layers:
     """Layers, from several graphs, a file's relations, or edges that name their `layer`."""
-    return _read(given, Split("layer", layer), ReadOptions(**reading))
+    return _read(given, Split("layer", layer), _options(reading, "layers"))
+
+
+def _options(reading: dict[str, Any], noun: str) -> ReadOptions:
+    for name in sorted(reading.keys() - {field.name for field in fields(ReadOptions)}):
+        raise GraphcutError(f"communities in {noun} take no keyword {name!r}; leave it out")
+    return ReadOptions(**reading)
 
 
 def _read(given: Any, split: Split, options: ReadOptions) -> Layers:
