@@ -55,6 +55,7 @@ SUITES = HEADLINE | {
     "report": "reports:report",
     "drawing": "reports:drawing",
     "layout": "layouts:layouts",
+    "infomap": "infomap:infomap",
     "label-propagation": "community:label_propagation",
     "oriented": "networks:oriented",
     "temporal": "networks:temporal",

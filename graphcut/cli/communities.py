@@ -35,7 +35,11 @@ _PARTITION_TABLES = "community_table", "node_table"
     type=click.Choice(["modularity", "cpm"]),
     help="What to maximise.  [default: modularity]",
 )
-@click.option("--resolution", type=float, help="Higher gives smaller groups.  [default: 1]")
+@click.option(
+    "--resolution",
+    type=float,
+    help="Higher gives smaller groups, but for infomap larger ones.  [default: 1]",
+)
 @options.method
 @options.effort
 @options.min_size
