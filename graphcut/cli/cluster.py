@@ -42,7 +42,7 @@ _PICTURES = {
 @options.mu
 @click.option("--objective", metavar="NAME", help="For a method of partition or communities.")
 @options.effort
-@click.option("--resolution", type=float, help="Of leiden and louvain: higher gives more clusters.")
+@options.resolution("Of leiden and louvain: higher gives more clusters, and auto chooses.")
 @options.min_size
 @options.max_size
 @click.option(

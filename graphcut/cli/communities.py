@@ -6,7 +6,7 @@ import click
 
 import graphcut
 from graphcut.cli import layers, options
-from graphcut.cli.paths import INPUT_PATH
+from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
 from graphcut.cli.pictures import save_plot, save_report
 from graphcut.cli.printing import show_partition, write_node_rows, write_table
 from graphcut.cli.reading import READING_FLAGS, given_controls, sharded_graph_input
@@ -35,10 +35,12 @@ _PARTITION_TABLES = "community_table", "node_table"
     type=click.Choice(["modularity", "cpm"]),
     help="What to maximise.  [default: modularity]",
 )
+@options.resolution("Higher gives smaller groups, and auto lets the data choose.  [default: 1]")
 @click.option(
-    "--resolution",
-    type=float,
-    help="Higher gives smaller groups, but for infomap larger ones.  [default: 1]",
+    "--profile",
+    type=OUTPUT_PATH,
+    callback=options.table_or_picture,
+    help="With --resolution auto, write each resolution that was tried, as a table or a picture.",
 )
 @options.method
 @options.effort
@@ -82,11 +84,14 @@ def command(
     FILE may be - for standard input.
     """
     controls = given_controls(controls, graph)
-    extras = *_PARTITION_TABLES, "community_graph", "hierarchy", "events", "slice_table"
+    extras = *_PARTITION_TABLES, "community_graph", "hierarchy", "events", "slice_table", "profile"
     paths = {name: controls.pop(name) for name in extras if name in controls}
     if layers.is_over_time():
         _over_time(graph, controls, paths | options.given({"output": output}), as_json, plot)
         return
+    is_auto = controls.get("resolution") == "auto" or controls.get("method") == "leiden-auto"
+    if "profile" in paths and (k is not None or not is_auto):
+        raise graphcut.GraphcutError("--profile needs --resolution auto, without -k")
     if "hierarchy" in paths:
         levels = graphcut.community_hierarchy(graph, k, **controls)
     else:
@@ -130,6 +135,10 @@ def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> 
     if path := paths.get("hierarchy"):
         columns = {f"level_{number}": level.labels for number, level in enumerate(levels)}
         write_node_rows(graph, columns, path)
+    if (path := paths.get("profile")) and options.is_picture(path):
+        save_plot(path, "profile", result)
+    elif path and result.profile is not None:
+        write_table(graph, result.profile.to_dict(), path)
     if path := paths.get("community_graph"):
         graphcut.write_graph(tables.part_graph(result), path)
 

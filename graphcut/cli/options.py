@@ -124,6 +124,22 @@ def _check_picture(context: click.Context, _: click.Parameter, path: str | None)
     return path
 
 
+def is_picture(path: str) -> bool:
+    return path.lower().endswith((".png", ".svg", ".pdf"))
+
+
+def table_or_picture(context: click.Context, parameter: click.Parameter, path: str) -> str:
+    return path if path and is_picture(path) else format_check("table")(context, parameter, path)
+
+
+def resolution(text: str) -> Callable[[Any], Any]:
+    def parse(context: click.Context, parameter: click.Parameter, value: str | None) -> object:
+        is_auto = value is not None and value.lower() == "auto"
+        return "auto" if is_auto else click.FLOAT(value, parameter, context)
+
+    return click.option("--resolution", metavar="NUMBER|auto", callback=parse, help=text)
+
+
 def plot(subject: str) -> Callable[[Any], Any]:
     text = f"Draw {subject}, to a .png, .svg or .pdf file."
     return click.option("--plot", type=OUTPUT_PATH, callback=_check_picture, help=text)

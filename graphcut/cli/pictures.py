@@ -17,7 +17,8 @@ def save_plot(path: str | None, picture: str, *arguments: Any) -> None:
         from graphcut.io.write import written_whole
         from graphcut.plot.files import picture_format, rendered
 
-        draw = partial(getattr(graphcut.plot, picture), *arguments, **_layout())
+        layout = _layout() if picture == "graph" else {}
+        draw = partial(getattr(graphcut.plot, picture), *arguments, **layout)
         with written_whole(path) as stream:
             stream.write(rendered(draw, (8, 6), picture_format(path)))
 

@@ -13,3 +13,11 @@ class Candidate(NamedTuple):
 
     def __repr__(self) -> str:
         return f"Candidate(k={self.k}, evidence={self.evidence:.3g})"
+
+
+class Probe(NamedTuple):
+    """The communities at one resolution. One community has the `description_length` 0."""
+
+    resolution: float
+    k: int
+    description_length: float

@@ -1,11 +1,13 @@
 """The default of `communities`, and the method that it grew from."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphcut.errors import require_choice, require_number
+from graphcut._text.summary import Caveat
+from graphcut.errors import GraphcutError, require_choice, require_number
 from graphcut.graph import Graph
 from graphcut.methods import Solution
 from graphcut.multilevel.community.continuity import earlier_parts
@@ -14,6 +16,12 @@ from graphcut.multilevel.community.leiden import LEIDEN, LOUVAIN, find_communiti
 from graphcut.multilevel.community.problem import community_level
 from graphcut.multilevel.community.sizing import meet_bounds, size_bounds, with_sizes
 from graphcut.multilevel.context import Context, Preset
+from graphcut.multilevel.level import Level, Parts
+from graphcut.results.details import Details
+
+_NO_COMMUNITIES = Caveat(
+    "at no resolution do communities describe this graph more briefly than one community does"
+)
 
 
 def _optimise(
@@ -23,7 +31,7 @@ def _optimise(
     *,
     rng: np.random.Generator,
     objective: str,
-    resolution: float | None = None,
+    resolution: float | str | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
     initial: NDArray[np.int64] | None = None,
@@ -31,21 +39,55 @@ def _optimise(
 ) -> Solution:
     level = community_level(graph, objective)
     context = Context.of(level, presets[require_choice("effort", effort, presets)], rng)
-    if resolution is not None:
-        resolution = require_number("resolution", resolution, 0)
+    is_auto = isinstance(resolution, str) and require_choice("resolution", resolution, ["auto"])
+    given = None if resolution is None or is_auto else require_number("resolution", resolution, 0)
     bounds = size_bounds(graph.n_nodes, k, min_size, max_size)
     (largest,) = bounds.upper
     if largest < graph.n_nodes:  # local moving keeps to max_size; merging meets min_size and k
         level = with_sizes(level, bounds._replace(lower=np.zeros(1), keeps_count=False))
     start = None if initial is None else earlier_parts(level, initial, largest)
     if k is not None:
-        return Solution(*exactly(level, k, bounds, context, start, resolution))
-    level = level if resolution is None else level.scaled(resolution)
-    communities = find_communities(level, context, start)
+        labels, notes, used = exactly(level, k, bounds, context, start, given)
+        return Solution(labels, notes, Details(resolution=used))
+    if is_auto:
+        communities, details = _at_best_scale(graph, level, context)
+    else:
+        details = Details(resolution=1.0 if given is None else given)
+    level = level.scaled(details.resolution or 0)
+    if start or not is_auto:
+        communities = find_communities(level, context, start)
     if (min_size or max_size) and not bounds.admit(communities.sizes()):
         communities = meet_bounds(communities.on(with_sizes(level, bounds)), None, context)
-    return Solution(communities.labels)
+    notes = (_NO_COMMUNITIES,) * bool(is_auto and not details.resolution)
+    return Solution(communities.labels, notes, details)
+
+
+def _at_best_scale(graph: Graph, level: Level, context: Context) -> tuple[Parts, Details]:
+    from graphcut.multilevel.community.scale import best_scale
+    from graphcut.objectives.planted_partition import PlantedPartition
+
+    if level.is_signed:
+        raise GraphcutError(
+            'resolution="auto" has no model for negative weights; give a number, or weight=None'
+        )
+    found, resolution, profile = best_scale(level, PlantedPartition(graph, level.graph), context)
+    return found, Details(resolution=resolution, profile=tuple(profile))
 
 
 leiden = partial(_optimise, LEIDEN)
 louvain = partial(_optimise, LOUVAIN)
+
+
+def leiden_auto(
+    graph: Graph,
+    *,
+    rng: np.random.Generator,
+    objective: str,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    effort: str = "default",
+) -> Solution:
+    bounds: dict[str, Any] = {"min_size": min_size, "max_size": max_size}
+    return leiden(
+        graph, None, rng=rng, objective=objective, resolution="auto", effort=effort, **bounds
+    )

@@ -193,20 +193,20 @@ METHODS = (
         on_dask="on_dask:leiden",
     ),
     Method(
+        "leiden-auto",
+        "leiden:leiden_auto",
+        ("communities",),
+        ("modularity", "cpm"),
+        "leiden at the resolution whose communities describe the graph most briefly",
+        oriented=True,
+    ),
+    Method(
         "louvain",
         "leiden:louvain",
         ("communities",),
         ("modularity", "cpm"),
         "moves nodes and merges whole communities, on ever coarser graphs",
         signed=True,
-        oriented=True,
-    ),
-    Method(
-        "infomap",
-        "infomap:infomap",
-        ("communities",),
-        ("codelength",),
-        "finds the groups in which a random walk lingers, by the map equation",
         oriented=True,
     ),
     Method(

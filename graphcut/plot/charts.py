@@ -10,6 +10,8 @@ from graphcut.errors import GraphcutError, require_choice
 from graphcut.evaluation.comparison.outcome import Comparison
 from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders
 from graphcut.plot import style
+from graphcut.plot.resolutions import draw_resolutions
+from graphcut.results.partition import Partition
 
 
 def quality_time(
@@ -53,11 +55,14 @@ def quality_time(
     return ax
 
 
-def profile(comparison: Comparison, score: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw each method's score over the number of parts.
+def profile(
+    comparison: Comparison | Partition, score: str | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw each method's score over the number of parts, or how a resolution was chosen.
 
     Args:
-        comparison: A result of `compare` for several values of k or of the resolution.
+        comparison: A result of `compare` for several values of k or of the resolution. Or
+            else a `Partition` from `resolution="auto"`, for the description length at each.
         score: A column of the table, such as "ncut". The default is "ami" with true labels, or else
             "modularity".
         ax: The matplotlib axes to draw on. By default they are those of a new figure.
@@ -74,6 +79,10 @@ def profile(comparison: Comparison, score: str | None = None, *, ax: Axes | None
         >>> ax.get_title("left")
         'Profile'
     """
+    if isinstance(comparison, Partition):
+        if score is not None:
+            raise GraphcutError("a Partition's profile has only one score; leave out score")
+        return draw_resolutions(comparison, ax)
     score, rows = _scored_rows(comparison, score)
     ax = style.axes(ax, "Profile", "number of parts", _axis_title(score))
     series = {row.method: [other for other in rows if other.method == row.method] for row in rows}

@@ -7,7 +7,7 @@ from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut._runtime.progress import announce
 from graphcut.graph import adjacency
 from graphcut.multilevel.coarsening import shrink
-from graphcut.multilevel.community.ladder import Ladder
+from graphcut.multilevel.community.ladder import Ladder, modularity_level
 from graphcut.multilevel.context import Context, Hierarchy
 from graphcut.multilevel.cuts.search import PRESETS, find_cut
 from graphcut.multilevel.cuts.sizes import within_bounds
@@ -54,7 +54,10 @@ def count_segments(graph: CSR, colours: NDArray[np.float32], rng: np.random.Gene
     def steps(means: Floats, first: Indices, second: Indices) -> float:
         return float(np.linalg.norm(means[:, first] - means[:, second], axis=0).sum())
 
-    best, ladder = (0.0, 1), Ladder(coarse, len(sizes) / _SUPERPIXELS_PER_RESOLUTION, rng)
+    best, ladder = (
+        (0.0, 1),
+        Ladder(modularity_level(coarse), len(sizes) / _SUPERPIXELS_PER_RESOLUTION, rng),
+    )
     for _, regions in ladder.downwards(ladder.highest, _STEP):
         areas, labels = regions.totals(sizes), regions.labels
         k = int(np.count_nonzero(areas >= _SMALLEST_SHARE * areas.mean()))

@@ -14,7 +14,7 @@ from graphcut._kernels.csr import CSR, Indices
 from graphcut._runtime.parallel import parallel_map
 from graphcut._runtime.progress import announce
 from graphcut.labels.candidates import RUNNERS_UP, Candidate
-from graphcut.multilevel.community.ladder import Ladder, exact_communities
+from graphcut.multilevel.community.ladder import Ladder, exact_communities, modularity_level
 from graphcut.points.cloud import Cloud, PointGraph
 from graphcut.points.eigenmap import View
 from graphcut.points.evidence import Clustering, Judge
@@ -126,7 +126,9 @@ def _run_searches(
 def _at_any_resolution(judge: Judge, graph: CSR, rng: np.random.Generator) -> Iterator[Clustering]:
     """From modularity's usual resolution both ways, until the evidence has clearly fallen."""
     n, best = graph.n_nodes, 0.0
-    ladder = Ladder(graph, max(min(n / _POINTS_PER_RESOLUTION, 2 * n**0.5), 2), rng)
+    ladder = Ladder(
+        modularity_level(graph), max(min(n / _POINTS_PER_RESOLUTION, 2 * n**0.5), 2), rng
+    )
     for rungs in ladder.downwards(1, _STEP), ladder.upwards(1, _STEP):
         earlier, falls = -np.inf, 0
         for resolution, communities in rungs:

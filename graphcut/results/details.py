@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._runtime.frozen import Frozen, frozen
-from graphcut.labels.candidates import Candidate
+from graphcut.labels.candidates import Candidate, Probe
 from graphcut.labels.matching import best_match
 
 _PER_NODE = ("_embedding", "memberships", "rho", "delta", "outliers")
@@ -24,6 +24,9 @@ class Details(Frozen):
 
     Attributes:
         candidates: Where `cluster` chose k, that and its runners-up, each with its `evidence`.
+        resolution: The resolution that the method used.
+        profile: For `resolution="auto"`, each `resolution` that it tried, with its `k` and its
+            `description_length`.
         memberships: How strongly each node belongs to each part. Each row sums to 1.
         history: The objective at the start and after each step.
         rho: Each node's density.
@@ -39,6 +42,8 @@ class Details(Frozen):
     """
 
     candidates: tuple[Candidate, ...] | None = None
+    resolution: float | None = None
+    profile: tuple[Probe, ...] | None = None
     memberships: Floats | None = None
     history: Floats | None = None
     rho: Floats | None = None

@@ -31,7 +31,6 @@ from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import known_labels
 from graphcut.labels.agreement import Agreement, agreement
 from graphcut.labels.parts import Assignment
-from graphcut.objectives.map_equation import codelengths
 from graphcut.objectives.modularity import modularity
 from graphcut.results.details import NO_DETAILS, Details
 from graphcut.results.hubs import hubs
@@ -155,6 +154,23 @@ class Partition(Frozen):
         return np.arange(self.k) if self._identities is None else self._identities.copy()
 
     @property
+    def resolution(self) -> float | None:
+        """The resolution that was given, or that `"auto"` or the search for k chose."""
+        if self.details.resolution is not None:
+            return self.details.resolution
+        return (self.settings or {}).get("resolution")
+
+    @property
+    def profile(self) -> "pl.DataFrame | None":
+        """For `resolution="auto"`: each `resolution` tried, its `k` and its `description_length`.
+
+        That is the planted-partition model's, in nats beyond the length for one community.
+        """
+        import polars as pl
+
+        return None if self.details.profile is None else pl.DataFrame(self.details.profile)
+
+    @property
     def cut(self) -> float | None:
         """The weight of the edges between parts."""
         return None if self.graph.is_signed else self._sums.cut
@@ -175,11 +191,6 @@ class Partition(Frozen):
         if self.graph.is_plain:
             return self._sums.modularity()
         return modularity(self.graph, self._compact_labels)
-
-    @property
-    def codelength(self) -> float | None:
-        """The map equation in bits, at Markov time 1 or at that which Infomap was given."""
-        return None if -1 in self.graph.signs else self._walk_figures["codelength"]
 
     @cached_property
     def silhouette(self) -> float | None:
@@ -359,7 +370,7 @@ class Partition(Frozen):
             "sizes": self.sizes.tolist(),
             **({} if self.node_weights is None else {"part_weights": self.part_weights.tolist()}),
             **{name: getattr(self, name) for name in scores + provenance},
-            **(self._walk_figures if self.objective == "codelength" else {}),
+            **({} if self.resolution is None else {"resolution": self.resolution}),
             **(self.agreement._asdict() if self.agreement else {}),
             "notes": list(self.notes),
         }
@@ -413,12 +424,6 @@ class Partition(Frozen):
     @cached_property
     def _sums(self) -> objectives.PartSums:
         return objectives.part_sums(self.graph, self._compact_labels)
-
-    @cached_property
-    def _walk_figures(self) -> dict[str, float]:
-        settings = self.settings if self.objective == "codelength" else None
-        time = (settings or {}).get("resolution", 1)
-        return codelengths(self.graph, self._compact_labels, time)._asdict()
 
     def _crossings(self) -> tuple[Flags, Flags]:
         arcs, nodes = (

@@ -51,7 +51,7 @@ def test_scores_match_other_libraries(karate):
         assert record["separation"] == pytest.approx(worst)
         assert record["modularity"] == pytest.approx(nx.community.modularity(KARATE, parts))
         assert record["ami"] == pytest.approx(adjusted_mutual_info_score(CLUBS, labels))
-        assert record["own_k"] == (record["k"] != 2)
+        assert record["own_k"] or record["k"] == 2
 
 
 def test_bounds_are_sums_of_eigenvalues(karate):

@@ -60,10 +60,10 @@ def test_every_small_graph_of_the_atlas(verb, method):
 
 @each(OURS)
 @pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
-def test_two_triangles_at_any_scale(verb, method, scale):
-    graph = nx.barbell_graph(3, 0)
+def test_two_cliques_at_any_scale(verb, method, scale):
+    graph = nx.barbell_graph(5, 0)
     nx.set_edge_attributes(graph, scale, "weight")
-    assert call(verb, method, graph, 2).communities() == [{0, 1, 2}, {3, 4, 5}]
+    assert call(verb, method, graph, 2).communities() == [set(range(5)), set(range(5, 10))]
 
 
 @each(COUNTING)

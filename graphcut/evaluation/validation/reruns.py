@@ -34,6 +34,11 @@ class MethodCall(NamedTuple):
         method = on_graphs.get(controls.pop("method", None))
         if method is None or result.objective is None:
             return cls(on_graphs["leiden"], result.k, "modularity", {}, is_substitute=True)
+        if result.details.profile is not None:  # at the resolution that it chose
+            method = method if "resolution" in method.controls else on_graphs["leiden"]
+            controls["resolution"] = result.resolution
+        elif controls.get("resolution") == "auto":  # beside k, that is the default
+            del controls["resolution"]
         return cls(method, controls.pop("k", None), result.objective, controls)
 
     @property

@@ -30,6 +30,8 @@ _EVEN_SHARE = 0.25
 # A sizeable community has 1/k of the mean size, since more groups differ more; but k counts only
 # within this range. It also has a few nodes, where the mean allows.
 _SPREAD_RANGE, _LEAST_NODES = (10, 32), 3
+# If healing keeps less than this share of the modularity, faint but real groups have melted.
+_MODULARITY_KEPT = 0.9
 
 
 def exactly(
@@ -39,12 +41,17 @@ def exactly(
     context: Context,
     start: Parts | None,
     resolution: float | None,
-) -> tuple[Indices, tuple[str, ...]]:
-    """k communities that divide the large components, with the small ones spread over them."""
+) -> tuple[Indices, tuple[str, ...], float]:
+    """k communities that divide the large components, with the small ones spread over them.
+
+    Also returns the notes, and the resolution at which the communities were found.
+    """
     if k == 1:
-        return np.zeros(level.n_nodes, np.uint32), ()
+        return np.zeros(level.n_nodes, np.uint32), (), resolution or 0.0
+    used = 0.0
 
     def divide(keep: Flags) -> Indices:
+        nonlocal used
         large = level
         if not keep.all():
             edges = InMemory(adjacency.induced_subgraph(level.graph, keep))
@@ -52,10 +59,11 @@ def exactly(
             large = replace(level, edges=edges, objective=objective, load=level.load[keep])
         within = bounds._replace(lower=np.minimum(bounds.lower, large.n_nodes // k))
         begin = start and large.parts(start.labels[keep], start.count)
-        return _divide(large, k, within, context, begin, resolution).labels
+        parts, used = _divide(large, k, within, context, begin, resolution)
+        return parts.labels
 
     labels, notes = divide_large_components(level.graph, k, divide)
-    return rebalance(Parts(with_sizes(level, bounds), labels, k), context).labels, notes
+    return rebalance(Parts(with_sizes(level, bounds), labels, k), context).labels, notes, used
 
 
 def _divide(
@@ -65,23 +73,39 @@ def _divide(
     context: Context,
     start: Parts | None,
     resolution: float | None,
-) -> Parts:
+) -> tuple[Parts, float]:
     if resolution is None:
-        found = _at_lowest_resolution(level, k, bounds, context)
-    elif (found := find_communities(level.scaled(resolution), context)).count < k:
-        found = _at_lowest_resolution(level, k, bounds, context).on(found.level)
+        found, used = _at_lowest_resolution(level, k, bounds, context)
+    elif (found := find_communities(level.scaled(used := resolution), context)).count < k:
+        found = _at_lowest_resolution(level, k, bounds, context)[0].on(found.level)
     use_start = start is not None and np.count_nonzero(start.sizes() > 1) >= k
     parts = (start if start and use_start else found).on(with_sizes(found.level, bounds))
     if resolution is not None or level.is_signed:
-        return meet_bounds(parts, k, context)
+        return meet_bounds(parts, k, context), used
     # The last group only just pays here, so regrouping might trade it for some dangling scrap.
     parts = meet_bounds(parts, k, context, regroup=False)
+    if used > _FIRST_RESOLUTION:
+        parts = _healed(parts, with_sizes(level, bounds), context)
     likely = merge_stray_pieces(likeliest(parts), k, context)
-    return parts if likely.overload() else likely
+    return parts if likely.overload() else likely, used
 
 
-def _at_lowest_resolution(level: Level, k: int, bounds: Bounds, context: Context) -> Parts:
-    """The communities at the lowest resolution at which k sizeable ones emerge.
+def _healed(parts: Parts, level: Level, context: Context) -> Parts:
+    """Let groups that were cut up only to make the count grow together again.
+
+    Real classes differ much in size, so k often exceeds the number of large groups. At a low
+    resolution their pieces shrink to small groups, whereas real groups hold.
+    """
+    healed = meet_bounds(parts.on(level.scaled(_FIRST_RESOLUTION)), parts.count, context)
+    together = level.parts(np.zeros(level.n_nodes, np.uint32)).costs().sum()
+    before, after = (together - at.on(level).costs().sum() for at in (parts, healed))
+    return healed if after >= _MODULARITY_KEPT * before else parts
+
+
+def _at_lowest_resolution(
+    level: Level, k: int, bounds: Bounds, context: Context
+) -> tuple[Parts, float]:
+    """The communities at the lowest resolution at which k sizeable ones emerge, and that.
 
     A higher one would cut large groups in two where it should set small ones apart.
     """
@@ -107,7 +131,7 @@ def _at_lowest_resolution(level: Level, k: int, bounds: Bounds, context: Context
         if high < _PRECISION * low or high * level.n_nodes < 1:
             break
         resolution = (low * high) ** 0.5 if low and high < np.inf else low * _STEP or high / _STEP
-    return best
+    return best, float(f"{resolution if high == np.inf else high:.3g}")
 
 
 def _from_incumbent(level: Level, context: Context) -> Parts:

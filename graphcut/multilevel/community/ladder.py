@@ -22,25 +22,27 @@ Rung = tuple[float, Parts]  # a resolution and its communities
 
 
 class Ladder:
-    """Modularity's communities at one resolution after another.
+    """A level's communities at one resolution after another.
 
     Up to the `highest`, all searches start from the same small pieces, so that each touches the
     graph only to refine.
     """
 
-    def __init__(self, graph: CSR, highest: float, rng: np.random.Generator) -> None:
+    def __init__(self, level: Level, highest: float, rng: np.random.Generator) -> None:
         self.highest = highest
-        self._level, self._context = _modularity_level(graph), Context(_PRESET, rng)
+        self._level, self._context = level, Context(_PRESET, rng)
         self._pieces = v_cycle(self._level.scaled(_FINER * highest), self._context).on(self._level)
         self._coarse = self._pieces.contract()
+
+    def at(self, resolution: float) -> Parts:
+        if resolution <= self.highest:
+            return self._refined(self._groups(resolution), resolution)
+        return v_cycle(self._level.scaled(resolution), self._context)
 
     def upwards(self, resolution: float, step: float) -> Iterator[Rung]:
         """At `step` times this `resolution` and so on, until most nodes would be alone."""
         while (resolution := resolution * step) < self._level.n_nodes:
-            if resolution <= self.highest:
-                yield resolution, self._refined(self._groups(resolution), resolution)
-            else:
-                yield resolution, v_cycle(self._level.scaled(resolution), self._context)
+            yield resolution, self.at(resolution)
 
     def downwards(self, resolution: float, step: float) -> Iterator[Rung]:
         """From this `resolution` down, until no edge is left between the communities.
@@ -64,10 +66,10 @@ class Ladder:
 
 def exact_communities(graph: CSR, k: int, effort: str, rng: np.random.Generator) -> Indices:
     bounds, context = size_bounds(graph.n_nodes, k, None, None), Context(LEIDEN[effort], rng)
-    return exactly(_modularity_level(graph), k, bounds, context, None, None)[0]
+    return exactly(modularity_level(graph), k, bounds, context, None, None)[0]
 
 
-def _modularity_level(graph: CSR) -> Level:
+def modularity_level(graph: CSR) -> Level:
     half = adjacency.degrees(graph) / 2
     return Level.of(graph, Quadratic.modularity((half, half)))
 

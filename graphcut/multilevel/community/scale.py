@@ -1,0 +1,81 @@
+"""The resolution whose communities describe the graph most briefly."""
+
+import numpy as np
+
+from graphcut._runtime.progress import announce
+from graphcut.labels.candidates import Probe
+from graphcut.multilevel.community.ladder import Ladder
+from graphcut.multilevel.community.leiden import find_communities
+from graphcut.multilevel.context import Context
+from graphcut.multilevel.level import Level, Parts
+from graphcut.objectives.planted_partition import Fit, PlantedPartition
+
+# The scan steps by this factor, until so many steps in a row have brought nothing.
+_STEP, _PATIENCE = 2, 2
+# The best resolution is then narrowed down until its neighbours lie within this factor.
+_PRECISION = 1.45
+_LADDER_TOP, _MOST_STEPS = 2, 40
+_NOISE = 1e-3  # nats
+
+
+def best_scale(
+    level: Level, model: PlantedPartition, context: Context
+) -> tuple[Parts, float, list[Probe]]:
+    """The communities of the shortest description, their resolution, and all that were tried.
+
+    Quick searches from shared pieces scan the resolutions, and the preset then tries the best.
+    """
+    ladder, fits, counts = Ladder(level, _LADDER_TOP, context.rng), dict[float, Fit](), {}
+    best = Parts(level, np.zeros(level.n_nodes, np.uint32), 1), 0.0
+    shortest = np.inf if level.bounds.limits_load else 0.0
+
+    def probe(resolution: float, found: Parts | None = None) -> Parts:
+        nonlocal best, shortest
+        announce(f"trying resolution {resolution:.3g}")
+        found = (found or ladder.at(resolution)).connected()
+        fit = model.fit(found.labels)
+        if resolution not in fits or fit.length < fits[resolution].length:
+            fits[resolution], counts[resolution] = fit, found.count
+        if fit.length < shortest - _NOISE:
+            best, shortest = (found, resolution), fit.length
+        return found
+
+    def leader() -> float:
+        return min(fits, key=lambda at: _promise(fits[at]))
+
+    probe(1.0)
+    for step in _STEP, 1 / _STEP:
+        resolution, misses = 1.0, 0
+        for _ in range(_MOST_STEPS):
+            # Newman's estimate leaps to the many small communities of a large graph.
+            resolution = _rounded(max(step * resolution, fits[resolution].resolution * (step > 1)))
+            found = probe(resolution)
+            misses = 0 if leader() == resolution else misses + 1
+            is_end = found.count == level.n_nodes if step > 1 else not found.cut.any()
+            if is_end or misses == _PATIENCE:
+                break
+    while gaps := _gaps(sorted(fits), leader()):
+        for resolution in gaps:
+            probe(resolution)
+    probe(leader(), find_communities(level.scaled(leader()), context))
+    return *best, [Probe(at, counts[at], fits[at].length) for at in sorted(fits)]
+
+
+def _promise(fit: Fit) -> float:
+    """Lower is better. Of those that save nothing, the nearest to paying may yet lead somewhere."""
+    return fit.length if fit.length < 0 else 1 - fit.edges_saving / (fit.labels_cost or np.inf)
+
+
+def _gaps(tried: list[float], centre: float) -> list[float]:
+    """The resolutions halfway to those neighbours of the `centre` that are still far from it."""
+    at = tried.index(centre)
+    far = [
+        near
+        for near in tried[max(at - 1, 0) : at + 2]
+        if max(near / centre, centre / near) > _PRECISION
+    ]
+    return [_rounded((near * centre) ** 0.5) for near in far]
+
+
+def _rounded(resolution: float) -> float:
+    return float(f"{resolution:.3g}")
