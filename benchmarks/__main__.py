@@ -55,6 +55,7 @@ SUITES = HEADLINE | {
     "report": "reports:report",
     "drawing": "reports:drawing",
     "layout": "layouts:layouts",
+    "infomap": "infomap:infomap",
     "label-propagation": "community:label_propagation",
     "scale": "scale:recovery",
     "oriented": "networks:oriented",

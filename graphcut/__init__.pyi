@@ -12,6 +12,7 @@ from .api.layers import temporal_communities as temporal_communities
 from .api.partitioning import partition as partition
 from .api.partitioning import refine as refine
 from .api.projection import project as project
+from .api.scores import codelength as codelength
 from .api.scores import conductance as conductance
 from .api.scores import cut as cut
 from .api.scores import description_length as description_length

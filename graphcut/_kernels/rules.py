@@ -36,3 +36,15 @@ def headroom(self: GainRule, sums: Sums, node: int, source: int) -> float:
     A rule whose gains are slow to compute has a method of this name, and so is spared most of them.
     """
     return np.inf
+
+
+@default_method
+def departure(self: GainRule, sums: Sums, node: int, source: int, to_source: float) -> float:
+    """The share of a gain that is the same for all targets. Local moving computes it only once."""
+    return 0.0
+
+
+@default_method
+def arrival(self: GainRule, sums: Sums, move: Move, departure: float) -> float:
+    """The `gain`, given its `departure`. A rule has both of these methods, or neither."""
+    return self.gain(sums, move)

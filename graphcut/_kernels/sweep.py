@@ -50,10 +50,11 @@ def best_move(
     to_source = links.weight[source]
     links.weight[source] = 0
     leaving = penalty * parts.overload_rise(source, node, -1) if penalty else 0.0
+    departure = rule.departure(sums, node, source, to_source)  # type: ignore[attr-defined]
     target, best, best_unpenalised = extra_target, -np.inf, -np.inf
     if target != source:
         move = Move(node, source, target, to_source, links.weight[target])
-        best_unpenalised = rule.gain(sums, move)
+        best_unpenalised = rule.arrival(sums, move, departure)  # type: ignore[attr-defined]
         best = best_unpenalised - leaving - penalty * parts.overload_rise(target, node, 1)
     # Which part wins cannot be predicted, so this loop has no branch that depends on it.
     for slot in range(np.uint64(count)):
@@ -64,7 +65,8 @@ def best_move(
             is_barred |= constraint[part] != constraint[node]
         if is_pruned and (is_barred or weight - to_source + headroom <= best):
             continue
-        gain = rule.gain(sums, Move(node, source, part, to_source, weight))
+        option = Move(node, source, part, to_source, weight)
+        gain = rule.arrival(sums, option, departure)  # type: ignore[attr-defined]
         gain += _BARRIER[np.uint64(is_barred)]
         best_unpenalised = max(best_unpenalised, gain)
         if penalty:

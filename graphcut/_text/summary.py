@@ -57,7 +57,12 @@ def facts(figures: Mapping[str, Any], **extra: object) -> dict[str, object]:
     if "part_weights" in figures:
         rows["weights"] = _first_sizes([f"{load:.6g}" for load in figures["part_weights"]], 16)
     rows |= {name: figures[key] for key, name in SCORE_NAMES.items() if figures[key] is not None}
-    if figures.get("resolution", 1) != 1:
+    if "codelength" in figures:
+        time = figures["markov_time"]
+        at = "" if time == 1 else f" at Markov time {time:g}"
+        whole = figures["one_module_codelength"]
+        rows["codelength"] = f"{figures['codelength']:.4f} bits{at}; {whole:.4f} as one module"
+    elif figures.get("resolution", 1) != 1:
         rows["resolution"] = figures["resolution"]
     if "ami" in figures:
         rows |= {name: figures[name.lower()] for name in AGREEMENT_NAMES}
@@ -97,9 +102,11 @@ def headline(figures: Mapping[str, Any]) -> str:
     """`Partition.figures()` in one line, with the score that the method aimed at."""
     aim = figures["objective"] if figures["objective"] in SCORE_NAMES else "modularity"
     score = "modularity" if figures[aim] is None else aim
+    scores = ("codelength", "one_module_codelength") if "codelength" in figures else (score,)
+    shown = ", ".join(f"{name}={figures[name]:.4g}" for name in scores)
     return (
         f"k={figures['k']}, sizes=[{_first_sizes(figures['sizes'], 8)}], "
-        f"{score}={figures[score]:.4g}, method={figures['method']!r}"
+        f"{shown}, method={figures['method']!r}"
     )
 
 

@@ -15,7 +15,7 @@ from graphcut.graph import Graph
 from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.labels.parts import UNLABELLED, Assignment, PartsLike, match_labels
 from graphcut.multilevel.community.continuity import inherit_numbers
-from graphcut.multilevel.community.nesting import finer_levels
+from graphcut.multilevel.community.nesting import confined_walk, finer_levels
 from graphcut.multilevel.community.problem import community_level
 from graphcut.results.partition import Partition
 
@@ -55,12 +55,13 @@ def communities(
         graph: A `Graph`, or anything that `as_graph` takes.
         k: Exactly this many communities. They divide the large components; tiny ones are spread. By
             default the method finds the number.
-        method: "leiden", "louvain", "label-propagation" or another in the manual's table of
-            methods.
+        method: "leiden", "louvain", "infomap", "label-propagation" or another in the manual's
+            table of methods. "infomap" minimises the `codelength`.
         objective: "modularity", the default, or "cpm".
         resolution: Higher gives smaller groups. It is 1, or with `k` whatever suits that number.
             "auto" takes the one whose communities describe the graph most briefly. The result's
             `resolution` is the one used.
+            For "infomap" it is the Markov time, and higher gives larger groups.
         min_size: The fewest nodes in a community.
         max_size: The most nodes in a community.
         initial: An earlier partition to improve, perhaps of other nodes. Its groups keep their
@@ -136,10 +137,13 @@ def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) 
     if isinstance(options.get("truth"), Iterator):  # each level reads it
         options["truth"] = list(options["truth"])
     final = communities(graph, k, **options)
-    finest = community_level(final.graph, "cpm" if final.objective == "cpm" else "modularity")
-    if (k is None or options.get("resolution") is not None) and final.resolution is not None:
-        finest = finest.scaled(final.resolution)
     labels, rng = final.labels.astype(np.uint32), np.random.default_rng(final.seed)
+    if final.objective == "codelength":
+        finest = confined_walk(final.graph, labels, options.get("resolution") or 1)
+    else:
+        finest = community_level(final.graph, "cpm" if final.objective == "cpm" else "modularity")
+        if (k is None or options.get("resolution") is not None) and final.resolution is not None:
+            finest = finest.scaled(final.resolution)
     with limit_threads(options.get("threads")):
         levels = finer_levels(finest, labels, rng)
     provenance: dict[str, Any] = {"objective": final.objective, "seed": final.seed}

@@ -13,6 +13,7 @@ from graphcut.io.read import GraphLike, as_graph, load_labels
 from graphcut.io.read.graphs import bare_graph
 from graphcut.labels.parts import Labels, PartsLike, as_labels
 from graphcut.objectives.block_model import BlockModel
+from graphcut.objectives.map_equation import codelengths
 from graphcut.objectives.modularity import modularity as modularity_of
 from graphcut.results.partition import Partition
 
@@ -242,6 +243,52 @@ def modularity(
     resolution = require_number("resolution", resolution, 0)
     graph, labels = _labelled(graph, parts, weight, directed, bipartite)
     return modularity_of(graph, labels, resolution)
+
+
+def codelength(
+    graph: GraphLike,
+    parts: PartsLike,
+    *,
+    weight: str | None = "weight",
+    resolution: float = 1.0,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+) -> float:
+    """The two-level map equation: the bits that a step of a random walk takes to describe.
+
+    Each part has a codebook for its nodes and its exit, and an index names the part that the walker
+    enters. On a directed graph the flow is PageRank, with unrecorded teleportation at the rate
+    0.15. With two kinds of node, the walker crosses each edge both ways.
+
+    Args:
+        graph: A `Graph`, or anything that `as_graph` takes.
+        parts: A `Partition`, node sets, a dict from node to label, a label per node, a file or
+            frame of labels, or the name of a node attribute.
+        weight: The edge attribute or column with the weights, or `None` to ignore them.
+        resolution: The Markov time, a factor of the flow between parts. Higher favours larger
+            parts, unlike in `modularity`.
+        directed: As in `as_graph`: `False` folds arcs into edges. By default the input decides.
+        bipartite: As in `as_graph`: `True` says that edges join two kinds of node.
+
+    Returns:
+        The codelength in bits. Lower is better. A graph without edges scores 0.
+
+    Examples:
+        >>> import graphcut, networkx as nx
+        >>> G = nx.barbell_graph(3, 0)
+        >>> [round(graphcut.codelength(G, parts), 4) for parts in ([0, 0, 0, 1, 1, 1], [0] * 6)]
+        [2.3207, 2.5567]
+
+    References:
+        - Rosvall and Bergstrom (2008). Maps of random walks on complex networks reveal community
+          structure.
+        - Lambiotte and Rosvall (2012). Ranking and clustering of nodes in networks with smart
+          teleportation.
+        - Kheirkhahzadeh, Lancichinetti and Rosvall (2016). Efficient community detection of network
+          flows for varying Markov times and bipartite networks.
+    """
+    graph, labels = _labelled(graph, parts, weight, directed, bipartite)
+    return codelengths(graph, labels, resolution).codelength
 
 
 def description_length(

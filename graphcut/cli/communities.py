@@ -35,7 +35,10 @@ _PARTITION_TABLES = "community_table", "node_table"
     type=click.Choice(["modularity", "cpm"]),
     help="What to maximise.  [default: modularity]",
 )
-@options.resolution("Higher gives smaller groups, and auto lets the data choose.  [default: 1]")
+@options.resolution(
+    "Higher gives smaller groups, and auto lets the data choose. For infomap it is the Markov "
+    "time, and higher gives larger groups.  [default: 1]"
+)
 @click.option(
     "--profile",
     type=OUTPUT_PATH,

@@ -17,6 +17,8 @@ from graphcut.cli.reading import given_controls, labels_or_attribute, sharded_gr
 @options.as_json
 @options.plot("the graph, coloured by part")
 @options.apart
+@click.option("--codelength", is_flag=True, help="Add the map equation, in bits.")
+@click.option("--markov-time", type=float, help="Add it at this Markov time, in place of 1.")
 @options.truth
 @options.node_weight
 @options.label_column
@@ -29,6 +31,8 @@ def command(
     output: str | None,
     as_json: bool,
     plot: str | None,
+    codelength: bool,
+    markov_time: float | None,
     **controls: Any,
 ) -> None:
     """Score the partition in LABELS of the graph in FILE.
@@ -37,5 +41,11 @@ def command(
     """
     given = given_controls(controls, graph)
     result = graphcut.score(graph, labels_or_attribute(labels, graph, "parts"), **given)
-    show_partition(result, as_json=as_json, output=output)
+    scores = {}
+    if codelength or markov_time is not None:
+        from graphcut.objectives.map_equation import codelengths
+
+        time = 1 if markov_time is None else markov_time
+        scores = codelengths(graph, result.labels.astype("uint32"), time)._asdict()
+    show_partition(result, as_json=as_json, output=output, **scores)
     save_plot(plot, "graph", result)

@@ -210,6 +210,14 @@ METHODS = (
         oriented=True,
     ),
     Method(
+        "infomap",
+        "infomap:infomap",
+        ("communities",),
+        ("codelength",),
+        "finds the groups in which a random walk lingers, by the map equation",
+        oriented=True,
+    ),
+    Method(
         "label-propagation",
         "propagation:label_propagation",
         ("communities",),

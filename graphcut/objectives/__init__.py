@@ -1,5 +1,6 @@
 """The scores of a partition. All follow from three sums per part, taken in one pass."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from graphcut._kernels.tally import tally_parts
 from graphcut._runtime.parallel import even_ranges, in_blocks, parallel_map
 from graphcut.graph import Graph, adjacency
 from graphcut.graph.adjacency import quotients
+from graphcut.graph.storage import EdgeStore
 
 _ARCS_PER_SHARE = 100_000
 
@@ -46,6 +48,23 @@ class PartSums(NamedTuple):
             return 0.0
         shares = self.volumes / total
         return 1 - float((self.leaving / total + resolution * shares * shares).sum())
+
+
+@dataclass
+class LabelledParts:
+    """The `Grouping` for scoring labels outside the engine."""
+
+    labels: Indices
+    count: int
+    cut: Floats
+
+    @classmethod
+    def of(cls, edges: EdgeStore, labels: Indices) -> "LabelledParts":
+        count = int(labels.max(initial=0)) + 1
+        return cls(labels, count, adjacency.totals(labels, edges.leaving(labels), count))
+
+    def totals(self, values: Floats) -> Floats:
+        return adjacency.totals(self.labels, values, self.count)
 
 
 def part_sums(graph: Graph | CSR, labels: Indices, sign: int = 0) -> PartSums:

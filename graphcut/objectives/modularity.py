@@ -1,25 +1,13 @@
 """Modularity on every kind of graph. The kinds differ only in the null model."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from graphcut._kernels.csr import Floats, Indices
+from graphcut._kernels.csr import Indices
 from graphcut.graph import Graph, adjacency
 from graphcut.graph.layers import LayeredGraph, Layers
-from graphcut.objectives import part_sums
+from graphcut.objectives import LabelledParts, part_sums
 from graphcut.objectives.multislice import Multislice
 from graphcut.objectives.quadratic import Quadratic, as_squares
-
-
-@dataclass
-class _Parts:
-    labels: Indices
-    count: int
-    cut: Floats
-
-    def totals(self, values: Floats) -> Floats:
-        return adjacency.totals(self.labels, values, self.count)
 
 
 def null_model(graph: Graph) -> Quadratic | Multislice:
@@ -61,11 +49,11 @@ def modularity(graph: Graph, labels: Indices, resolution: float = 1.0) -> float:
     """
     if graph.is_plain:
         return part_sums(graph, labels).modularity(resolution)
-    ties, count = graph.ties, int(labels.max(initial=0)) + 1
+    ties = graph.ties
     net = float(ties.node_cut.sum() / 2 + graph.loops.sum())
     edges = graph.layers.copies if isinstance(graph, LayeredGraph) else graph
     total = net + 2 * float(edges.strengths(-1)[0].sum()) if -1 in graph.signs else net
-    parts = _Parts(labels, count, adjacency.totals(labels, ties.leaving(labels), count))
+    parts = LabelledParts.of(ties, labels)
     objective = null_model(graph).scaled(resolution)
     cost = float(objective.costs(objective.part_sums(parts), parts.cut).sum())
     return (net - cost) / total if total else 0.0

@@ -31,6 +31,7 @@ from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import known_labels
 from graphcut.labels.agreement import Agreement, agreement
 from graphcut.labels.parts import Assignment
+from graphcut.objectives.map_equation import codelengths
 from graphcut.objectives.modularity import modularity
 from graphcut.results.details import NO_DETAILS, Details
 from graphcut.results.hubs import hubs
@@ -191,6 +192,11 @@ class Partition(Frozen):
         if self.graph.is_plain:
             return self._sums.modularity()
         return modularity(self.graph, self._compact_labels)
+
+    @property
+    def codelength(self) -> float | None:
+        """The map equation in bits, at Markov time 1 or at that which Infomap was given."""
+        return None if -1 in self.graph.signs else self._walk_figures["codelength"]
 
     @cached_property
     def silhouette(self) -> float | None:
@@ -371,6 +377,7 @@ class Partition(Frozen):
             **({} if self.node_weights is None else {"part_weights": self.part_weights.tolist()}),
             **{name: getattr(self, name) for name in scores + provenance},
             **({} if self.resolution is None else {"resolution": self.resolution}),
+            **(self._walk_figures if self.objective == "codelength" else {}),
             **(self.agreement._asdict() if self.agreement else {}),
             "notes": list(self.notes),
         }
@@ -424,6 +431,12 @@ class Partition(Frozen):
     @cached_property
     def _sums(self) -> objectives.PartSums:
         return objectives.part_sums(self.graph, self._compact_labels)
+
+    @cached_property
+    def _walk_figures(self) -> dict[str, float]:
+        settings = self.settings if self.objective == "codelength" else None
+        time = (settings or {}).get("resolution", 1)
+        return codelengths(self.graph, self._compact_labels, time)._asdict()
 
     def _crossings(self) -> tuple[Flags, Flags]:
         arcs, nodes = (

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.stats import entropy
 
 from graphcut._kernels.jit import kernel
 from graphcut._kernels.rules import Move
@@ -15,6 +16,7 @@ from graphcut.graph.storage import InMemory
 from graphcut.multilevel.community.leiden import LEIDEN, find_communities
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.level import Level, Parts
+from graphcut.objectives.map_equation import MapEquation
 from graphcut.objectives.multislice import Multislice
 from graphcut.objectives.plurality import Plurality
 from graphcut.objectives.quadratic import Quadratic
@@ -137,8 +139,24 @@ def plurality(rng, n):
     return Case(matrix, Plurality(degrees, 0.02, 9.0), cost)
 
 
+def map_equation(rng, n):
+    """A random walk's flow along arcs, which the engine sees as the mean of both directions."""
+    flow = arcs(rng, n)
+    ties, visits = (flow + flow.T) / 2, flow.sum(axis=0)
+    surplus = (flow.sum(axis=1) - visits) / 2
+    objective = MapEquation(visits, ties.sum(axis=1), surplus, True, entropy(visits), per_nat=1.0)
+
+    def cost(labels):
+        parts = [labels == part for part in set(labels)]
+        books = [[flow[~part][:, part].sum() for part in parts]]
+        books += [[flow[part][:, ~part].sum(), *visits[part]] for part in parts]
+        return sum(sum(book) * entropy(book) for book in books if sum(book))
+
+    return Case(ties, objective, cost)
+
+
 QUADRATIC = [modularity, signed, directed, two_mode, layers, multislice]
-ALL = [*QUADRATIC, plain_cut, ncut, plurality]
+ALL = [*QUADRATIC, plain_cut, ncut, plurality, map_equation]
 
 
 @kernel

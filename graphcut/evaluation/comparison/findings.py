@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphcut._text.summary import counted, readable, trimming_notes
+from graphcut._text.summary import counted, facts, readable, trimming_notes
 from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders
 from graphcut.evaluation.validation.significance import Significance
 from graphcut.labels.agreement import renamed_like
@@ -56,6 +56,8 @@ def on_partition(result: Partition) -> str:
     smallest, largest = result.sizes.min(), result.sizes.max()
     sizes = f"{smallest:,}" if smallest == largest else f"{smallest:,} to {largest:,}"
     text = f"The graph falls into {counted(result.k, 'part')} of {sizes} nodes"
+    if result.objective == "codelength":
+        text += f" (codelength {facts(result.figures())['codelength']})"
     if not (result.cut and result.ncut):
         return f"{text}, with modularity {result.modularity:z.3f}."
     return (

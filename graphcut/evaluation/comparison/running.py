@@ -122,6 +122,7 @@ def compare(
         if methods is None
         and (references or not builtin.method.reference)
         and (ks or not resolutions or builtin.takes_resolution)
+        and not (resolutions and name == "infomap")  # a Markov time is no such resolution
     }
     add_contenders(() if methods is None else methods, graph, source, contenders)
     add_contenders(also, graph, source, contenders)

@@ -187,13 +187,15 @@ def _sizeable_parts(graph: Graph, labels: Indices) -> int:
 def _has_heavy_tail(result: Partition) -> bool:
     """Whether its method's score rests on rare events, which only many random graphs show.
 
-    A ratio cut that trims off a tiny group depends on there being one. Label propagation and
-    low resolutions mostly find one community in a random graph, and now and then several.
+    A ratio cut that trims off a tiny group depends on there being one. Label propagation, Infomap
+    and low resolutions mostly find one community in a random graph, and now and then several.
     """
     if result.objective in ("ncut", "ratio_cut"):
         return bool(
             result.sizes.min() < max(size_floor(np.ones(result.graph.n_nodes), result.k), 3)
         )
+    if result.objective == "codelength":
+        return True
     resolution = MethodCall.of(result).controls.get("resolution", 1)
     return resolution < 1 or result.method.endswith("label-propagation")
 

@@ -11,7 +11,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from graphcut._kernels.csr import Indices
+from graphcut._kernels.csr import Floats, Indices
 from graphcut.graph import adjacency
 from graphcut.graph.storage import InMemory
 from graphcut.multilevel.context import Context, Hierarchy, Partitioner, Preset
@@ -46,7 +46,7 @@ def find_communities(level: Level, context: Context, start: Parts | None = None)
     if start is None:
         return search(level, context)
     if context.preset.cycles == 0:  # only Louvain's presets have no Leiden cycles
-        return _reconnect(louvain_cycle(start.on(level), context), context)
+        return reconnect(louvain_cycle(start.on(level), context), context)
     return _improve(start.on(level), context, context.preset.cycles)
 
 
@@ -126,10 +126,17 @@ def _louvain_run(level: Level, context: Context, scales: tuple[float, ...], cycl
     return leiden_cycles(communities, context, cycles)
 
 
-def _best_of_many_runs(level: Level, context: Context) -> Parts:
+def _costs_by_copy(found: Parts, copy_of: Indices) -> Floats:
+    return adjacency.totals(copy_of, found.costs(), int(copy_of.max()) + 1)
+
+
+def best_of_many_runs(
+    level: Level, context: Context, judge: Callable[[Parts, Indices], Floats] = _costs_by_copy
+) -> Parts:
     """A tiny graph's time goes to Python, so a run on many copies of it costs little more than one.
 
-    No edge joins the copies, and so each is searched by itself.
+    No edge joins the copies, and so each is searched by itself. Given the copy of each part that
+    was found, `judge` gives each copy's cost.
     """
     n, count = level.n_nodes, min(_COPIED_ARCS // (level.n_arcs + level.n_nodes) + 1, _MOST_COPIES)
     nodes, edges = (
@@ -141,7 +148,7 @@ def _best_of_many_runs(level: Level, context: Context) -> Parts:
     found = _louvain_run(copies, context, scales=(), cycles=0)
     labels = found.labels.reshape(count, n)
     copy_of = found.restrict(np.arange(count, dtype=np.uint32).repeat(n))
-    return level.parts(labels[adjacency.totals(copy_of, found.costs(), count).argmin()].copy())
+    return level.parts(labels[judge(found, copy_of).argmin()].copy())
 
 
 def _portfolio(cycles: int) -> tuple[Partitioner, ...]:
@@ -152,7 +159,7 @@ def _portfolio(cycles: int) -> tuple[Partitioner, ...]:
 def _recombine(population: list[Parts], context: Context, cycles: int = 0) -> list[Parts]:
     """One child of all runs, made a few at a time. A lone run gets a Leiden cycle instead."""
     if len(population) == 1:
-        return [_reconnect(leiden_cycles(population[0], context), context)]
+        return [reconnect(leiden_cycles(population[0], context), context)]
     best: list[Parts] = []
     for first in range(0, len(population), _PARENTS):
         child = _child(best + population[first : first + _PARENTS], context)
@@ -173,13 +180,13 @@ def _child(parents: list[Parts], context: Context) -> Parts:
 
 def _improve(start: Parts, context: Context, cycles: int) -> Parts:
     """Leiden's method as published, from these communities."""
-    return _reconnect(leiden_cycles(_local_moving(start, context), context, cycles), context)
+    return reconnect(leiden_cycles(_local_moving(start, context), context, cycles), context)
 
 
 def _way_back(communities: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
     """Refine the levels that all runs share. Only recombined communities are connected already."""
     if not context.preset.recombine:
-        return _reconnect(uncoarsen(communities, hierarchy, context), context)
+        return reconnect(uncoarsen(communities, hierarchy, context), context)
     if not hierarchy:
         return communities
     finest = hierarchy.pop(0)
@@ -188,10 +195,10 @@ def _way_back(communities: Parts, hierarchy: Hierarchy, context: Context) -> Par
     gain = rough.costs().sum() - communities.costs().sum()
     if gain > _ROUGH * np.abs(finest.level.edges.node_cut).sum() / 2:
         communities = leiden_cycles(communities, context)
-    return _reconnect(communities, context)
+    return reconnect(communities, context)
 
 
-def _reconnect(communities: Parts, context: Context) -> Parts:
+def reconnect(communities: Parts, context: Context) -> Parts:
     """Connected communities. A node that its neighbours have left behind may follow them."""
     pieces = communities.connected()
     if pieces.count == communities.count:
@@ -205,7 +212,7 @@ _DEFAULT = Preset(
     cluster=partial(louvain_clusters, scales=BOLD),
     starts=(_one_community_each,),
     refine=_refine,
-    portfolio=(*_portfolio(cycles=0), _best_of_many_runs),
+    portfolio=(*_portfolio(cycles=0), best_of_many_runs),
     recombine=_recombine,
     way_back=_way_back,
     # A Leiden cycle gains more than a second run, but that run is free where it has its own

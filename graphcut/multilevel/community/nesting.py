@@ -5,9 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from graphcut._kernels.csr import Indices
-from graphcut.graph import adjacency
+from graphcut._kernels.csr import CSR, Indices
+from graphcut.graph import Graph, adjacency
 from graphcut.graph.storage import InMemory
+from graphcut.multilevel.community.problem import community_level
 from graphcut.multilevel.context import Context, Hierarchy, Preset
 from graphcut.multilevel.driver import coarsen
 from graphcut.multilevel.level import Level, Parts
@@ -21,9 +22,20 @@ def finer_levels(level: Level, final: Indices, rng: np.random.Generator) -> list
         order = visiting_order(level.graph, rng)
         return move_nodes(level.singletons(), context, 0, order).connected()
 
-    inner = final[adjacency.edge_sources(level.graph)] == final[level.graph.indices]
-    level = replace(level, edges=InMemory(adjacency.edge_subgraph(level.graph, inner)))
+    level = replace(level, edges=InMemory(_inner_edges(level.graph, final)))
     hierarchy: Hierarchy = []
     coarsen(level, hierarchy, Context(Preset(cluster), rng))
     nested = accumulate(hierarchy, lambda finer, coarser: coarser.project(finer))
     return [parts.labels for parts in nested if parts.count != final.max() + 1]
+
+
+def confined_walk(graph: Graph, final: Indices, markov_time: float) -> Level:
+    """The map equation of a walker who never leaves the `final` communities."""
+    arcs = graph.arcs and _inner_edges(graph.arcs, final)
+    inner = replace(graph, csr=_inner_edges(graph.csr, final), arcs=arcs)
+    return community_level(inner, "codelength").scaled(1 / markov_time)
+
+
+def _inner_edges(graph: CSR, labels: Indices) -> CSR:
+    inner = labels[adjacency.edge_sources(graph)] == labels[graph.indices]
+    return adjacency.edge_subgraph(graph, inner)

@@ -7,15 +7,20 @@ import numpy as np
 from graphcut._kernels.csr import Floats
 from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.multilevel.level import Level
+from graphcut.objectives.map_equation import random_walk
 from graphcut.objectives.modularity import null_model
 from graphcut.objectives.quadratic import Quadratic
 
 _NOISY_BITS = 20  # of a weight's 53
+_FLOW_ERROR = 1e-4  # more digits of PageRank would change no choice that matters
 
 
 def community_level(graph: Graph, objective: str) -> Level:
-    """The graph under "modularity" or "cpm", at resolution 1."""
+    """The graph under "modularity", "cpm" or "codelength", at resolution 1."""
     graph = _without_unit(graph)
+    if objective == "codelength":
+        ties, walk = random_walk(graph, _FLOW_ERROR)
+        return Level(ties, walk, load=walk.mass)
     chance = _even_density(graph) if objective == "cpm" else null_model(graph)
     return Level(graph.ties, chance, load=chance.mass, is_signed=-1 in graph.signs)
 

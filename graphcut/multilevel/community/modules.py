@@ -1,0 +1,120 @@
+"""The search for the map equation's modules, from Leiden's phases."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from graphcut._kernels.csr import Flags, Floats, Indices
+from graphcut.errors import require_choice
+from graphcut.multilevel.community.leiden import (
+    LEIDEN,
+    best_of_many_runs,
+    find_communities,
+    leiden_cycles,
+    louvain_clusters,
+    reconnect,
+)
+from graphcut.multilevel.context import Context, Hierarchy, Preset
+from graphcut.multilevel.driver import coarsen, flatten, uncoarsen, v_cycle
+from graphcut.multilevel.level import Level, Parts, best_of
+from graphcut.objectives.map_equation import MapEquation
+from graphcut.objectives.quadratic import Quadratic
+
+# A Leiden cycle follows if refining has shortened the code by the first share, and another if that
+# cycle has by the second. A further cycle gains about a quarter as much as the one before.
+_WORTH_A_CYCLE, _WORTH_ANOTHER = 0.0005, 0.004
+# Up to this many arcs, chance decides much of a run's result.
+_TINY_ARCS = 3_000
+# Up to this mean degree the first level has half the Markov time. Its smaller clusters let borders
+# shift in lattices; in a denser graph they would cost a level with nearly all arcs.
+_SPARSE_DEGREE = 10
+# Modules are merged by modularity at each of these resolutions in turn.
+_RESOLUTIONS = 1, 0.5
+
+_clusters = partial(louvain_clusters, scales=())
+
+
+def find_modules(level: Level, context: Context, start: Parts | None = None) -> Parts:
+    """The best connected modules that the preset finds, from `start` if given.
+
+    A large, sparse group can end in pieces of which no two gain by merging, although all would. So
+    modularity's communities of the modules get their chance, and then whole components.
+    """
+    modules = find_communities(level, context, start)
+    coarse = modules.contract()
+    merged = best_of([*map(_merged_if_shorter, _by_modularity(coarse, context))])
+    if merged.count < modules.count:
+        modules = reconnect(context.preset.refine(merged.project(modules), context), context)
+        coarse = modules.contract()
+    components = Parts(coarse, *coarse.edges.components(np.zeros(modules.count, np.uint32)))
+    return _merged_if_shorter(components).project(modules)
+
+
+def preset_for(level: Level, effort: str) -> Preset:
+    if require_choice("effort", effort, LEIDEN) == "strong":
+        return LEIDEN[effort]
+    if effort == "fast":
+        return _ONE_RUN._replace(cycles=0)
+    if level.n_arcs <= _TINY_ARCS:
+        return _MANY_RUNS
+    if level.n_arcs <= _SPARSE_DEGREE * level.n_nodes:
+        return _ONE_RUN._replace(cluster=partial(louvain_clusters, scales=(2,)))
+    return _ONE_RUN
+
+
+def _by_modularity(level: Level, context: Context) -> Iterator[Parts]:
+    """Ever larger communities of the nodes."""
+    half = level.edges.node_cut / 2 + level.graph.loops
+    top = replace(level, objective=Quadratic.modularity((half, half)))
+    hierarchy = [level.singletons()]
+    for resolution in _RESOLUTIONS:
+        top = coarsen(top.scaled(resolution), hierarchy, context.using(cluster=_clusters))
+        yield flatten(hierarchy).on(level)
+
+
+def _merged_if_shorter(groups: Parts) -> Parts:
+    """The best of: all groups that fit the bounds, those that pay by themselves, and none."""
+    level, apart = groups.level, groups.level.singletons()
+    assert isinstance(level.objective, MapEquation)
+    fits = groups.loads() <= level.bounds.upper
+    pays = level.objective.merging_gains(apart, groups) > 0
+
+    def merging(chosen: Flags) -> Parts:
+        alone = apart.labels + groups.count
+        return level.parts(np.where(chosen[groups.labels], groups.labels, alone))
+
+    return best_of([merging(fits), merging(fits & pays), apart])
+
+
+def _way_back(modules: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
+    """Refine, and add Leiden cycles for as long as they promise to pay."""
+    before, modules = modules.costs().sum(), uncoarsen(modules, hierarchy, context)
+    for cycle in range(context.preset.cycles):
+        now = modules.costs().sum()
+        if before - now <= (_WORTH_ANOTHER if cycle else _WORTH_A_CYCLE) * now:
+            break
+        before, modules = now, leiden_cycles(modules, context)
+    return reconnect(modules, context)
+
+
+def _costs_by_copy(found: Parts, copy_of: Indices) -> Floats:
+    """With each copy's own index, in place of the mean one that the search has assumed."""
+    between = np.bincount(copy_of, found.cut) + 1e-300
+    correction: Floats = between * np.log(between / between.mean())
+    return correction + np.bincount(copy_of, found.costs())
+
+
+# All levels count as shared, so that threads can work within each large one.
+_ONE_RUN = LEIDEN["fast"]._replace(
+    cluster=_clusters,
+    portfolio=(v_cycle,),
+    way_back=_way_back,
+    threaded_runs=1,
+    shared_arcs=0,
+    cycles=3,
+)
+_MANY_RUNS = LEIDEN["default"]._replace(
+    portfolio=(partial(best_of_many_runs, judge=_costs_by_copy),), runs=(1, 1)
+)
