@@ -113,6 +113,11 @@ def test_a_random_component_stays_whole_beside_one_with_groups():
     assert infomap(graph).sizes.tolist() == [500] + [6] * 30 + [1]
 
 
+@pytest.mark.parametrize("leaves", [5, 77, 3000])
+def test_modules_that_only_tie_with_the_whole_are_none(leaves):
+    assert infomap(nx.DiGraph(list(nx.star_graph(leaves).edges))).k == 1
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_large_sparse_groups_are_not_left_in_pieces(seed):
     graph = nx.planted_partition_graph(2, 1000, 0.0114, 0.0006, seed=1)

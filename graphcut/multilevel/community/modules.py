@@ -27,9 +27,12 @@ from graphcut.objectives.quadratic import Quadratic
 _WORTH_A_CYCLE, _WORTH_ANOTHER = 0.0005, 0.004
 # Up to this many arcs, chance decides much of a run's result.
 _TINY_ARCS = 3_000
-# Up to this mean degree the first level has half the Markov time. Its smaller clusters let borders
-# shift in lattices; in a denser graph they would cost a level with nearly all arcs.
-_SPARSE_DEGREE = 10
+# The Markov time on the first levels is divided by these. In a sparse graph, smaller first clusters
+# let borders shift later; in a dense one they would cost a level with nearly all arcs. There, a
+# merger that only just fails mostly pays once its border is refined.
+_SPARSE_DEGREE, _SPARSE_SCALES, _DENSE_SCALES = 10, (2,), (1, 1, 0.95, 0.95)
+# A code is no shorter than another by less than this share, which may be rounding error.
+_TIE = 1e-10
 # Modules are merged by modularity at each of these resolutions in turn.
 _RESOLUTIONS = 1, 0.5
 
@@ -59,9 +62,8 @@ def preset_for(level: Level, effort: str) -> Preset:
         return _ONE_RUN._replace(cycles=0)
     if level.n_arcs <= _TINY_ARCS:
         return _MANY_RUNS
-    if level.n_arcs <= _SPARSE_DEGREE * level.n_nodes:
-        return _ONE_RUN._replace(cluster=partial(louvain_clusters, scales=(2,)))
-    return _ONE_RUN
+    scales = _SPARSE_SCALES if level.n_arcs <= _SPARSE_DEGREE * level.n_nodes else _DENSE_SCALES
+    return _ONE_RUN._replace(cluster=partial(louvain_clusters, scales=scales))
 
 
 def _by_modularity(level: Level, context: Context) -> Iterator[Parts]:
@@ -85,7 +87,8 @@ def _merged_if_shorter(groups: Parts) -> Parts:
         alone = apart.labels + groups.count
         return level.parts(np.where(chosen[groups.labels], groups.labels, alone))
 
-    return best_of([merging(fits), merging(fits & pays), apart])
+    together, choosy = merging(fits), best_of([merging(fits & pays), apart])
+    return together if together.costs().sum() <= (1 + _TIE) * choosy.costs().sum() else choosy
 
 
 def _way_back(modules: Parts, hierarchy: Hierarchy, context: Context) -> Parts:
