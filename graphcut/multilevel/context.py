@@ -36,6 +36,7 @@ class Preset(NamedTuple):
     cycles: int = 0  # the V-cycles that improve a given partition
     shared_arcs: float = np.inf  # see `is_shared`
     shared_nodes: int = 0
+    shuffled: bool = False  # see `visiting_order`
     coarsest_nodes: int = 1  # coarsening ends at this size
     trials: int = 1  # of each start that depends on chance
     sweeps: int = 0  # in one round of annealing

@@ -105,10 +105,11 @@ def _are_by_part(sums: Sums, count: int) -> bool:
     return all(len(entries) == count for entries in sums)
 
 
-def visiting_order(graph: CSR, rng: np.random.Generator) -> Indices:
+def visiting_order(graph: CSR, rng: np.random.Generator, shuffled: bool = False) -> Indices:
     """Nodes of few neighbours first, so that hubs choose last, among groups that have formed.
 
     Sorting blurred degrees into octaves, block by block, keeps the visits close to memory order.
+    If `shuffled`, each octave has 128 steps, and so nodes seldom follow their predecessors.
     """
     if (n := graph.n_nodes) <= _FEW_NODES:
         return rng.permutation(n).astype(np.uint32)
@@ -118,9 +119,10 @@ def visiting_order(graph: CSR, rng: np.random.Generator) -> Indices:
         offsets = graph.indptr[block.start : block.stop + 1]
         blurred = (offsets[1:] - offsets[:-1]).astype(np.float32) + 0.5  # 0 has no octave
         blurred *= blur[block] + 1
-        octaves = (blurred.view(np.uint32) >> 23).astype(np.uint8)  # a float's exponent
-        for run in runs(len(octaves), RUN_NODES):
-            order[block][run] = octaves[run].argsort(kind="stable") + (block.start + run.start)
+        bits = blurred.view(np.uint32)  # all but the last 23 are a float's exponent
+        steps = (bits >> 16).astype(np.uint16) if shuffled else (bits >> 23).astype(np.uint8)
+        for run in runs(len(steps), RUN_NODES):
+            order[block][run] = steps[run].argsort(kind="stable") + (block.start + run.start)
 
     in_blocks(sort, n)
     return order

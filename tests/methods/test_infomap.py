@@ -113,6 +113,13 @@ def test_a_random_component_stays_whole_beside_one_with_groups():
     assert infomap(graph).sizes.tolist() == [500] + [6] * 30 + [1]
 
 
+@pytest.mark.parametrize("n", [180, 3000])
+def test_modules_do_not_run_along_a_lattice(n):
+    graph = graphcut.as_graph(nx.watts_strogatz_graph(n, 16, 0.02, seed=1))
+    even = min(graphcut.codelength(graph, np.arange(n) // size) for size in range(15, 65, 5))
+    assert infomap(graph).codelength < 1.003 * even
+
+
 @pytest.mark.parametrize("leaves", [5, 77, 3000])
 def test_modules_that_only_tie_with_the_whole_are_none(leaves):
     assert infomap(nx.DiGraph(list(nx.star_graph(leaves).edges))).k == 1

@@ -51,7 +51,7 @@ def find_communities(level: Level, context: Context, start: Parts | None = None)
 
 
 def _local_moving(start: Parts, context: Context) -> Parts:
-    order = visiting_order(start.level.graph, context.rng)
+    order = visiting_order(start.level.graph, context.rng, context.preset.shuffled)
     return move_nodes(start, context, COARSENING_TOLERANCE, order)
 
 
@@ -76,7 +76,7 @@ def louvain_clusters(
 def _leiden_clusters(level: Level, context: Context) -> Parts:
     """Leiden's next level: local moving from the communities so far, then their refinement."""
     assert level.incumbent is not None
-    order = visiting_order(level.graph, context.rng)
+    order = visiting_order(level.graph, context.rng, context.preset.shuffled)
     communities = move_nodes(level.parts(level.incumbent), context, COARSENING_TOLERANCE, order)
     return _subcommunities(communities, context, order)
 
@@ -115,7 +115,7 @@ def leiden_cycles(communities: Parts, context: Context, count: int = 1) -> Parts
     """Improve communities in which no single node gains by a move."""
     level, context = communities.level, context.using(cluster=_leiden_clusters)
     for _ in range(count):
-        order = visiting_order(level.graph, context.rng)
+        order = visiting_order(level.graph, context.rng, context.preset.shuffled)
         pieces = _subcommunities(communities, context, order)
         communities = v_cycle(pieces.contract(), context, [pieces]).on(level)
     return communities

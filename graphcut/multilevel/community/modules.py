@@ -24,7 +24,7 @@ from graphcut.objectives.quadratic import Quadratic
 
 # A Leiden cycle follows if refining has shortened the code by the first share, and another if that
 # cycle has by the second. A further cycle gains about a quarter as much as the one before.
-_WORTH_A_CYCLE, _WORTH_ANOTHER = 0.0005, 0.004
+_WORTH_A_CYCLE, _WORTH_ANOTHER = 0.002, 0.004
 # Up to this many arcs, chance decides much of a run's result.
 _TINY_ARCS = 3_000
 # The Markov time on the first levels is divided by these. In a sparse graph, smaller first clusters
@@ -57,7 +57,7 @@ def find_modules(level: Level, context: Context, start: Parts | None = None) -> 
 
 def preset_for(level: Level, effort: str) -> Preset:
     if require_choice("effort", effort, LEIDEN) == "strong":
-        return LEIDEN[effort]
+        return _SHUFFLED[effort]
     if effort == "fast":
         return _ONE_RUN._replace(cycles=0)
     if level.n_arcs <= _TINY_ARCS:
@@ -109,8 +109,10 @@ def _costs_by_copy(found: Parts, copy_of: Indices) -> Floats:
     return correction + np.bincount(copy_of, found.costs())
 
 
+# In a lattice that is visited in order, a module takes in node after node, far past its best size.
+_SHUFFLED = {effort: preset._replace(shuffled=True) for effort, preset in LEIDEN.items()}
 # All levels count as shared, so that threads can work within each large one.
-_ONE_RUN = LEIDEN["fast"]._replace(
+_ONE_RUN = _SHUFFLED["fast"]._replace(
     cluster=_clusters,
     portfolio=(v_cycle,),
     way_back=_way_back,
@@ -118,6 +120,6 @@ _ONE_RUN = LEIDEN["fast"]._replace(
     shared_arcs=0,
     cycles=3,
 )
-_MANY_RUNS = LEIDEN["default"]._replace(
+_MANY_RUNS = _SHUFFLED["default"]._replace(
     portfolio=(partial(best_of_many_runs, judge=_costs_by_copy),), runs=(1, 1)
 )
