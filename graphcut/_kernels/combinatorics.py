@@ -9,10 +9,11 @@ import numpy as np
 from graphcut._kernels.csr import Floats
 from graphcut._kernels.jit import lean_kernel, record
 
-_FACTORIALS, _EXACT = 4096, 512  # smaller counts are looked up
+_FACTORIALS, _EXACT = 1 << 16, 512  # smaller counts are looked up
 # Szekeres's formula is tabulated over ln(parts / √total). Counts below 2^53 need nothing lower, and
 # more parts than the highest add nothing.
 _LOWEST, _HIGHEST, _STEPS_PER_UNIT = -10.0, 4.0, 1024
+_MOST_PARTS = math.exp(_HIGHEST)
 _STIRLING = math.log(2 * math.pi) / 2
 
 
@@ -30,17 +31,22 @@ class Logarithms(NamedTuple):
             return float(self.factorials[np.uint32(count)])
         return (count + 0.5) * math.log(count) - count + _STIRLING + 1 / (12 * count)
 
+    def log_count(self, count: float) -> float:
+        if count < _FACTORIALS:
+            return float(self.factorials[np.uint32(count)] - self.factorials[np.uint32(count - 1)])
+        return math.log(count)
+
     def log_partitions(self, total: float, parts: float) -> float:
         """ln q(total, parts): the ways to write `total` as a sum of at most `parts` terms."""
         parts = min(parts, total)
         if total < _EXACT:
             return float(self.exact_partitions[np.uint32(total * _EXACT + parts)])
-        log_total = math.log(total)
         if parts * parts * parts * parts < total:  # hardly any two terms are equal
             ordered = (parts - 1) * math.log(total + parts * (parts + 1) / 4)
             return ordered - self.log_factorial(parts) - self.log_factorial(parts - 1)
-        parts = min(parts, math.exp(_HIGHEST) * math.sqrt(total))
-        place = (math.log(parts) - log_total / 2 - _LOWEST) * _STEPS_PER_UNIT
+        parts = min(parts, np.floor(_MOST_PARTS * math.sqrt(total)))
+        log_total = self.log_count(total)
+        place = (self.log_count(parts) - log_total / 2 - _LOWEST) * _STEPS_PER_UNIT
         at = np.uint32(place)
         exponent = self.exponents[at] + (place - at) * (self.exponents[at + 1] - self.exponents[at])
         prefactor = self.prefactors[at] + (place - at) * (
@@ -51,7 +57,7 @@ class Logarithms(NamedTuple):
 
 @cache
 def logarithms() -> Logarithms:
-    factorials = np.array([math.lgamma(count + 1) for count in range(_FACTORIALS)])
+    factorials = np.append(0, np.log(np.arange(1, _FACTORIALS)).cumsum())
     return Logarithms(factorials, _exact_partitions(), *_szekeres())
 
 

@@ -8,6 +8,7 @@ MAX_COLUMNS = 200_000
 MAX_LAYERS = 100_000  # or slices of time
 MAX_NETWORKS = 1000  # as layers from one file, which is parsed once for each
 MAX_PROJECTED_EDGES = 50_000_000
+MAX_MATRIX_BLOCKS = 10_000
 MAX_PIXELS = 25_000_000
 MAX_NESTING = 100
 MAX_NAMES = 30_000  # distinct tags and attributes in XML, or keys in GML

@@ -64,6 +64,8 @@ def facts(figures: Mapping[str, Any], **extra: object) -> dict[str, object]:
         rows["codelength"] = f"{figures['codelength']:.4f} bits{at}; {whole:.4f} as one module"
     elif figures.get("resolution", 1) != 1:
         rows["resolution"] = figures["resolution"]
+    if "description_length" in figures:
+        rows["description length"] = length_text(figures)
     if "ami" in figures:
         rows |= {name: figures[name.lower()] for name in AGREEMENT_NAMES}
     rows |= {name: value for name, value in extra.items() if value is not None}
@@ -74,6 +76,13 @@ def facts(figures: Mapping[str, Any], **extra: object) -> dict[str, object]:
         run = f"{figures['objective']}{seed}, {figures['seconds']:.3f} s"
         rows["method"] = f"{figures['method']} ({run})"
     return rows
+
+
+def length_text(figures: Mapping[str, Any]) -> str:
+    """`Partition.length_figures()` in words."""
+    length, one_block = readable(figures["description_length"]), figures["one_block_length"]
+    unweighted = " without the weights" * figures["length_ignores_weights"]
+    return f"{length} nats{unweighted}, against {readable(one_block)} for one block"
 
 
 def timeline_facts(figures: Mapping[str, Any]) -> dict[str, object]:
@@ -104,6 +113,9 @@ def headline(figures: Mapping[str, Any]) -> str:
     score = "modularity" if figures[aim] is None else aim
     scores = ("codelength", "one_module_codelength") if "codelength" in figures else (score,)
     shown = ", ".join(f"{name}={figures[name]:.4g}" for name in scores)
+    if figures["objective"] == "description_length":
+        lengths = "description_length", "one_block_length"
+        shown = ", ".join(f"{name}={figures[name]:.1f}" for name in lengths)
     return (
         f"k={figures['k']}, sizes=[{_first_sizes(figures['sizes'], 8)}], "
         f"{shown}, method={figures['method']!r}"

@@ -51,6 +51,9 @@ def communities(
     see `modularity`. Negative weights repel. Each community is connected, unless `k` or a size
     bound forbids it. A control that the method cannot honour is an error.
 
+    The method "block-model" minimises `description_length` instead. Its groups are nodes with like
+    ties, such as a core or one of two sides, and need not be connected.
+
     Args:
         graph: A `Graph`, or anything that `as_graph` takes.
         k: Exactly this many communities. They divide the large components; tiny ones are spread. By
@@ -134,6 +137,11 @@ def community_hierarchy(graph: GraphLike, k: int | None = None, **options: Any) 
         - Blondel, Guillaume, Lambiotte and Lefebvre (2008). Fast unfolding of communities in large
           networks.
     """
+    if options.get("method") == "block-model":
+        raise GraphcutError(
+            "the levels are those of modularity, and the block model has none; use the default "
+            "method, or `communities` with several values of k"
+        )
     if isinstance(options.get("truth"), Iterator):  # each level reads it
         options["truth"] = list(options["truth"])
     final = communities(graph, k, **options)

@@ -20,6 +20,7 @@ _PARTITION_TABLES = "community_table", "node_table"
         "graphcut communities friends.csv -o groups.csv",
         "graphcut communities friends.csv --min-size 10 --community-table -",
         "graphcut communities blogs.gml -k 2 --truth value",
+        "graphcut communities trade.csv --method block-model --plot-blocks blocks.png",
         "graphcut communities contacts.csv --time when --window 1h --plot flow.png",
         "graphcut communities ties.csv --layer kind",
     ),
@@ -28,6 +29,7 @@ _PARTITION_TABLES = "community_table", "node_table"
 @options.output
 @options.as_json
 @options.plot("the graph coloured by community, or with --time the groups' flow")
+@options.plot("the matrix of edges between the parts", "--plot-blocks")
 @options.apart
 @options.report
 @click.option(
@@ -79,6 +81,7 @@ def command(
     output: str | None,
     as_json: bool,
     plot: str | None,
+    plot_blocks: str | None,
     report: str | None,
     **controls: Any,
 ) -> None:
@@ -102,6 +105,7 @@ def command(
     _write_extras(levels, paths)
     show_partition(levels[-1], as_json=as_json, output=output)
     save_plot(plot, "graph", levels[-1])
+    save_plot(plot_blocks, "blocks", levels[-1])
     save_report(report, levels[-1])
 
 

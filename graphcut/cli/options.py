@@ -114,12 +114,13 @@ def _cap_threads(context: click.Context, _: click.Parameter, count: int | None) 
         os.environ["POLARS_MAX_THREADS"] = str(thread_count())
 
 
-def _check_picture(context: click.Context, _: click.Parameter, path: str | None) -> str | None:
+def _check_picture(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
     if path is not None:
         from graphcut.plot.files import picture_format
 
         picture_format(path)
-    elif shared("apart") and not context.params.get("report"):  # given options are read first
+    elif option.name == "plot" and shared("apart") and not context.params.get("report"):
+        # Given options are read first, so those two are known by now.
         raise click.UsageError("--apart says how the graph is drawn; add --plot FILE")
     return path
 
@@ -140,9 +141,9 @@ def resolution(text: str) -> Callable[[Any], Any]:
     return click.option("--resolution", metavar="NUMBER|auto", callback=parse, help=text)
 
 
-def plot(subject: str) -> Callable[[Any], Any]:
+def plot(subject: str, flag: str = "--plot") -> Callable[[Any], Any]:
     text = f"Draw {subject}, to a .png, .svg or .pdf file."
-    return click.option("--plot", type=OUTPUT_PATH, callback=_check_picture, help=text)
+    return click.option(flag, type=OUTPUT_PATH, callback=_check_picture, help=text)
 
 
 class _MethodOption(click.Option):

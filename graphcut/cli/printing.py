@@ -96,7 +96,7 @@ def show_partition(
     if output is not None:
         announce("writing")
         write_labels(result.graph, result.labels, output, raw_names=shared("raw_names"))
-    figures = result.figures()
+    figures = result.figures() | (result.length_figures() if result.method == "given" else {})
     show_figures(json.dumps(figures | extra) if as_json else describe(figures, **extra))
     for remark in result.notes:
         if remark not in result.graph.notes:  # those were printed on reading

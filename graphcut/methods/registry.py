@@ -227,6 +227,15 @@ METHODS = (
         oriented=True,
     ),
     Method(
+        "block-model",
+        "block_model:block_model",
+        ("communities",),
+        ("description_length",),
+        "finds the blocks of like nodes that describe the graph most briefly, dense within or not",
+        slow_above=200_000,
+        oriented=True,
+    ),
+    Method(
         "regularized-spectral",
         "spectral:regularized_spectral",
         ("partition", "communities"),

@@ -208,7 +208,7 @@ class Parts:
 
     def restrict(self, labels: Indices) -> Indices:
         """For each part, the label of one of its members."""
-        return _restrict(labels, self.labels, self.count)
+        return restricted(labels, self.labels, self.count)
 
     def project(self, clusters: "Parts") -> "Parts":
         """This partition of the `clusters`, as one of their members on the finer level."""
@@ -231,14 +231,15 @@ def overlay(first: Indices, second: Indices | None) -> Indices:
     if limit * width <= len(first) + _SMALL_TABLE:
         return adjacency.renumbered(first * np.uint32(width) + second, limit * width)[0]
     # Most nodes agree with one chosen member of their first label, so few need sorting.
-    odd = (_restrict(second, first, limit).take(first) != second).nonzero()[0]
+    odd = (restricted(second, first, limit).take(first) != second).nonzero()[0]
     pairs = first[odd].astype(np.uint64) << np.uint64(32) | second[odd]
     labels = first.copy()
     labels[odd] = limit + np.unique(pairs, return_inverse=True)[1]
     return adjacency.renumbered(labels, limit + len(odd))[0]
 
 
-def _restrict(labels: Indices, clusters: Indices, count: int) -> Indices:
+def restricted(labels: Indices, clusters: Indices, count: int) -> Indices:
+    """For each of `count` clusters, the label of one of its members."""
     coarse = np.empty(count, np.uint32)
     coarse[clusters.astype(np.intp)] = labels
     return coarse

@@ -3,14 +3,19 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphcut._kernels.combinatorics import logarithms, sum_log_factorials, sum_log_partitions
 from graphcut._kernels.csr import CSR, Floats, Indices, unit_weights
 from graphcut.errors import GraphcutError
-from graphcut.graph import Graph, adjacency
+from graphcut.graph import SIDE, Graph, adjacency
 from graphcut.objectives import is_whole
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _MOST_EDGES = 2.0**51  # a float holds twice as many edge ends exactly
 
@@ -23,6 +28,38 @@ def has_counts(graph: Graph) -> bool:
     if adjacency.is_unweighted(csr):
         return bool(csr.loops.sum() < _MOST_EDGES)
     return is_whole(csr.weights) and bool(csr.weights.sum() + csr.loops.sum() < _MOST_EDGES)
+
+
+def node_kinds(graph: Graph) -> Indices:
+    """The fewest blocks that a fit may have: one, or one for each kind of node."""
+    sides = graph.attributes[SIDE] if graph.bipartite else np.zeros(graph.n_nodes)
+    return sides.astype(np.uint32)
+
+
+def counted_graph(graph: Graph) -> Graph:
+    """The graph itself if its weights are counts, or else its edges once each."""
+    return graph if has_counts(graph) else graph.without_weights()
+
+
+def yardstick(graph: Graph) -> "BlockModel | None":
+    """The model by which results are compared. A signed graph has none, nor has one on Dask."""
+    if graph.on_dask or -1 in graph.signs:
+        return None
+    return BlockModel.of(counted_graph(graph))
+
+
+def block_matrix(graph: Graph, labels: NDArray[np.integer[Any]]) -> "csr_array":
+    """The weight from each block to each. Without direction it is symmetric."""
+    from scipy.sparse import coo_array
+
+    *ends, weights = graph.edge_arrays()
+    count = int(labels.max(initial=0)) + 1
+    matrix = coo_array((weights, tuple(labels[end] for end in ends)), (count, count)).tocsr()
+    if not graph.directed:
+        within = matrix.diagonal()
+        matrix += matrix.T
+        matrix -= coo_array((within, np.diag_indices(count)), matrix.shape)
+    return matrix
 
 
 @dataclass(frozen=True, eq=False)

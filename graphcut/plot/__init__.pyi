@@ -1,4 +1,5 @@
 from .alluvial import timeline as timeline
+from .block_matrix import blocks as blocks
 from .charts import agreement as agreement
 from .charts import profile as profile
 from .charts import quality_time as quality_time

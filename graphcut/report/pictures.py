@@ -40,6 +40,9 @@ def of_parts(result: Partition, comparison: Comparison | None, apart: bool) -> I
     yield _picture(partial(plot.graph, result, pos=pos, apart=discs), caption, _LARGE)
     caption = "Each mark is an edge. The bars are the parts, and marks outside their boxes are cut."
     yield _picture(partial(plot.adjacency, result), caption, _LARGE)
+    if result.objective == "description_length":
+        caption = "The nodes of a block have like ties, which need not be to each other."
+        yield _picture(partial(plot.blocks, result), caption, _LARGE)
     if comparison is not None and pos is not None:
         rivals = {
             "The highest modularity": leaders(comparison.rows, "modularity"),

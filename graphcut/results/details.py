@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from graphcut._kernels.csr import Flags, Floats, Indices
 from graphcut._runtime.frozen import Frozen, frozen
+from graphcut._runtime.limits import MAX_MATRIX_BLOCKS
+from graphcut.errors import GraphcutError
 from graphcut.labels.candidates import Candidate, Probe
 from graphcut.labels.matching import best_match
 
@@ -51,11 +53,25 @@ class Details(Frozen):
     centers: Indices | None = None
     outliers: Flags | None = None
     _embedding: Floats | Callable[[], Floats] | None = field(default=None, repr=False)
+    _block_matrix: Callable[..., Any] | None = field(default=None, repr=False)  # of the labels
 
     @cached_property
     def embedding(self) -> Floats | None:
         """Each node's entries in the graph's first eigenvectors. It is computed on first use."""
         return frozen(self._embedding()) if callable(self._embedding) else self._embedding
+
+    @cached_property
+    def block_matrix(self) -> Floats | None:
+        """The block model's edges from each part to each, with those within it on the diagonal."""
+        if self._block_matrix is None:
+            return None
+        matrix = self._block_matrix()
+        if matrix.shape[0] > MAX_MATRIX_BLOCKS:
+            raise GraphcutError(
+                f"a full matrix has at most {MAX_MATRIX_BLOCKS:,} blocks, not {matrix.shape[0]:,}; "
+                "give a lower k, or write the graph of the blocks with --community-graph"
+            )
+        return frozen(np.asarray(matrix.toarray()))
 
     def for_rows(self, point_of: Indices, first_row: Indices) -> "Details":
         """The details of distinct points, for the rows that they stand for."""
@@ -74,7 +90,9 @@ class Details(Frozen):
         return {name.removesuffix("s"): at for name, at in columns.items() if at is not None}
 
     def in_order_of(self, labels: NDArray[np.int64]) -> "Details":
-        """With the centres and the columns of memberships numbered as these parts are."""
+        """With the centres, blocks and columns of memberships numbered as these parts are."""
+        if self._block_matrix is not None:
+            return replace(self, _block_matrix=partial(self._block_matrix, labels=labels))
         if self.centers is not None:
             return replace(self, centers=self.centers[np.argsort(labels[self.centers])])
         if self.memberships is None:

@@ -31,6 +31,7 @@ from graphcut.graph.layers import LayeredGraph
 from graphcut.io.read import known_labels
 from graphcut.labels.agreement import Agreement, agreement
 from graphcut.labels.parts import Assignment
+from graphcut.objectives.block_model import has_counts, yardstick
 from graphcut.objectives.map_equation import codelengths
 from graphcut.objectives.modularity import modularity
 from graphcut.results.details import NO_DETAILS, Details
@@ -197,6 +198,28 @@ class Partition(Frozen):
     def codelength(self) -> float | None:
         """The map equation in bits, at Markov time 1 or at that which Infomap was given."""
         return None if -1 in self.graph.signs else self._walk_figures["codelength"]
+
+    @cached_property
+    def description_length(self) -> float | None:
+        """In nats: see `description_length`. Weights that are not whole are ignored here."""
+        model = yardstick(self.graph)
+        return None if model is None else model.length(self._compact_labels)
+
+    @cached_property
+    def one_block_length(self) -> float | None:
+        """The `description_length` of the graph as a single block. Real groups are shorter."""
+        model = yardstick(self.graph)
+        return None if model is None else model.one_block_length
+
+    def length_figures(self) -> dict[str, Any]:
+        """The two lengths by name, and whether they count the weights, if the graph has them."""
+        if self.description_length is None:
+            return {}
+        return {
+            "description_length": self.description_length,
+            "one_block_length": self.one_block_length,
+            "length_ignores_weights": not has_counts(self.graph),
+        }
 
     @cached_property
     def silhouette(self) -> float | None:
@@ -378,6 +401,7 @@ class Partition(Frozen):
             **{name: getattr(self, name) for name in scores + provenance},
             **({} if self.resolution is None else {"resolution": self.resolution}),
             **(self._walk_figures if self.objective == "codelength" else {}),
+            **(self.length_figures() if self.objective == "description_length" else {}),
             **(self.agreement._asdict() if self.agreement else {}),
             "notes": list(self.notes),
         }

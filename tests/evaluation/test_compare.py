@@ -71,7 +71,7 @@ def test_cuts_compete_only_at_equal_k():
     given = {"one": [0] * 6, "good": [0, 0, 0, 1, 1, 1], "bad": [0, 1] * 3}
     rows = by_name(compare(nx.barbell_graph(3, 0), methods=given))
     assert rows["one"]["cut"] == 0
-    assert rows["one"]["best_in"] == rows["bad"]["best_in"] == ""
+    assert (rows["one"]["best_in"], rows["bad"]["best_in"]) == ("description_length", "")
     assert {"cut", "ncut", "modularity"} <= set(rows["good"]["best_in"].split())
 
 

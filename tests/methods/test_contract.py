@@ -34,6 +34,10 @@ def call(verb, method, graph, k, **options):
     return getattr(graphcut, verb)(graph, k=k, method=method.name, **options)
 
 
+def takes_counts(method):
+    return method.objectives == ("description_length",)
+
+
 def assert_valid(result, graph, k):
     assert len(result.labels) == len(graph)
     assert np.bincount(result.labels).tolist() == result.sizes.tolist()
@@ -48,7 +52,8 @@ def assert_valid(result, graph, k):
 @given(graph=graphs(), data=st.data())
 def test_exactly_k_parts(verb, method, graph, data):
     k = data.draw(st.integers(1, min(len(graph), 9)) | st.just(len(graph)))
-    assert_valid(call(verb, method, graph, k), graph, k)
+    weight = None if takes_counts(method) else "weight"
+    assert_valid(call(verb, method, graph, k, weight=weight), graph, k)
 
 
 @each(OURS)
@@ -63,7 +68,11 @@ def test_every_small_graph_of_the_atlas(verb, method):
 def test_two_cliques_at_any_scale(verb, method, scale):
     graph = nx.barbell_graph(5, 0)
     nx.set_edge_attributes(graph, scale, "weight")
-    assert call(verb, method, graph, 2).communities() == [set(range(5)), set(range(5, 10))]
+    if takes_counts(method) and scale < 1:
+        with pytest.raises(graphcut.GraphcutError, match="whole"):
+            call(verb, method, graph, 2)
+    else:
+        assert call(verb, method, graph, 2).communities() == [set(range(5)), set(range(5, 10))]
 
 
 @each(COUNTING)

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 
-from graphcut._text.summary import counted, facts, readable, trimming_notes
-from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders
+from graphcut._text.summary import counted, facts, length_text, readable, trimming_notes
+from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders, one_block
 from graphcut.evaluation.validation.significance import Significance
 from graphcut.labels.agreement import renamed_like
 from graphcut.results.partition import Partition
 
 
-def on_chance(test: Significance) -> str:
+def on_chance(test: Significance, rows: Sequence[Row]) -> str:
     verdict = f"The graph's communities are {test}."
-    return verdict if test.significant else f"{verdict} Do not read much into any split of it."
+    if test.significant:
+        return verdict
+    if any(_has_blocks(run) for row in rows for run in row.runs):
+        return f"{verdict} It may have blocks of another kind: see the shortest description."
+    return f"{verdict} Do not read much into any split of it."
 
 
 def on_truth(rows: Sequence[Row], k: int | None) -> str:
@@ -27,6 +31,13 @@ def on_silhouette(rows: Sequence[Row], k: int | None) -> str:
 def on_modularity(rows: Sequence[Row], k: int | None) -> str:
     text = _leading(rows, "modularity", k)
     return f"Strongest communities: {text}." if text else "No method gave a result."
+
+
+def on_length(rows: Sequence[Row]) -> str:
+    if not (best := leaders(rows, "description_length")):
+        return ""
+    figures = one_block(rows) | {"description_length": best[0].means["description_length"]}
+    return f"Shortest description: {_names(best)}, in {_parts(best[0])}: {length_text(figures)}."
 
 
 def on_cuts(rows: Sequence[Row], k: int, bounds: list[float]) -> str:
@@ -58,6 +69,8 @@ def on_partition(result: Partition) -> str:
     text = f"The graph falls into {counted(result.k, 'part')} of {sizes} nodes"
     if result.objective == "codelength":
         text += f" (codelength {facts(result.figures())['codelength']})"
+    if result.objective == "description_length":
+        return f"{text}. Their description takes {length_text(result.length_figures())}."
     if not (result.cut and result.ncut):
         return f"{text}, with modularity {result.modularity:z.3f}."
     return (
@@ -72,6 +85,12 @@ def on_consensus(vote: Partition, shown: Partition, voters: int) -> str:
         f"A vote among the {voters} results with {counted(shown.k, 'part')} puts {same:.0%} of the "
         f"nodes in the same part, and has modularity {vote.modularity:z.3f}."
     )
+
+
+def _has_blocks(run: Partition) -> bool:
+    """Whether the block model chose to divide the graph, and not for its weights or its kinds."""
+    is_own_k = run.objective == "description_length" and "k" not in (run.settings or {})
+    return is_own_k and run.k > 1 + run.graph.bipartite and not run.graph.is_weighted
 
 
 def _leading(rows: Sequence[Row], name: str, k: int | None) -> str:

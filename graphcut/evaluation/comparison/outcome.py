@@ -14,7 +14,7 @@ from graphcut._runtime.frozen import Frozen, FrozenDict, frozen
 from graphcut._text.summary import Caveat, with_caveats
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.evaluation.comparison import findings
-from graphcut.evaluation.comparison.rows import MEASURES, Row, best_marks, leaders
+from graphcut.evaluation.comparison.rows import MEASURES, Row, best_marks, leaders, one_block
 from graphcut.evaluation.comparison.table import Table
 from graphcut.evaluation.validation.significance import Significance, significance
 from graphcut.graph import Graph
@@ -114,6 +114,7 @@ class Comparison(Frozen):
             findings.on_truth(self.rows, k),
             findings.on_modularity(self.rows, k),
             findings.on_cuts(self.rows, k, bounds) if k else "",
+            findings.on_length(self.rows),
             findings.on_agreement(self.agreement[pairs].tolist()),
         ]
         # Where the communities are no better than chance, that sentence comes first.
@@ -121,7 +122,7 @@ class Comparison(Frozen):
             sentences.insert(1, findings.on_silhouette(self.rows, k))
         else:
             place = 3 if self.significance.significant else 0
-            sentences.insert(place, findings.on_chance(self.significance))
+            sentences.insert(place, findings.on_chance(self.significance, self.rows))
         return [sentence for sentence in sentences if sentence]
 
     def summary(self) -> str:
@@ -160,6 +161,7 @@ class Comparison(Frozen):
         names = dict.fromkeys(["k", "smallest", "largest", *filter(measured.count, MEASURES)])
         names |= dict.fromkeys(measured)
         spread = [name for name in names if any(name in row.spreads for row in self)]
+        lengths = {key: at for key, at in one_block(self.rows).items() if key not in MEASURES}
         return [
             {"method": row.method, "own_k": row.own_k, "resolution": row.resolution}
             | {name: row.means.get(name, row.asked_k if name == "k" else None) for name in names}
@@ -168,6 +170,7 @@ class Comparison(Frozen):
                 f"{name}_bound": at[row.k - 1] if row.k and row.k <= len(at) else None
                 for name, at in self.bounds.items()
             }
+            | lengths
             | {"best_in": " ".join(marks[row]), "failure": row.failure}
             for row in self
         ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import isclose
 from statistics import mean, stdev
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphcut._runtime.frozen import Frozen, frozen
 from graphcut._text.summary import SCORE_NAMES
@@ -33,6 +33,7 @@ MEASURES = {
     "ratio_cut": Measure(SCORE_NAMES["ratio_cut"], "Σ leaving weight / size", LOW, True),
     "ncut": Measure(SCORE_NAMES["ncut"], "Σ leaving weight / volume", LOW, True),
     "modularity": Measure("modularity", "cohesion above that of chance", HIGH, style=".4f"),
+    "description_length": Measure("length", "the block model's description length in nats", LOW),
     "cohesion": Measure("cohesion", "the share of the weight inside parts", HIGH, True, ".2%"),
     "separation": Measure("separation", "the conductance of the worst part", LOW, True, ".3f"),
     "silhouette": Measure(
@@ -109,8 +110,14 @@ def _measure(run: Partition) -> dict[str, float | None]:
     scores = {
         name: getattr(run, name) for name in ("imbalance", *SCORE_NAMES, "silhouette", "seconds")
     }
+    scores["description_length"] = run.description_length
     scores |= {"cohesion": cohesion, "separation": separation}
     return figures | scores | (run.agreement._asdict() if run.agreement else {})
+
+
+def one_block(rows: Sequence[Row]) -> dict[str, Any]:
+    """The `length_figures` of any result, of which those about the graph are the same for all."""
+    return next((row.runs[0].length_figures() for row in rows if row.runs), {})
 
 
 def leaders(rows: Sequence[Row], name: str) -> list[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from graphcut._text.summary import readable
-from graphcut.evaluation.comparison.rows import MEASURES, Row, best_marks
+from graphcut.evaluation.comparison.rows import MEASURES, Row, best_marks, one_block
 from graphcut.io.write.typeset import Bold, Grid, Remark
 
 LEGEND = "* best; cuts are compared only at the same k. (own): the method chose k itself."
@@ -29,6 +29,7 @@ class Line(NamedTuple):
 class Table(NamedTuple):
     titles: list[str]
     lines: list[Line]
+    legend: str
 
     @classmethod
     def of(cls, rows: Sequence[Row], bounds: Mapping[str, list[float]]) -> "Table":
@@ -47,7 +48,13 @@ class Table(NamedTuple):
                 )
         failures = dict.fromkeys((row.method, row.failure) for row in rows if row.failure)
         lines += [Line([Cell(method)], failure) for method, failure in failures]
-        return cls(["method", "k", "sizes", *(MEASURES[name].title for name in names)], lines)
+        legend = LEGEND
+        if figures := one_block(rows):
+            unweighted = ", without the weights" * figures["length_ignores_weights"]
+            legend += f"\nlength: the description length in nats{unweighted}. "
+            legend += f"One block has {readable(figures['one_block_length'])}."
+        titles = ["method", "k", "sizes", *(MEASURES[name].title for name in names)]
+        return cls(titles, lines, legend)
 
     def text(self) -> str:
         grid = [[f"{title} " for title in self.titles]]
@@ -57,7 +64,7 @@ class Table(NamedTuple):
         for row, remark in zip(grid, ["", *(line.remark for line in self.lines)], strict=True):
             figures = map(str.rjust, row[1:], widths[1:])
             lines.append(" ".join([row[0].ljust(widths[0]), *figures, remark]).rstrip())
-        return "\n".join([*lines, "", LEGEND])
+        return "\n".join([*lines, "", self.legend])
 
     def grid(self) -> Grid:
         """The cells for Markdown and LaTeX."""
@@ -67,13 +74,15 @@ class Table(NamedTuple):
             for cells, remark, _ in self.lines
         ]
         numeric = [at > 0 for at in range(len(self.titles))]
-        return Grid(self.titles, numeric, rows, LEGEND.replace("*", "Bold:"))
+        return Grid(
+            self.titles, numeric, rows, self.legend.replace("*", "Bold:").replace("\n", " ")
+        )
 
     def html(self) -> str:
         from graphcut._text.html import render
 
         meanings = {measure.title: measure.meaning for measure in MEASURES.values()}
-        return render("table.html", table=self, meanings=meanings, legend=LEGEND.lstrip("* "))
+        return render("table.html", table=self, meanings=meanings, legend=self.legend.lstrip("* "))
 
 
 def _line(row: Row, names: list[str], marks: list[str]) -> Line:

@@ -20,6 +20,7 @@ from graphcut.labels.agreement import adjusted_rand
 from graphcut.labels.parts import UNLABELLED, Assignment
 from graphcut.methods.registry import CUTS, named_method
 from graphcut.multilevel.cuts.sizes import size_floor
+from graphcut.objectives.block_model import BlockModel, node_kinds
 from graphcut.objectives.modularity import modularity
 from graphcut.results.partition import Partition
 
@@ -30,6 +31,8 @@ _WEIGHTINGS: dict[str, Callable[[CSR], CSR]] = {
     "none": lambda csr: csr._replace(weights=np.sign(csr.weights), loops=np.sign(csr.loops)),
     "evened": evened,
 }
+# The block model's score: by how much its description is shorter than that without blocks.
+NATS_SAVED = "nats_saved"
 # Parts with this share of Leiden's modularity count as the graph's communities.
 _NEARLY_BEST = 0.95
 
@@ -57,6 +60,7 @@ def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
 
     def model(call: MethodCall, weights: str, labels: Indices, is_its_run: bool) -> NullModel:
         name = call.objective if call.objective in CUTS else "modularity"
+        name = NATS_SAVED if call.objective == "description_length" else name
         weighted = _reweighted(graph, weights)
         own = _score(name, weighted, labels)
         # The parts may come from a stronger optimiser, a good start or the best of many seeds.
@@ -78,6 +82,11 @@ def rewirings(result: Partition, seed: int) -> Iterator[NullModel]:
     yield own._replace(fewest=8 * first) if _has_heavy_tail(result) else own
 
     if not (others := _weightings(graph)[1:]):
+        return
+    if own.name == NATS_SAVED:  # modularity is no test of blocks, and evened weights are no counts
+        note = "uneven weights make blocks by chance too, so blocks were sought again without them"
+        unweighted = fair.run(_reweighted(graph, "none"), seed)
+        yield model(fair, "none", unweighted, True)._replace(notes=(note,))
         return
     leiden = _leiden()
     best = _score("modularity", graph, found := leiden.run(graph, seed))
@@ -218,6 +227,9 @@ def _squared(graph: CSR) -> CSR:
 
 
 def _score(name: str, graph: Graph, labels: Indices) -> float:
+    if name == NATS_SAVED:
+        model = BlockModel.of(graph)
+        return model.length(node_kinds(graph)) - model.length(labels)
     if name == "modularity" or graph.is_signed:
         return modularity(graph, labels)
     return float(getattr(objectives.part_sums(graph, labels), name))

@@ -9,6 +9,7 @@ from graphcut._kernels.csr import Indices
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import Graph
 from graphcut.methods.registry import CUTS, Method, methods_for
+from graphcut.objectives.block_model import counted_graph
 from graphcut.results.partition import Partition
 
 # The default number of runs visits about this many edges in all.
@@ -47,6 +48,8 @@ class MethodCall(NamedTuple):
 
     def graph_seen(self, graph: Graph) -> Graph:
         """The graph that its objective is about: for a cut, the folded one."""
+        if self.objective == "description_length" and graph.has_points:
+            return counted_graph(graph)
         return graph.folded() if self.objective in CUTS else graph
 
     def run(self, graph: Graph, seed: int) -> Indices:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import copysign, inf, isclose, sqrt
+from math import copysign, inf, isclose, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,12 @@ from graphcut._runtime.progress import announce, notebook_progress
 from graphcut._runtime.randomness import DEFAULT_SEED, Seed, resolve_seed
 from graphcut._text.summary import SCORE_NAMES, aligned
 from graphcut.errors import GraphcutError, require_choice, require_integer
-from graphcut.evaluation.validation.null_models import NullModel, permutations, rewirings
+from graphcut.evaluation.validation.null_models import (
+    NATS_SAVED,
+    NullModel,
+    permutations,
+    rewirings,
+)
 from graphcut.evaluation.validation.subjects import (
     Parts,
     Source,
@@ -31,6 +36,8 @@ _LEVEL = 0.001
 # The least lead that counts: a share of a cut, or an amount of modularity. On a large graph the
 # random scores hardly vary, so even a negligible lead has a small p-value.
 _MIN_LEAD = 0.02
+# Weights and hubs save nats in random graphs too. The least lead over those, as a share of them.
+_MIN_SAVING_LEAD = 0.5
 # The p-value of a repeated test with other weights is multiplied by this, against false alarms.
 _BONFERRONI_FACTOR = 10
 _WEIGHTS = {"given": "", "none": " without weights", "evened": " with evened weights"}
@@ -101,7 +108,10 @@ class Significance(Frozen):
 
     @property
     def significant(self) -> bool:
-        """Whether p < 0.001, and the lead is over 2% of a cut, or 0.02 or 50% of modularity."""
+        """Whether p < 0.001, and the lead is over 2% of a cut, or 0.02 or 50% of modularity.
+
+        Blocks must save 7 nats, and lead by 7 more than half of what chance saves.
+        """
         return self._leads and self.p_value < _LEVEL
 
     def figures(self) -> dict[str, Any]:
@@ -117,8 +127,13 @@ class Significance(Frozen):
         return "\n".join([table, *(f"note: {note}" for note in self.notes)])
 
     def __repr__(self) -> str:
-        finding = f"{self._verdict}: {self._title} {self.score:z.3g}, against {self._chance}"
+        finding = (
+            f"{self._verdict}: {self._title} {self._figure(self.score)}, against {self._chance}"
+        )
         return "; ".join([finding, *self.notes])
+
+    def _figure(self, score: float) -> str:
+        return f"{score:z,.0f}" if self.name == NATS_SAVED else f"{score:z.3g}"
 
     @property
     def _is_reweighted(self) -> bool:
@@ -128,6 +143,8 @@ class Significance(Frozen):
     def _leads(self) -> bool:
         if self.name in CUTS:
             return self.lead > _MIN_LEAD * self.expected
+        if self.name == NATS_SAVED:  # chance saves s nats with a probability of at most exp(−s)
+            return min(self.score, self.lead - _MIN_SAVING_LEAD * self.expected) > -log(_LEVEL)
         # Dense graphs have little modularity, with groups or without.
         is_low = not self._is_reweighted and self.lead > abs(self.expected) / 2
         return is_low or self.lead > _MIN_LEAD
@@ -138,12 +155,12 @@ class Significance(Frozen):
 
     @property
     def _title(self) -> str:
-        return SCORE_NAMES[self.name] + _WEIGHTS[self.weights]
+        return SCORE_NAMES.get(self.name, "nats saved") + _WEIGHTS[self.weights]
 
     @property
     def _chance(self) -> str:
         samples = f"{len(self.null):,} {_SAMPLES[self.null_model]}"
-        return f"{self.expected:z.3g} ± {self.null.std(ddof=1):.2g} on {samples}"
+        return f"{self._figure(self.expected)} ± {self.null.std(ddof=1):.2g} on {samples}"
 
 
 @notebook_progress()
@@ -161,7 +178,8 @@ def significance(
 ) -> Significance:
     """Test whether the parts score better than chance would.
 
-    The score is the cut that the method minimised, or else modularity. There are two null models:
+    The score is the cut that the method minimised, the nats that the block model saves, or else
+    modularity. There are two null models:
 
     - "rewire" is for parts that a method found. A sparse random graph has a modularity near 0.5
       too, so the method runs again on random graphs in which each node keeps its number of edges
@@ -259,8 +277,9 @@ def _sequential_test(
             model.name, model.score, np.array(null), null_model, model.weights, model.notes
         )
         # Few samples say little of the tail, so they need a higher z. An infinite z only means that
-        # all samples are alike.
-        is_clear = 4 + 80 / len(null) < test.z < inf and len(null) >= model.fewest
+        # all samples are alike, as they should be for blocks, of which a random graph has one.
+        is_clear = 4 + 80 / len(null) < test.z and len(null) >= model.fewest
+        is_clear &= test.z < inf or model.name == NATS_SAVED
         clearly_fails = test.z < 2 or not test._leads
         if (
             samples

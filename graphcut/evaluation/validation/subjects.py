@@ -25,7 +25,9 @@ Parts = PartsLike | int | None
 _READING = "weight", "directed", "bipartite"
 
 
-def partition_of(source: Source, parts: Parts = None, **options: Any) -> Partition:
+def partition_of(
+    source: Source, parts: Parts = None, *, default_method: str = "leiden", **options: Any
+) -> Partition:
     """A `Partition` as it is, a graph with its `parts`, or what the `options` find in a graph."""
     if isinstance(source, Partition) and parts is None:
         parts = source
@@ -36,9 +38,11 @@ def partition_of(source: Source, parts: Parts = None, **options: Any) -> Partiti
             raise GraphcutError(f"k is given twice, as {parts} and {options['k']}; leave one out")
         parts, options = None, options | {"k": parts}
     if parts is None:
-        method = options.get("method", "leiden")
+        method = options.get("method", default_method)
         cuts = options.get("objective") in CUTS or method not in methods_for("communities")
-        return (partition if cuts else communities)(graph, **options)
+        if cuts:
+            return partition(graph, **options)
+        return communities(graph, **options | {"method": method})
     refuse_method_options(options)
     given = score(graph, parts)  # type: ignore[arg-type]
     if not isinstance(parts, Partition) or parts.nodes != given.nodes:

@@ -1,0 +1,1 @@
+"""The search for the blocks with the shortest description."""
