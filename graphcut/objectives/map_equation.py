@@ -143,7 +143,8 @@ def random_walk(graph: Graph, tolerance: float) -> tuple[EdgeStore, MapEquation]
     Between two kinds of node, arcs mostly just say which is which, so it ignores their direction.
     """
     if graph.arcs is None or graph.bipartite:
-        ties = InMemory(edges := _near_one(graph.ties.gather()))
+        edges = _near_one(graph.csr if graph.arcs is None else graph.ties.gather())
+        ties = InMemory(edges)
         flow, surplus = ties.node_cut + edges.loops, np.zeros(graph.n_nodes)
     else:
         arcs = _arc_flows(_near_one(graph.arcs), tolerance)

@@ -268,6 +268,7 @@ def test_a_graph_within_the_budget_gets_the_result_from_memory(cluster):
         (lambda g: graphcut.partition(g), "pass k"),
         (lambda g: graphcut.partition(g, 2, method="spectral"), "does not run on Dask"),
         (lambda g: graphcut.spectrum(g, 2), "lies on a Dask cluster"),
+        (lambda g: graphcut.codelength(g, [0] * g.n_nodes), "lies on a Dask cluster"),
     ],
 )
 def test_what_does_not_work_on_dask_says_so(sharded, call, cause):

@@ -120,6 +120,11 @@ def test_modules_do_not_run_along_a_lattice(n):
     assert infomap(graph).codelength < 1.003 * even
 
 
+def test_a_giant_module_that_swallowed_another_is_split():
+    graph = graphcut.as_graph(nx.planted_partition_graph(3, 100, 0.3, 0.02, seed=1))
+    assert infomap(graph, initial=np.arange(300) // 200).sizes.tolist() == [100] * 3
+
+
 @pytest.mark.parametrize("leaves", [5, 77, 3000])
 def test_modules_that_only_tie_with_the_whole_are_none(leaves):
     assert infomap(nx.DiGraph(list(nx.star_graph(leaves).edges))).k == 1

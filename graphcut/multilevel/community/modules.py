@@ -14,6 +14,7 @@ from graphcut.multilevel.community.leiden import (
     find_communities,
     leiden_cycles,
     louvain_clusters,
+    louvain_cycle,
     reconnect,
 )
 from graphcut.multilevel.context import Context, Hierarchy, Preset
@@ -33,6 +34,8 @@ _TINY_ARCS = 3_000
 _SPARSE_DEGREE, _SPARSE_SCALES, _DENSE_SCALES = 10, (2,), (1, 1, 0.95, 0.95)
 # A code is no shorter than another by less than this share, which may be rounding error.
 _TIE = 1e-10
+# A module with this share of the flow is a giant. A start with so many times the cost cannot win.
+_GIANT, _HOPELESS = 0.55, 1.05
 # Modules are merged by modularity at each of these resolutions in turn.
 _RESOLUTIONS = 1, 0.5
 
@@ -45,7 +48,7 @@ def find_modules(level: Level, context: Context, start: Parts | None = None) -> 
     A large, sparse group can end in pieces of which no two gain by merging, although all would. So
     modularity's communities of the modules get their chance, and then whole components.
     """
-    modules = find_communities(level, context, start)
+    modules = _without_avalanche(find_communities(level, context, start), context)
     coarse = modules.contract()
     merged = best_of([*map(_merged_if_shorter, _by_modularity(coarse, context))])
     if merged.count < modules.count:
@@ -64,6 +67,20 @@ def preset_for(level: Level, effort: str) -> Preset:
         return _MANY_RUNS
     scales = _SPARSE_SCALES if level.n_arcs <= _SPARSE_DEGREE * level.n_nodes else _DENSE_SCALES
     return _ONE_RUN._replace(cluster=partial(louvain_clusters, scales=scales))
+
+
+def _without_avalanche(modules: Parts, context: Context) -> Parts:
+    """A module with most of the flow may have swallowed others, which no phase would part again.
+
+    Modularity has no such runaway growth, so its communities are a second start.
+    """
+    flows = modules.totals(modules.level.mass)
+    if not context.preset.cycles or flows.max() <= _GIANT * flows.sum():
+        return modules
+    start = next(_by_modularity(modules.level, context))
+    if start.costs().sum() > _HOPELESS * modules.costs().sum():
+        return modules
+    return best_of([modules, reconnect(louvain_cycle(start, context), context)])
 
 
 def _by_modularity(level: Level, context: Context) -> Iterator[Parts]:
