@@ -160,7 +160,8 @@ class Significance(Frozen):
     @property
     def _chance(self) -> str:
         samples = f"{len(self.null):,} {_SAMPLES[self.null_model]}"
-        return f"{self._figure(self.expected)} ± {self.null.std(ddof=1):.2g} on {samples}"
+        spread = format(self.null.std(ddof=1), ",.0f" if self.name == NATS_SAVED else ".2g")
+        return f"{self._figure(self.expected)} ± {spread} on {samples}"
 
 
 @notebook_progress()

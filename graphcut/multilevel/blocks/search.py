@@ -34,7 +34,7 @@ _TEMPERATURE = 2.0  # in nats; at 1 the moves would about sample the posterior
 # Blocks that save less than this share of the nats are faint, and greedy moves may have missed
 # better ones.
 _FAINT = 0.04
-_FAINT_ARCS = 1_500_000  # about the most that each round of the second try anneals
+_FULL_SWEEPS_ARCS = 300_000  # a larger graph gets fewer sweeps in the second try, or none
 
 
 class Effort(NamedTuple):
@@ -117,8 +117,9 @@ def _run(start: Fit, search: Search) -> Fit:
     best = _with_splits(_agglomerate(start, search), search, by_neighbours)
     if not (is_faint(best, search) and search.effort.faint_sweeps):
         return best
-    sweeps = min(search.effort.faint_sweeps, 1 + _FAINT_ARCS // search.level.size)
-    best = search.best_of(best, _agglomerate(search.fit(_at_random(search)), search, sweeps))
+    most = search.effort.faint_sweeps
+    if sweeps := min(most, most * _FULL_SWEEPS_ARCS // search.level.size):
+        best = search.best_of(best, _agglomerate(search.fit(_at_random(search)), search, sweeps))
     return _with_splits(_with_splits(best, search, by_degree), search, by_neighbours)
 
 
