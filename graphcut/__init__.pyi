@@ -9,6 +9,7 @@ from .api.groups import node_table as node_table
 from .api.images import segment as segment
 from .api.layers import multiplex_communities as multiplex_communities
 from .api.layers import temporal_communities as temporal_communities
+from .api.local import local_community as local_community
 from .api.partitioning import partition as partition
 from .api.partitioning import refine as refine
 from .api.projection import project as project
@@ -28,6 +29,7 @@ from .api.spectra import estimate_k as estimate_k
 from .api.spectra import fiedler_vector as fiedler_vector
 from .api.spectra import lower_bound as lower_bound
 from .api.spectra import spectrum as spectrum
+from .api.subclustering import subcluster as subcluster
 from .errors import GraphcutError as GraphcutError
 from .evaluation.comparison.outcome import Comparison as Comparison
 from .evaluation.comparison.running import compare as compare
@@ -41,6 +43,7 @@ from .io.read import read_graph as read_graph
 from .io.write import write_graph as write_graph
 from .io.write import write_table as write_table
 from .report import write_report as write_report
+from .results.local import LocalCommunity as LocalCommunity
 from .results.partition import Partition as Partition
 from .results.timeline import Timeline as Timeline
 

@@ -17,15 +17,21 @@ def with_igraph(case: Case, method: str, **options: object) -> Callable[[], obje
     return lambda: getattr(graph, method)(weights=weights, **options).membership
 
 
-def with_networkit(case: Case, method: str, **options: object) -> Callable[[], object]:
+def networkit_graph(case: Case) -> object:
     import networkit
 
-    networkit.setNumberOfThreads(thread_count())
     sources, targets, weights = case.graph.edge_arrays()
     ends, weighted = (sources.astype(np.uint64), targets.astype(np.uint64)), case.graph.is_weighted
     graph = networkit.Graph(case.graph.n_nodes, weighted=weighted)
     graph.addEdges((np.array(weights), ends) if weighted else ends)
-    find = getattr(networkit.community, method)
+    return graph
+
+
+def with_networkit(case: Case, method: str, **options: object) -> Callable[[], object]:
+    import networkit
+
+    networkit.setNumberOfThreads(thread_count())
+    graph, find = networkit_graph(case), getattr(networkit.community, method)
     return lambda: find(graph, **options).run().getPartition().getVector
 
 

@@ -21,6 +21,8 @@ from graphcut.errors import GraphcutError
 COMMANDS = (
     "partition",
     "communities",
+    "subcluster",
+    "local",
     "cluster",
     "segment",
     "compare",

@@ -32,11 +32,7 @@ _PARTITION_TABLES = "community_table", "node_table"
 @options.plot("the matrix of edges between the parts", "--plot-blocks")
 @options.apart
 @options.report
-@click.option(
-    "--objective",
-    type=click.Choice(["modularity", "cpm"]),
-    help="What to maximise.  [default: modularity]",
-)
+@options.community_objective
 @options.resolution(
     "Higher gives smaller groups, and auto lets the data choose. For infomap it is the Markov "
     "time, and higher gives larger groups.  [default: 1]"
@@ -124,7 +120,7 @@ def _over_time(
     assert isinstance(graph, LayeredGraph)
     timeline = find_timeline(graph.layers, **controls)
     for name in paths.keys() & _PARTITION_TABLES:
-        tables = [_table(name, result) for result in timeline]
+        tables = [table_columns(name, result) for result in timeline]
         columns = {title: np.concatenate([at[title] for at in tables]) for title in tables[0]}
         slices = np.arange(len(tables)).repeat([len(at["part"]) for at in tables])
         write_table(graph, {"slice": slices} | columns, paths[name])
@@ -138,7 +134,7 @@ def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> 
     result, graph = levels[-1], levels[-1].graph
     for name in _PARTITION_TABLES:
         if name in paths:
-            write_table(graph, _table(name, result), paths[name])
+            write_table(graph, table_columns(name, result), paths[name])
     if path := paths.get("hierarchy"):
         columns = {f"level_{number}": level.labels for number, level in enumerate(levels)}
         write_node_rows(graph, columns, path)
@@ -150,7 +146,7 @@ def _write_extras(levels: "list[graphcut.Partition]", paths: dict[str, str]) -> 
         graphcut.write_graph(tables.part_graph(result), path)
 
 
-def _table(name: str, result: "graphcut.Partition") -> dict[str, Any]:
+def table_columns(name: str, result: "graphcut.Partition") -> dict[str, Any]:
     import numpy as np
 
     from graphcut.graph.naming import shown_names

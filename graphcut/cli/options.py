@@ -170,6 +170,11 @@ class MethodsOption(click.Option):
 
 k = click.option("-k", type=int, help="The number of parts; estimated if left out.")
 method = click.option("--method", cls=_MethodOption, metavar="NAME")
+community_objective = click.option(
+    "--objective",
+    type=click.Choice(["modularity", "cpm"]),
+    help="What to maximise.  [default: modularity]",
+)
 effort = click.option(
     "--effort", type=click.Choice(["fast", "default", "strong"]), help="Trades time for quality."
 )

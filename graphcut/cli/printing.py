@@ -95,7 +95,8 @@ def show_partition(
 
     if output is not None:
         announce("writing")
-        write_labels(result.graph, result.labels, output, raw_names=shared("raw_names"))
+        numbers = result.numbers[result.labels]
+        write_labels(result.graph, numbers, output, raw_names=shared("raw_names"))
     figures = result.figures() | (result.length_figures() if result.method == "given" else {})
     show_figures(json.dumps(figures | extra) if as_json else describe(figures, **extra))
     for remark in result.notes:

@@ -29,6 +29,7 @@ class Details(Frozen):
         resolution: The resolution that the method used.
         profile: For `resolution="auto"`, each `resolution` that it tried, with its `k` and its
             `description_length`.
+        parents: For `subcluster`, the community that each part came from, in the order of `sizes`.
         memberships: How strongly each node belongs to each part. Each row sums to 1.
         history: The objective at the start and after each step.
         rho: Each node's density.
@@ -46,6 +47,7 @@ class Details(Frozen):
     candidates: tuple[Candidate, ...] | None = None
     resolution: float | None = None
     profile: tuple[Probe, ...] | None = None
+    parents: NDArray[Any] | None = None
     memberships: Floats | None = None
     history: Floats | None = None
     rho: Floats | None = None

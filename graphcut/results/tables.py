@@ -26,6 +26,8 @@ def part_columns(result: Partition) -> Columns:
     inner, leaving = inner_and_leaving(rows)
     links, pairs = inner_and_leaving(adjacency.without_weights(rows))[0], sizes * (sizes - 1)
     columns: Columns = {"part": result.numbers, "size": sizes}
+    if result.details.parents is not None:
+        columns["parent"] = result.details.parents
     if graph.kinds is not None:
         second = np.bincount(labels[graph.attributes[SIDE] == 1], minlength=result.k)
         columns |= {f"size_{graph.kinds[0]}": sizes - second, f"size_{graph.kinds[1]}": second}

@@ -60,6 +60,7 @@ def test_the_name_of_the_weights_goes_where_they_go():
 def test_no_function_ignores_an_unknown_weight(function):
     parameters = inspect.signature(function).parameters
     needed = {"parts": PARTS, "k": 2, "side": 0, "path": "unwritten.csv"}
+    needed |= {"nodes": [0]} if function is graphcut.local_community else {}
     arguments = {name: value for name, value in needed.items() if name in parameters}
     matrix = nx.to_scipy_sparse_array(NETWORK)
     square = nx.to_pandas_adjacency(NETWORK)

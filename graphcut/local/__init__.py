@@ -1,0 +1,1 @@
+"""The search for one community around a few nodes."""
