@@ -7,6 +7,7 @@ import numpy as np
 from graphcut._kernels.csr import CSR, Floats, Indices, Integers, Offsets
 from graphcut._kernels.heap import Heap
 from graphcut._kernels.jit import inlined, kernel, lean_kernel
+from graphcut._kernels.prefetch import prefetch, prefetch_row
 from graphcut._kernels.surroundings import (
     HUB_DEGREE,
     Overview,
@@ -18,7 +19,7 @@ from graphcut._kernels.surroundings import (
 NO_ROOM = -1
 # Growth reads at least the first number of arcs, and at most the second unless min_size needs more.
 _FEWEST_ARCS, MOST_ARCS = 8_000, 100_000
-_LOOKAHEAD = 3  # otherwise it reads this many times the arcs of the best group so far
+_LOOKAHEAD = 2  # otherwise it reads this many times the arcs of the best group so far
 _TRIANGLE_ARCS = 30_000
 _CLIQUE_SUPPORT = 0.25  # of the best neighbour's; it keeps out a hub that is tied to everyone
 _SIZE_DISCOUNT = 0.04  # a group of twice the volume must score 3% more
@@ -129,6 +130,10 @@ def grow(
         arcs = arcs_read(graph, overview, node, min_size)
         if not near.has_room_for(len(arcs) + 1):
             return NO_ROOM, False
+        for arc in arcs:
+            prefetch(overview.node_volume, np.uint64(graph.indices[arc]))
+        if frontier.size():  # its first node is likely to come next
+            prefetch_row(graph, near.met_node[frontier.nodes[1]])
         inner += 2 * _admit(graph, overview, near, frontier, number, arcs)
         size, work, volume = size + 1, work + len(arcs), volume + overview.node_volume[node]
         if size < max(min_size, len(start)):

@@ -77,6 +77,7 @@ def row_length(graph: CSR, node: int) -> int:
 @inlined
 def arcs_read(graph: CSR, overview: Overview, node: int, at_least: int) -> range:
     """The part of a node's row that a search reads."""
-    reach: int = np.int64(overview.row_reach[node])  # type: ignore[assignment]
-    count = min(row_length(graph, node), max(reach, at_least))
+    count = row_length(graph, node)
+    if count > HUB_DEGREE:
+        count = min(count, max(overview.row_reach[node], at_least))
     return range(graph.indptr[node], graph.indptr[node] + np.uint64(count))
