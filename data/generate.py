@@ -46,3 +46,13 @@ layers = {"project": ties(team // 2, 0.3, 0.01), "lunch": ties(team % 2, 0.3, 0.
 layers["advice"] = ties(team, 0.3, 0.01)
 rows = [(*ends, kind) for kind, edges in layers.items() for ends in edges]
 save("office.csv", rows, "source", "target", "kind")
+
+# Four circles of friends, each of which shares two people with the next.
+circles = {f"circle{at}": sorted((12 * at + np.arange(14)) % 48) for at in range(4)}
+together = np.zeros((48, 48), bool)
+for members in circles.values():
+    together[np.ix_(members, members)] = True
+ends = np.argwhere(np.triu(rng.random((48, 48)) < np.where(together, 0.6, 0.01), 1))
+save("friends.csv", [(f"p{u:02}", f"p{v:02}") for u, v in ends], "source", "target")
+lines = ("\t".join([name, *(f"p{v:02}" for v in at)]) + "\n" for name, at in circles.items())
+Path(__file__).with_name("friends.circles").write_text("".join(lines))

@@ -10,6 +10,7 @@ from .api.images import segment as segment
 from .api.layers import multiplex_communities as multiplex_communities
 from .api.layers import temporal_communities as temporal_communities
 from .api.local import local_community as local_community
+from .api.overlapping import overlapping_communities as overlapping_communities
 from .api.partitioning import partition as partition
 from .api.partitioning import refine as refine
 from .api.projection import project as project
@@ -43,6 +44,7 @@ from .io.read import read_graph as read_graph
 from .io.write import write_graph as write_graph
 from .io.write import write_table as write_table
 from .report import write_report as write_report
+from .results.cover import Cover as Cover
 from .results.local import LocalCommunity as LocalCommunity
 from .results.partition import Partition as Partition
 from .results.timeline import Timeline as Timeline

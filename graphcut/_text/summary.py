@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SCORE_NAMES = {"cut": "cut", "ratio_cut": "RatioCut", "ncut": "Ncut", "modularity": "modularity"}
-AGREEMENT_NAMES = "AMI", "NMI", "ARI", "purity", "accuracy", "unlabeled"
+AGREEMENT_NAMES = "AMI", "NMI", "ARI", "purity", "accuracy", "ONMI", "omega", "F1", "unlabeled"
 
 
 class Caveat(str):
@@ -66,8 +66,7 @@ def facts(figures: Mapping[str, Any], **extra: object) -> dict[str, object]:
         rows["resolution"] = figures["resolution"]
     if "description_length" in figures:
         rows["description length"] = length_text(figures)
-    if "ami" in figures:
-        rows |= {name: figures[name.lower()] for name in AGREEMENT_NAMES}
+    rows |= _agreement(figures)
     rows |= {name: value for name, value in extra.items() if value is not None}
     if figures["objective"] == "cut":
         rows["imbalance"] = f"{figures['imbalance']:.2%}"
@@ -83,6 +82,23 @@ def length_text(figures: Mapping[str, Any]) -> str:
     length, one_block = readable(figures["description_length"]), figures["one_block_length"]
     unweighted = " without the weights" * figures["length_ignores_weights"]
     return f"{length} nats{unweighted}, against {readable(one_block)} for one block"
+
+
+def _agreement(figures: Mapping[str, Any]) -> dict[str, object]:
+    return {name: figures[name.lower()] for name in AGREEMENT_NAMES if name.lower() in figures}
+
+
+def cover_facts(figures: Mapping[str, Any]) -> dict[str, object]:
+    """As `facts`, for `Cover.figures()`."""
+    return {
+        "groups": figures["k"],
+        "sizes": _first_sizes(figures["sizes"], 16),
+        "in several": counted(figures["shared"], "node"),
+        "in none": counted(figures["unassigned"], "node"),
+        **({} if figures["resolution"] == 1 else {"resolution": figures["resolution"]}),
+        **_agreement(figures),
+        "method": f"{figures['method']} (seed {figures['seed']}, {figures['seconds']:.3f} s)",
+    }
 
 
 def timeline_facts(figures: Mapping[str, Any]) -> dict[str, object]:

@@ -6,6 +6,8 @@ from graphcut._runtime.forks import uses_polars
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import naming
 from graphcut.results import tables
+from graphcut.results.cover import Cover
+from graphcut.results.cover_table import group_columns
 from graphcut.results.hubs import hubs, ranked_hubs
 from graphcut.results.partition import Partition
 
@@ -14,11 +16,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
+def community_table(partition: Partition | Cover, *, top: int = 5) -> "pl.DataFrame":
     """Describe each community in a row of a table.
 
     Args:
-        partition: The result of `communities`, `partition`, `score` or any other split.
+        partition: The result of `communities`, `partition`, `score` or any other split, or a
+            `Cover`.
         top: How many `top_members` to list.
 
     Returns:
@@ -28,7 +31,8 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
         others, and go by their labels if a node table gave any. A signed graph has no
         `conductance`. On a directed graph, `out_weight` and `in_weight` are the flow to and from
         other parts, and pairs are ordered. With two kinds of node, `size_` and a kind's name counts
-        that kind, and a pair has one of each.
+        that kind, and a pair has one of each. A cover has no flows, but the number of members
+        that are `shared` with other groups.
 
     Examples:
         >>> import graphcut, networkx as nx
@@ -38,8 +42,13 @@ def community_table(partition: Partition, *, top: int = 5) -> "pl.DataFrame":
     """
     import polars as pl
 
-    top, names = require_integer("top", top, 1), naming.shown_names(_checked(partition).graph)
+    graph = (partition if isinstance(partition, Cover) else _checked(partition)).graph
+    top, names = require_integer("top", top, 1), naming.shown_names(graph)
     nodes = naming.as_frame({"node": names})["node"]
+    if isinstance(partition, Cover):
+        dtype = pl.Object if nodes.dtype == pl.Object else pl.List(nodes.dtype)
+        members = pl.Series([names[group].tolist() for group in partition.hubs(top)], dtype=dtype)
+        return pl.DataFrame({**group_columns(partition), "top_members": members})
     if nodes.dtype == pl.Object:  # polars has no lists of arbitrary objects
         groups = hubs(partition.graph, partition.labels, top)
         members = pl.Series([names[group].tolist() for group in groups], dtype=pl.Object)

@@ -12,8 +12,9 @@ from graphcut._runtime.progress import notebook_progress
 from graphcut._runtime.randomness import Seed, resolve_seed
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.io.read import known_labels
-from graphcut.labels.parts import Assignment, PartsLike
+from graphcut.io.read import known_truth
+from graphcut.labels.groups import Truth
+from graphcut.labels.parts import PartsLike
 from graphcut.methods import Solution
 from graphcut.methods.registry import Method, find_method
 from graphcut.results.partition import Partition
@@ -32,7 +33,7 @@ class Run(Generic[AnyGraph]):
     method: Method
     objective: str
     seed: int
-    truth: Assignment | None
+    truth: Truth | None
     start_time: float
 
     def solve(self, k: int | None, controls: Mapping[str, Any]) -> Solution:
@@ -90,7 +91,7 @@ def start_run(
         if not graph.n_nodes:
             raise GraphcutError("the graph has no nodes, so there is nothing to split")
         chosen.require_takes(graph)
-        known = None if truth is None else known_labels(graph, truth)
+        known = None if truth is None else known_truth(graph, truth)
         # Building a similarity graph is a step of clustering; reading a graph is none of a cut.
         start_time = before_conversion if verb == "cluster" else perf_counter()
         yield Run(graph, chosen, objective, seed, known, start_time)

@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 import graphcut
-from graphcut.cli import layers, options
+from graphcut.cli import layers, options, overlapping
 from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
 from graphcut.cli.pictures import save_plot, save_report
 from graphcut.cli.printing import show_partition, write_node_rows, write_table
 from graphcut.cli.reading import READING_FLAGS, given_controls, sharded_graph_input
 
+_READING = "file", "largest_component", *READING_FLAGS
 _PARTITION_TABLES = "community_table", "node_table"
 
 
@@ -19,6 +20,7 @@ _PARTITION_TABLES = "community_table", "node_table"
     epilog=options.examples(
         "graphcut communities friends.csv -o groups.csv",
         "graphcut communities friends.csv --min-size 10 --community-table -",
+        "graphcut communities friends.csv --overlapping -o groups.cmty",
         "graphcut communities blogs.gml -k 2 --truth value",
         "graphcut communities trade.csv --method block-model --plot-blocks blocks.png",
         "graphcut communities contacts.csv --time when --window 1h --plot flow.png",
@@ -69,7 +71,8 @@ _PARTITION_TABLES = "community_table", "node_table"
 @options.seed
 @options.label_column
 @options.truth_column
-@layers.flags(reading=("file", "largest_component", *READING_FLAGS))
+@overlapping.flag(_READING)
+@layers.flags(_READING)
 @sharded_graph_input("output", "resolution", "effort", "truth", "seed")
 def command(
     graph: "graphcut.Graph",
@@ -88,6 +91,9 @@ def command(
     controls = given_controls(controls, graph)
     extras = *_PARTITION_TABLES, "community_graph", "hierarchy", "events", "slice_table", "profile"
     paths = {name: controls.pop(name) for name in extras if name in controls}
+    if options.shared("overlapping"):
+        overlapping.run(graph, controls, paths | options.given({"output": output}), as_json, plot)
+        return
     if layers.is_over_time():
         _over_time(graph, controls, paths | options.given({"output": output}), as_json, plot)
         return

@@ -65,7 +65,8 @@ def format_check(content: str) -> Callable[[click.Context, click.Parameter, str]
         if path is not None:
             from graphcut.io.write import output_format
 
-            output_format(path, content)
+            is_cover = content == "labels" and shared("overlapping")
+            output_format(path, "cover" if is_cover else content)
         return path
 
     return check

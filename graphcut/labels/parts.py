@@ -58,7 +58,7 @@ class Labels(dict[Hashable, Any]):
 
 def as_labels(graph: Graph, parts: PartsLike) -> Indices:
     """Each node's part, numbered from 0 without gaps in the order of the caller's own labels."""
-    if getattr(parts, "graph", None) is graph:
+    if _is_partition_of(graph, parts):
         return cast(Indices, cast(Any, parts).labels.astype(np.uint32))
     codes, _, unknown_nodes = match_labels(graph, parts)
     if unknown_nodes:
@@ -74,7 +74,7 @@ def as_labels(graph: Graph, parts: PartsLike) -> Indices:
 
 def match_labels(graph: Graph, parts: Any) -> Assignment:
     """Match `parts` with the graph, where some nodes may have no label or be unknown."""
-    if getattr(parts, "graph", None) is graph:
+    if _is_partition_of(graph, parts):
         return _from_array(graph, parts.labels)
     if is_a(parts, "pandas", "Series"):
         parts = series_by_node(graph, parts)
@@ -97,6 +97,10 @@ def match_labels(graph: Graph, parts: Any) -> Assignment:
             f"one label per node, a node attribute's name or a path, not {parts!r}"
         )
     return _from_sequence(graph, parts)
+
+
+def _is_partition_of(graph: Graph, parts: object) -> bool:
+    return getattr(parts, "graph", None) is graph and hasattr(parts, "labels")
 
 
 def as_label(text: str) -> str | None:
@@ -169,7 +173,7 @@ def _from_mapping(graph: Graph, label_of: Mapping[Any, Any]) -> Assignment:
 
 def _from_values(labels: list[Any]) -> Assignment:
     try:
-        values = [value for value in dict.fromkeys(labels) if not _is_missing(value)]
+        values = [value for value in dict.fromkeys(labels) if not is_missing(value)]
     except TypeError:
         if any(isinstance(label, set) for label in labels):
             return _from_sets(labels)
@@ -204,7 +208,7 @@ def _frozen(labels: list[Any]) -> list[Any]:
     return [frozen.get(id(label), label) for label in labels]
 
 
-def _is_missing(label: object) -> bool:
+def is_missing(label: object) -> bool:
     """None, NaN and pandas' NA are no labels; the last two do not equal themselves."""
     equals_itself = label == label
     return label is None or not (isinstance(equals_itself, bool | np.bool_) and equals_itself)

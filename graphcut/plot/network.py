@@ -22,6 +22,8 @@ from graphcut.labels.parts import PartsLike
 from graphcut.plot import style
 from graphcut.plot.discs import draw_discs
 from graphcut.plot.placement import place
+from graphcut.plot.shares import draw_shares
+from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 
 MAX_NODES = 40_000  # the parts of a larger graph are pulled apart into discs
@@ -41,7 +43,7 @@ class PulledApart(np.ndarray[Any, Any]):
 
 
 def layout(
-    source: Source, parts: Parts = None, *, apart: bool = False, seed: Seed = DEFAULT_SEED
+    source: "Source | Cover", parts: Parts = None, *, apart: bool = False, seed: Seed = DEFAULT_SEED
 ) -> Floats:
     """Place the nodes by a force layout of the edges alone.
 
@@ -66,6 +68,8 @@ def layout(
         - Jacomy, Venturini, Heymann and Bastian (2014). ForceAtlas2, a continuous graph layout
           algorithm for handy network visualization designed for the Gephi software.
     """
+    if isinstance(source, Cover):
+        source = source.to_partition()
     if apart or parts is not None:
         source = partition_of(source, parts)
     network = source.graph if isinstance(source, Partition) else as_graph(source)
@@ -78,7 +82,7 @@ def layout(
 
 
 def graph(
-    source: Source,
+    source: "Source | Cover",
     parts: Parts = None,
     *,
     ax: Axes | None = None,
@@ -90,10 +94,12 @@ def graph(
 ) -> Axes:
     """Draw the nodes coloured by part, with cut edges in grey and negative ones in red.
 
-    Of two kinds of node, the first are circles and the second squares.
+    Of two kinds of node, the first are circles and the second squares. In a `Cover`, a node in
+    several groups is a pie of its strengths, and one in none is a ring.
 
     Args:
-        source: A `Partition`, a graph with its `parts`, or a graph alone for its communities.
+        source: A `Partition` or `Cover`, a graph with its `parts`, or a graph alone for its
+            communities.
         parts: The graph's parts, in any form that `score` takes, or the number of parts to find.
         ax: The matplotlib axes to draw on. By default they are those of a new figure.
         like: A partition whose colours the matching parts take.
@@ -114,8 +120,13 @@ def graph(
         >>> ax.get_title("left")
         'leiden: 2 parts'
     """
-    result = partition_of(source, parts)
+    cover = source if isinstance(source, Cover) else None
+    if cover and (parts is not None or like is not None):
+        raise GraphcutError("a Cover has its own groups and colours; leave out parts and like")
+    result = cover.to_partition() if cover else partition_of(source, parts)
     colours, n = style.part_colours(result, like), result.graph.n_nodes
+    if cover:  # the last part may hold the nodes in no group
+        colours = np.vstack([style.group_colours(cover.sizes), style.PALETTE[-1]])[result.numbers]
     chosen, discs = _chosen_names(result.graph, names), apart and n > MAX_NODES
     if pos is not None and (apart or seed != DEFAULT_SEED):
         raise GraphcutError("apart and seed cannot change a pos that is given; pass them to layout")
@@ -124,7 +135,8 @@ def graph(
     if pos is None and not discs:
         pos = layout(result, apart=apart, seed=seed)
     points = None if pos is None else _as_points(result.graph, pos)
-    ax = style.axes(ax, f"{result.method}: {counted(result.k, 'part')}")
+    count = counted(cover.k, "group") if cover else counted(result.k, "part")
+    ax = style.axes(ax, f"{result.method}: {count}")
     ax.set_axis_off()
     ax.set_aspect("equal", adjustable="datalim")
     if points is None:
@@ -132,9 +144,10 @@ def graph(
         return ax
     _draw_edges(ax, result, points, colours)
     radii = _draw_nodes(ax, result, points, colours)
+    shares = draw_shares(ax, cover, points, radii, _MAX_DOTS) if cover else ""
     repeats = "Some parts share a colour." * _repeat(colours)
     pulled = _PULLED_APART * isinstance(points, PulledApart)
-    style.caption(ax, pulled, _kinds(result.graph), _sampling(result.graph), repeats)
+    style.caption(ax, pulled, shares, _kinds(result.graph), _sampling(result.graph), repeats)
     if chosen is not None:
         nodes = list(chosen)
         style.label_apart(ax, [*chosen.values()], points[nodes], radii[nodes], True, fontsize=8)
@@ -143,7 +156,7 @@ def graph(
         texts = shown_names(result.graph)[hubs].tolist()
         style.label_apart(ax, texts, points[hubs], radii[hubs], fontsize=8)
     elif names is None and like is None:
-        _number_parts(ax, result, points)
+        _number_parts(ax, result, points, cover.k if cover else np.inf)
     return ax
 
 
@@ -225,10 +238,11 @@ def _draw_edges(ax: Axes, result: Partition, points: Floats, colours: Floats) ->
     ax.add_collection(collection, autolim=False)
 
 
-def _number_parts(ax: Axes, result: Partition, points: Floats) -> None:
-    """Write its number on the middle of each large part, if most nodes there belong to it."""
+def _number_parts(ax: Axes, result: Partition, points: Floats, limit: float) -> None:
+    """Write its number, if below the `limit`, on each large part where most nodes belong to it."""
+    is_large = (result.sizes > len(points) / 100) & (result.numbers < limit)
     numbers, middles = [], []
-    for part in np.flatnonzero(result.sizes > len(points) / 100)[: len(style.PALETTE) - 1]:
+    for part in np.flatnonzero(is_large)[: len(style.PALETTE) - 1]:
         middle = np.median(points[result.labels == part], axis=0)
         count = result.sizes[part] // 2
         around = np.argpartition(np.hypot(*(points - middle).T), count)[: count + 1]

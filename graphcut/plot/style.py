@@ -45,8 +45,17 @@ def part_colours(result: Partition, like: PartsLike | None = None) -> Floats:
         numbers[result.labels] = renamed_like(
             result.labels, _palette_numbers(np.bincount(model))[model]
         )
+    return _colours(numbers, result.sizes)
+
+
+def group_colours(sizes: Integers) -> Floats:
+    """The same for the groups of a cover, which come by falling size."""
+    return _colours(np.arange(len(sizes)), sizes)
+
+
+def _colours(numbers: Integers, sizes: Integers) -> Floats:
     grey = len(PALETTE) - 1
-    small = (numbers >= grey) & (10 * result.sizes < result.sizes.max())
+    small = (numbers >= grey) & (10 * sizes < sizes.max(initial=0))
     return PALETTE[np.where(small, grey, numbers % grey)]
 
 

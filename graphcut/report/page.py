@@ -59,7 +59,7 @@ def write_report(
     if not isinstance(result, Partition | Comparison):
         raise GraphcutError(
             f"expected a Partition or a Comparison, not {type(result).__name__}; "
-            "get one from partition, communities, score or compare"
+            "get one from partition, communities, score or compare, or a Cover's to_partition()"
         )
     check_output(path, [result.graph.path])
     if isinstance(result, Comparison):

@@ -28,9 +28,10 @@ from graphcut._text.summary import (
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph, adjacency, naming
 from graphcut.graph.layers import LayeredGraph
-from graphcut.io.read import known_labels
+from graphcut.io.read import known_truth
 from graphcut.labels.agreement import Agreement, agreement
-from graphcut.labels.parts import Assignment
+from graphcut.labels.cover_agreement import CoverAgreement, cover_agreement
+from graphcut.labels.groups import Groups, Truth, label_incidence
 from graphcut.objectives.block_model import has_counts, yardstick
 from graphcut.objectives.map_equation import codelengths
 from graphcut.objectives.modularity import modularity
@@ -56,7 +57,8 @@ class Partition(Frozen):
         sizes: The number of nodes in each part.
         notes: What was done to the input, and what to know before trusting the result. The latter
             also show when it is printed.
-        agreement: AMI, NMI, ARI, purity and accuracy, where true labels were given.
+        agreement: AMI, NMI, ARI, purity and accuracy, where true labels were given. Where true
+            groups overlap, it has the overlapping NMI, omega and F1 instead.
         details: What some methods find besides, such as soft memberships.
         graph: The graph that was split.
         method: The name of the method.
@@ -82,7 +84,7 @@ class Partition(Frozen):
     notes: tuple[str, ...] = ()
     node_weights: Floats | None = None
     shares: Floats | None = None
-    agreement: Agreement | None = None
+    agreement: Agreement | CoverAgreement | None = None
     settings: Mapping[str, Any] | None = None  # the registry's method, and its k and controls
     details: Details = NO_DETAILS
     _identities: NDArray[np.int64] | None = None
@@ -287,8 +289,8 @@ class Partition(Frozen):
         """Measure the agreement with known labels.
 
         Args:
-            truth: The labels, in any form that `score` takes. Nodes without one are left out and
-                counted. `None` leaves the partition as it is.
+            truth: The labels, in any form that `score` takes, or groups that overlap. Nodes without
+                one are left out and counted. `None` leaves the partition as it is.
 
         Returns:
             A copy that has its `agreement`.
@@ -301,15 +303,16 @@ class Partition(Frozen):
         """
         if truth is None:
             return self
-        return self.judged_by(known_labels(self.graph, truth))
+        return self.judged_by(known_truth(self.graph, truth))
 
-    def judged_by(self, known: Assignment) -> Self:
+    def judged_by(self, known: Truth) -> Self:
         """`against`, for labels that are matched already. It keeps the scores computed so far."""
-        notes = tuple(note for note in self.notes if not note.endswith(_UNKNOWN_NODES))
-        if count := len(known.unknown_nodes):
-            example = first_names([next(iter(known.unknown_nodes))], count)
-            notes += (Caveat(f"truth names {counted(count, 'node')} ({example}){_UNKNOWN_NODES}"),)
-        judged = replace(self, agreement=agreement(self.labels, known.codes), notes=notes)
+        scores = (
+            cover_agreement(label_incidence(self.labels), known.members)
+            if isinstance(known, Groups)
+            else agreement(self.labels, known.codes)
+        )
+        judged = replace(self, agreement=scores, notes=truth_notes(self.notes, known))
         vars(judged).update(vars(self) | vars(judged))
         return judged
 
@@ -469,6 +472,15 @@ class Partition(Frozen):
         )
         mark_crossings(self.graph.csr, self._compact_labels, arcs, nodes)
         return arcs, nodes
+
+
+def truth_notes(notes: tuple[str, ...], known: Truth) -> tuple[str, ...]:
+    """The `notes`, with one on the unknown nodes of this truth in place of an earlier truth's."""
+    notes = tuple(note for note in notes if not note.endswith(_UNKNOWN_NODES))
+    if count := len(known.unknown_nodes):
+        example = first_names([next(iter(known.unknown_nodes))], count)
+        notes += (Caveat(f"truth names {counted(count, 'node')} ({example}){_UNKNOWN_NODES}"),)
+    return notes
 
 
 def _score_notes(graph: Graph) -> tuple[str, ...]:

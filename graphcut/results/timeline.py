@@ -106,7 +106,7 @@ class Timeline(Frozen):
         columns = {"slice": np.arange(len(self)), "time": _for_table(self.layers.titles)}
         columns |= dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
         if self._truth is not None:
-            columns["ami"] = np.array([at.agreement and at.agreement.ami for at in self], object)
+            columns["ami"] = np.array([getattr(at.agreement, "ami", None) for at in self], object)
         return naming.as_frame(columns)
 
     def to_frame(self) -> "pl.DataFrame":

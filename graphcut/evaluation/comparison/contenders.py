@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import graphcut
 from graphcut._kernels.csr import Floats
@@ -16,11 +16,14 @@ from graphcut.errors import GraphcutError, require_choice
 from graphcut.evaluation.comparison.timing import timed
 from graphcut.graph import Graph
 from graphcut.methods.registry import METHODS, Method
+from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 
 # A method's first run may import libraries. In a run shorter than this that would distort the time,
 # so it is timed again.
 _BRIEF_SECONDS = 1.0
+
+Result = TypeVar("Result", Partition, Cover)
 
 
 class Trial(NamedTuple):
@@ -60,11 +63,7 @@ class Builtin:
             verb, graph, trial.k, method=self.method.name, seed=trial.seed, **options
         )
         self.method.function  # noqa: B018 (imports its library, off the clock)
-        modules = len(sys.modules)
-        result, seconds = timed(call, trial.timeout)
-        if len(sys.modules) > modules and seconds < _BRIEF_SECONDS:
-            result, seconds = timed(call, trial.timeout)
-        return replace(result, seconds=seconds)
+        return _clocked(call, trial.timeout)
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,26 @@ class Given:
         return self.result
 
 
-Contender = Builtin | Function | Given
+class Overlapping:
+    """`overlapping_communities`, which only a truth that overlaps can judge beside the others."""
+
+    name, takes_k, takes_resolution = "overlapping", False, True
+
+    def run(self, graph: Graph, trial: Trial) -> Cover:
+        scale = 1.0 if trial.resolution is None else trial.resolution
+        call = partial(graphcut.overlapping_communities, graph, resolution=scale, seed=trial.seed)
+        return _clocked(call, trial.timeout)
+
+
+def _clocked(call: Callable[[], Result], timeout: float) -> Result:
+    modules = len(sys.modules)
+    result, seconds = timed(call, timeout)
+    if len(sys.modules) > modules and seconds < _BRIEF_SECONDS:
+        result, seconds = timed(call, timeout)
+    return replace(result, seconds=seconds)
+
+
+Contender = Builtin | Function | Given | Overlapping
 Entries = str | Iterable[Any] | Mapping[str, Any]
 
 
@@ -145,7 +163,8 @@ def add_contenders(
         entries = [entries]
     if not isinstance(entries, Iterable):
         raise GraphcutError(f"expected a list or dict of methods and partitions, not {entries!r}")
-    known = builtins(points=graph.has_points)
+    known: dict[str, Contender] = {**builtins(points=graph.has_points)}
+    known[Overlapping.name] = Overlapping()
     pairs = entries.items() if isinstance(entries, Mapping) else ((_name(e), e) for e in entries)
     for title, entry in pairs:
         name, copies = str(title), 1

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from graphcut._text.summary import counted, facts, length_text, readable, trimming_notes
-from graphcut.evaluation.comparison.rows import MEASURES, Row, leaders, one_block
+from graphcut.evaluation.comparison.rows import MEASURES, Row, criterion, leaders, one_block
 from graphcut.evaluation.validation.significance import Significance
 from graphcut.labels.agreement import renamed_like
 from graphcut.results.partition import Partition
@@ -19,7 +19,7 @@ def on_chance(test: Significance, rows: Sequence[Row]) -> str:
 
 
 def on_truth(rows: Sequence[Row], k: int | None) -> str:
-    text = _leading(rows, "ami", k)
+    text = "" if (name := criterion(rows)) == "modularity" else _leading(rows, name, k)
     return text and f"Closest to the true labels (1 is a perfect match, 0 a random one): {text}."
 
 

@@ -14,7 +14,14 @@ from graphcut._runtime.frozen import Frozen, FrozenDict, frozen
 from graphcut._text.summary import Caveat, with_caveats
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.evaluation.comparison import findings
-from graphcut.evaluation.comparison.rows import MEASURES, Row, best_marks, leaders, one_block
+from graphcut.evaluation.comparison.rows import (
+    MEASURES,
+    Row,
+    best_marks,
+    criterion,
+    leaders,
+    one_block,
+)
 from graphcut.evaluation.comparison.table import Table
 from graphcut.evaluation.validation.significance import Significance, significance
 from graphcut.graph import Graph
@@ -22,6 +29,7 @@ from graphcut.io.write import typeset
 from graphcut.io.write.files import PathLike, written_whole
 from graphcut.io.write.workbooks import workbook
 from graphcut.labels.agreement import adjusted_rand
+from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 
 if TYPE_CHECKING:
@@ -57,14 +65,17 @@ class Comparison(Frozen):
 
     @property
     def criterion(self) -> str:
-        """The measure that compares any numbers of parts: AMI with the truth, or modularity."""
-        return "ami" if any("ami" in row.means for row in self.rows) else "modularity"
+        """The measure that compares any numbers of parts: AMI or ONMI, or else modularity."""
+        return criterion(self.rows)
 
     @property
     def best(self) -> Row:
-        """The row that leads by the `criterion`. If k was given, it has that many parts."""
-        fitting = [row for row in self.rows if row.k in (self.arguments["k"] or ())]
-        if not (found := leaders(fitting or self.rows, self.criterion)):
+        """The partition's row that leads by the `criterion`. With k, it has that many parts."""
+        rows = [row for row in self.rows if row.runs]
+        fitting = [row for row in rows if row.k in (self.arguments["k"] or ())]
+        if not (found := leaders(fitting or rows, self.criterion)):
+            if self.rows[0].covers:
+                raise GraphcutError("no method gave a partition; add one, such as leiden")
             raise GraphcutError(f"no method gave a result; {self.rows[0].failure}")
         return found[0]
 
@@ -187,7 +198,7 @@ class Comparison(Frozen):
             >>> result.figures()["methods"][0]["sizes"]
             [5, 5, 5, 5]
         """
-        sizes = [{"sizes": row.runs[0].sizes.tolist() if row.runs else None} for row in self]
+        sizes = [{"sizes": row.results[0].sizes.tolist() if row.results else None} for row in self]
         return {
             "nodes": self.graph.n_nodes,
             "edges": self.graph.n_edges,
@@ -307,7 +318,9 @@ class Comparison(Frozen):
                 stream.write(text.encode())
         return text
 
-    def __getitem__(self, method: str) -> Partition:
+    def __getitem__(self, method: str) -> "Partition | Cover":
+        if covers := leaders([at for at in self if at.covers and at.method == method], "onmi"):
+            return covers[0].covers[0]
         for row in self:
             if row.method == method and method not in self.partitions:
                 raise GraphcutError(f"{method} has no result: {row.failure}")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from graphcut._runtime.frozen import Frozen, frozen
 from graphcut._text.summary import SCORE_NAMES
+from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 
 LOW, HIGH, NEITHER = -1, 1, 0
@@ -41,6 +42,9 @@ MEASURES = {
     ),
     "ami": Measure("AMI", "adjusted mutual information with the truth", HIGH, style=".3f"),
     "ari": Measure("ARI", "adjusted Rand index with the truth", HIGH, style=".3f"),
+    "onmi": Measure("ONMI", "overlapping NMI with the truth", HIGH, style=".3f"),
+    "omega": Measure("omega", "omega index with the truth", HIGH, style=".3f"),
+    "f1": Measure("F1", "best-match F1 with the truth", HIGH, style=".3f"),
     "seconds": Measure("seconds", "time without reading and compilation", NEITHER, style=".3f"),
 }
 
@@ -56,6 +60,7 @@ class Row(Frozen):
         runs: A partition for each seed.
         failure: Why there are no runs, if there are none.
         given: Whether the caller gave the parts.
+        covers: In the row "overlapping", a `Cover` for each seed in place of the `runs`.
 
     Examples:
         >>> import graphcut, networkx as nx
@@ -70,6 +75,11 @@ class Row(Frozen):
     runs: tuple[Partition, ...]
     failure: str | None = None
     given: bool = False
+    covers: tuple[Cover, ...] = ()
+
+    @property
+    def results(self) -> tuple[Partition | Cover, ...]:
+        return self.runs or self.covers
 
     @property
     def own_k(self) -> bool:
@@ -78,7 +88,7 @@ class Row(Frozen):
     @property
     def k(self) -> int | None:
         """The number of parts, if every run has the same."""
-        counts = {run.k for run in self.runs}
+        counts = {run.k for run in self.results}
         return counts.pop() if len(counts) == 1 else None
 
     @cached_property
@@ -94,15 +104,19 @@ class Row(Frozen):
     @cached_property
     def _samples(self) -> dict[str, list[float]]:
         samples = defaultdict(list)
-        for run in self.runs:
+        for run in self.results:
             for name, value in _measure(run).items():
                 if value is not None and not (self.given and name == "seconds"):
                     samples[name].append(value)
         return samples
 
 
-def _measure(run: Partition) -> dict[str, float | None]:
-    figures = {"k": run.k, "smallest": int(run.sizes.min()), "largest": int(run.sizes.max())}
+def _measure(run: Partition | Cover) -> dict[str, float | None]:
+    sizes = run.sizes.tolist() or [0]
+    figures: dict[str, float | None] = {"k": run.k, "smallest": min(sizes), "largest": max(sizes)}
+    agreement = run.agreement._asdict() if run.agreement else {}
+    if isinstance(run, Cover):
+        return figures | {"seconds": run.seconds} | agreement
     cohesion = separation = None
     if run.cut is not None and run.conductances is not None:
         cohesion = 1 - 2 * run.cut / (float(run.volumes.sum()) or 1)
@@ -112,12 +126,17 @@ def _measure(run: Partition) -> dict[str, float | None]:
     }
     scores["description_length"] = run.description_length
     scores |= {"cohesion": cohesion, "separation": separation}
-    return figures | scores | (run.agreement._asdict() if run.agreement else {})
+    return figures | scores | agreement
 
 
 def one_block(rows: Sequence[Row]) -> dict[str, Any]:
     """The `length_figures` of any result, of which those about the graph are the same for all."""
     return next((row.runs[0].length_figures() for row in rows if row.runs), {})
+
+
+def criterion(rows: Sequence[Row]) -> str:
+    """The measure that compares any numbers of parts: agreement with the truth, or modularity."""
+    return next((at for at in ("ami", "onmi") for row in rows if at in row.means), "modularity")
 
 
 def leaders(rows: Sequence[Row], name: str) -> list[Row]:
@@ -129,7 +148,7 @@ def leaders(rows: Sequence[Row], name: str) -> list[Row]:
 
 def best_marks(rows: Sequence[Row]) -> dict[Row, list[str]]:
     """The measures in which each row is best. Cuts compete only at equal numbers of parts."""
-    finished = [row for row in rows if row.runs]
+    finished = [row for row in rows if row.results]
     equal_k = [[row for row in finished if row.k == k] for k in {row.k for row in finished} if k]
     marks: dict[Row, list[str]] = {row: [] for row in rows}
     for name, measure in MEASURES.items():

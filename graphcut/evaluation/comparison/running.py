@@ -23,6 +23,7 @@ from graphcut.evaluation.comparison.contenders import (
     Contender,
     Entries,
     Given,
+    Overlapping,
     Trial,
     add_contenders,
     builtins,
@@ -31,9 +32,11 @@ from graphcut.evaluation.comparison.outcome import Comparison
 from graphcut.evaluation.comparison.rows import Row
 from graphcut.evaluation.comparison.timing import TimedOut, default_timeout, timed
 from graphcut.graph import Graph
-from graphcut.io.read import GraphLike, as_graph, known_labels
+from graphcut.io.read import GraphLike, as_graph, known_truth
 from graphcut.io.read.points import truth_column
-from graphcut.labels.parts import Assignment, PartsLike
+from graphcut.labels.groups import Groups, Truth
+from graphcut.labels.parts import PartsLike
+from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 from graphcut.spectral.bounds import IS_NORMALIZED, cut_lower_bounds
 
@@ -73,7 +76,7 @@ def compare(
         k: The number of parts, for the methods that need one. By default it is the number of true
             labels, or else `estimate_k`'s. Several values give a profile.
         truth: Known labels, in any form that `score` takes. The methods are then ranked by their
-            AMI with these.
+            AMI with these. Groups that overlap add the row "overlapping", and rank by ONMI.
         methods: Only these. Each is a method's name, a partition, or a function of the graph and
             perhaps `k`. In a dict, the keys name them.
         also: More of the same, beside the methods.
@@ -114,7 +117,7 @@ def compare(
         seeds = range(seed, seed + require_integer("seeds", seeds, 1))
     chosen_seeds = _values("seeds", seeds, resolve_seed)
     timeout = default_timeout(graph) if timeout is None else require_number("timeout", timeout, 0)
-    known = None if truth is None else known_labels(graph, truth)
+    known = None if truth is None else known_truth(graph, truth)
     node_weights = as_node_weights(graph, node_weight)
     contenders: dict[str, Contender] = {
         name: builtin
@@ -124,8 +127,12 @@ def compare(
         and (ks or not resolutions or builtin.takes_resolution)
         and not (resolutions and name == "infomap")  # a Markov time is no such resolution
     }
+    if isinstance(known, Groups) and methods is None:
+        contenders[Overlapping.name] = Overlapping()
     add_contenders(() if methods is None else methods, graph, source, contenders)
     add_contenders(also, graph, source, contenders)
+    if Overlapping in map(type, contenders.values()) and not isinstance(known, Groups):
+        raise GraphcutError("only a truth that overlaps can judge 'overlapping'; pass such groups")
     if not contenders:
         raise GraphcutError("methods is empty; name some, or leave it out to run them all")
     if resolutions and not any(contender.takes_resolution for contender in contenders.values()):
@@ -173,8 +180,10 @@ def _values(name: str, given: Any, check: Callable[[Any], Value]) -> list[Value]
     return list(dict.fromkeys(values))
 
 
-def _choose_k(graph: Graph, known: Assignment | None, seed: int, timeout: float) -> tuple[int, str]:
+def _choose_k(graph: Graph, known: Truth | None, seed: int, timeout: float) -> tuple[int, str]:
     """A number of parts, and the reason for it."""
+    if isinstance(known, Groups):
+        return min(known.members.shape), "the number of true groups"
     if known is not None:
         return len(known.values), "the number of true labels"
     if graph.has_points:
@@ -191,7 +200,7 @@ def _rows(
     contender: Contender,
     graph: Graph,
     trials: list[list[Trial]],
-    known: Assignment | None,
+    known: Truth | None,
     run_slow: bool,
 ) -> Iterator[Row]:
     """A row per setting, with a run per seed. After one timeout the rest are not tried."""
@@ -200,23 +209,24 @@ def _rows(
     if graph.n_edges > limit and not run_slow:
         skip_reason = f"left out as too slow above {limit:,} edges; name it to run it"
     for repeats in trials:
-        runs: list[Partition] = []
+        results: list[Partition | Cover] = []
         failure = skip_reason
         try:
             for trial in () if skip_reason else repeats[:1] if given else repeats:
                 with prefixed(name if trial.k is None else f"{name}, k = {trial.k}"):
-                    runs.append(contender.run(graph, trial))
+                    results.append(contender.run(graph, trial))
         except TimedOut as error:
             failure = skip_reason = f"{error}; timeout (--timeout) allows more"
         except GraphcutError as error:
             failure = str(error)
         except Exception as error:  # other people's code may raise anything
             failure = f"failed with {type(error).__name__}: {error}"
-        runs = [replace(run, method=name, node_weights=repeats[0].node_weight) for run in runs]
-        if known is not None:
-            runs = [run.judged_by(known) for run in runs]
+        results = [run.judged_by(known) if known else run for run in results if not failure]
+        fields: dict[str, Any] = {"method": name, "node_weights": repeats[0].node_weight}
+        runs = tuple(replace(run, **fields) for run in results if isinstance(run, Partition))
+        covers = tuple(run for run in results if isinstance(run, Cover))
         setting = repeats[0].k, repeats[0].resolution
-        yield Row(name, *setting, () if failure else tuple(runs), failure, given)
+        yield Row(name, *setting, runs, failure, given, covers)
 
 
 def _folding_notes(graph: Graph, contenders: dict[str, Contender], rows: list[Row]) -> list[str]:

@@ -38,7 +38,7 @@ class Table(NamedTuple):
         marks, lines = best_marks(rows), []
         groups = [row.k if row.given else row.asked_k for row in rows]
         for k in sorted(set(groups), key=lambda k: (k is None, k)):
-            members = [row for row, at in zip(rows, groups, strict=True) if at == k and row.runs]
+            members = [row for row, at in zip(rows, groups, strict=True) if at == k and row.results]
             lines += [_line(row, names, marks[row]) for row in members]
             floor = {name: at[k - 1] for name, at in bounds.items() if k and k <= len(at)}
             if members and floor:

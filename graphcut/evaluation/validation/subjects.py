@@ -16,6 +16,7 @@ from graphcut.graph import SIDE, Graph
 from graphcut.io.read import GraphLike, as_graph
 from graphcut.labels.parts import PartsLike
 from graphcut.methods.registry import CUTS, methods_for
+from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 from graphcut.results.timeline import Timeline
 
@@ -76,6 +77,10 @@ def graph_of(source: Source, options: dict[str, Any]) -> Graph:
     if isinstance(source, Timeline):
         raise GraphcutError(
             "a Timeline has a partition for each slice; pass one, as in timeline[0]"
+        )
+    if isinstance(source, Cover):
+        raise GraphcutError(
+            "this needs groups that do not overlap; pass the cover's to_partition()"
         )
     reading = {name: options.pop(name) for name in _READING if name in options}
     return as_graph(source.graph if isinstance(source, Partition) else source, **reading)

@@ -5,5 +5,6 @@ from .graphs import read_graph as read_graph
 from .layered.inputs import read_layers as read_layers
 from .layered.inputs import read_slices as read_slices
 from .parts import known_labels as known_labels
+from .parts import known_truth as known_truth
 from .parts import load_labels as load_labels
 from .parts import read_labels as read_labels

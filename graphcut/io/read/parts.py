@@ -4,13 +4,19 @@ The readers are imported only for those, since they load polars.
 """
 
 import os
+from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from graphcut._runtime.instances import is_frame
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.io.read.options import TableOptions
+from graphcut.labels.groups import Truth, match_groups
 from graphcut.labels.parts import UNLABELLED, Assignment, Labels, match_labels
+
+_NONE_KNOWN = "truth labels none of the graph's nodes; use their own names, of the same type"
 
 
 def load_labels(graph: Graph, source: Any, role: str = "") -> Any:
@@ -31,10 +37,26 @@ def known_labels(graph: Graph, truth: Any) -> Assignment:
     """A code for each node's true label, or `UNLABELLED`."""
     known = match_labels(graph, load_labels(graph, truth))
     if (known.codes == UNLABELLED).all():
-        raise GraphcutError(
-            "truth labels none of the graph's nodes; use their own names, of the same type"
-        )
+        raise GraphcutError(_NONE_KNOWN)
     return known
+
+
+def known_truth(graph: Graph, truth: Any) -> Truth:
+    """The `known_labels`, or else the known groups if those overlap."""
+    truth = load_labels(graph, truth, "truth")
+    if isinstance(truth, Iterator):  # it is read twice
+        truth = list(truth)
+    if (groups := match_groups(graph, truth)) is None:
+        return known_labels(graph, truth)
+    members = groups.members
+    if not members.nnz:
+        raise GraphcutError(_NONE_KNOWN)
+    if (counts := members.sum(axis=1)).max() > 1:
+        return groups
+    numbers = list(range(members.shape[1]))
+    return Assignment(
+        np.where(counts, members @ numbers, UNLABELLED), numbers, groups.unknown_nodes
+    )
 
 
 def read_labels(

@@ -20,6 +20,7 @@ MARKUP = ("graphml", "gexf")
 METIS = ("graph", "metis")
 FORMATS = {
     "labels": (*TABLES, "json", "part", *MARKUP),
+    "cover": (*TABLES, "json", "cmty"),
     "table": (*TABLES, "json"),
     "graph": (*TABLES, "edges", "json", *MARKUP, *METIS, "mtx"),
 }

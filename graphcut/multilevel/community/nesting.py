@@ -22,7 +22,7 @@ def finer_levels(level: Level, final: Indices, rng: np.random.Generator) -> list
         order = visiting_order(level.graph, rng)
         return move_nodes(level.singletons(), context, 0, order).connected()
 
-    level = replace(level, edges=InMemory(_inner_edges(level.graph, final)))
+    level = replace(level, edges=InMemory(inner_edges(level.graph, final)))
     hierarchy: Hierarchy = []
     coarsen(level, hierarchy, Context(Preset(cluster), rng))
     nested = accumulate(hierarchy, lambda finer, coarser: coarser.project(finer))
@@ -31,11 +31,11 @@ def finer_levels(level: Level, final: Indices, rng: np.random.Generator) -> list
 
 def confined_walk(graph: Graph, final: Indices, markov_time: float) -> Level:
     """The map equation of a walker who never leaves the `final` communities."""
-    arcs = graph.arcs and _inner_edges(graph.arcs, final)
-    inner = replace(graph, csr=_inner_edges(graph.csr, final), arcs=arcs)
+    arcs = graph.arcs and inner_edges(graph.arcs, final)
+    inner = replace(graph, csr=inner_edges(graph.csr, final), arcs=arcs)
     return community_level(inner, "codelength").scaled(1 / markov_time)
 
 
-def _inner_edges(graph: CSR, labels: Indices) -> CSR:
+def inner_edges(graph: CSR, labels: Indices) -> CSR:
     inner = labels[adjacency.edge_sources(graph)] == labels[graph.indices]
     return adjacency.edge_subgraph(graph, inner)

@@ -59,7 +59,7 @@ def file_labels(
 
     sources = open_sources(path, layout.encoding)
     is_open = len(sources) == 1 and column is None and headings is _PARTS
-    members = membership_table(sources[0], layout, graph) if is_open else None
+    members = membership_table(sources[0], layout, graph, role == "truth") if is_open else None
     table = members or file_table(sources, layout, is_header)
     if table.frame.width == 1 and not id_headings(table.frame.columns):
         return _by_line(table, graph, sources[0].suffix)
@@ -106,6 +106,10 @@ def _by_node(table: Table, graph: Graph, index: NodeIndex, column: str | None, r
         nodes[row] = table.frame[ids][row]
         if rows.sides is not None and graph.kinds:
             nodes[row] = graph.kinds[rows.sides[row]], nodes[row]
+    # Only a heading tells the rows of overlapping groups from those of a mistaken file.
+    may_overlap = role == "truth" and (column or _headed(chosen, (*_PARTS, "group|circle")))
+    if may_overlap and len(set(nodes)) < len(nodes) == len(set(zip(nodes, values, strict=True))):
+        return _grouped(nodes, values, rows.notes)
     require_once(table, nodes, "give each node one label")
     if rows.is_older and role == "parts":  # 0.1.0 left out nodes without edges: each is a part
         further = np.delete(graph.names, rows.nodes).tolist()
@@ -160,6 +164,16 @@ def _labelled(nodes: list[Hashable], values: list[Any], notes: tuple[str, ...] =
     labels = Labels((pair for pair in pairs if pair[1] is not None) if None in values else pairs)
     labels.notes = notes
     return labels
+
+
+def _grouped(nodes: list[Hashable], values: list[Any], notes: tuple[str, ...]) -> Labels:
+    """The set of each node's groups."""
+    groups = Labels()
+    for node, value in zip(nodes, values, strict=True):
+        if value is not None:
+            groups.setdefault(node, set()).add(value)
+    groups.notes = notes
+    return groups
 
 
 def _by_line(table: Table, graph: Graph, suffix: str) -> Labels:

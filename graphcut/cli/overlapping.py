@@ -1,0 +1,68 @@
+"""`graphcut communities --overlapping`."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import graphcut
+from graphcut.cli import options
+from graphcut.cli.pictures import save_plot
+from graphcut.cli.printing import note, show_figures, write_table
+
+_HONOURED = (
+    *("overlapping", "output", "raw_names", "as_json", "plot", "apart", "resolution", "seed"),
+    *("truth", "label_column", "truth_column", "community_table", "threads"),
+)
+_FLAG = options.shared_option(
+    "--overlapping",
+    is_flag=True,
+    is_eager=True,  # it decides which formats -o takes
+    help="Let a node be in several groups. -o then writes a row per membership, or to a .cmty "
+    "file a line per group.",
+)
+
+
+def flag(reading: tuple[str, ...]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add the flag, and refuse any that do not fit it before FILE is read."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def checked(**given: Any) -> None:
+            for name, other in options.given_flags().items():
+                if options.shared("overlapping") and name not in (*reading, *_HONOURED):
+                    raise graphcut.GraphcutError(
+                        f"{other} does not work with --overlapping; leave out one of the two"
+                    )
+            command(**given)
+
+        return _FLAG(checked)  # type: ignore[no-any-return]
+
+    return decorate
+
+
+def run(
+    graph: "graphcut.Graph",
+    controls: dict[str, Any],
+    paths: dict[str, str],
+    as_json: bool,
+    plot: str | None,
+) -> None:
+    """Find the groups, write the files that have a path, and print the figures and the notes."""
+    import numpy as np
+
+    from graphcut._text.summary import aligned, cover_facts
+    from graphcut.graph.naming import shown_names
+    from graphcut.results.cover_table import group_columns
+
+    cover = graphcut.overlapping_communities(graph, **controls)
+    if path := paths.get("community_table"):
+        names = shown_names(graph)
+        members = np.array(["; ".join(map(str, names[at])) for at in cover.hubs(5)], object)
+        write_table(graph, group_columns(cover) | {"top_members": members}, path)
+    if path := paths.get("output"):
+        cover.write(path, raw_names=options.shared("raw_names"))
+    show_figures(json.dumps(cover.figures()) if as_json else aligned(cover_facts(cover.figures())))
+    for remark in cover.notes[len(graph.notes) :]:  # the graph's were printed on reading
+        note(f"note: {remark}")
+    save_plot(plot, "graph", cover)

@@ -1,0 +1,120 @@
+"""Groups that may overlap, from each way of stating them in memory."""
+
+from collections.abc import Collection, Hashable, ItemsView, Iterable, Mapping
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphcut._runtime.instances import is_a
+from graphcut.errors import GraphcutError
+from graphcut.graph import Graph
+from graphcut.labels.parts import UNLABELLED, Assignment, is_missing
+from graphcut.labels.series import series_by_node
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SETS = set, frozenset, list
+
+
+class Groups(NamedTuple):
+    """`members[i, j]` is 1 if node i is in group j. `unknown_nodes` are not in the graph."""
+
+    members: "csr_array"
+    unknown_nodes: Collection[Hashable] = ()
+
+
+Truth = Assignment | Groups
+
+
+def incidence(nodes: NDArray[Any], groups: NDArray[Any], n_nodes: int) -> "csr_array":
+    """A row for each node, with a 1 in each of its groups' columns."""
+    from scipy.sparse import csr_array
+
+    shape = n_nodes, int(groups.max()) + 1 if len(groups) else 0
+    return csr_array((np.ones(len(nodes), np.int64), (nodes, groups)), shape).sign()
+
+
+def label_incidence(labels: NDArray[Any]) -> "csr_array":
+    """The same for one label per node, or `UNLABELLED`."""
+    nodes = np.flatnonzero(labels != UNLABELLED)
+    return incidence(nodes, labels[nodes], len(labels))
+
+
+def match_groups(graph: Graph, given: Any) -> Groups | None:
+    """The groups that `given` states, or `None` if it states one label for each node."""
+    try:
+        members = _members(graph, given)
+        named = list(chain.from_iterable(members))
+        nodes = np.fromiter(map(graph.positions.get, named, repeat(UNLABELLED)), int, len(named))
+    except TypeError:
+        raise GraphcutError(
+            "the groups hold a list or set, which cannot be a node or a group's name; pass a list "
+            "of node sets, or a dict from each node to the set of its groups"
+        ) from None
+    if not named:
+        return None
+    is_known = nodes != UNLABELLED
+    groups = np.arange(len(members)).repeat(list(map(len, members)))[is_known]
+    found = incidence(nodes[is_known], np.unique(groups, return_inverse=True)[1], graph.n_nodes)
+    return Groups(found, dict.fromkeys(named[at] for at in np.flatnonzero(~is_known)))
+
+
+def _members(graph: Graph, given: Any) -> list[Collection[Hashable]]:
+    """The nodes of each group, or no groups if `match_labels` can take what is given."""
+    if isinstance(given, str):
+        values = graph.attribute(given)
+        return _by_node(graph.nodes, values.tolist()) if values.dtype == object else []
+    if hasattr(given, "labels") or getattr(given, "dtype", np.dtype(object)) != np.dtype(object):
+        return []
+    if is_a(given, "pandas", "Series"):
+        given = series_by_node(graph, given)
+    elif isinstance(given, ItemsView) or type(given).__name__ == "NodeDataView":
+        given = dict(given)
+    elif hasattr(given, "to_dict"):
+        given = given.to_dict()
+    if isinstance(given, Mapping):
+        keys, items = list(given), list(given.values())
+        return items if _are_groups(graph, items, keys) else _by_node(keys, items)
+    items = list(given) if np.iterable(given) else []
+    if len(items) == graph.n_nodes and not _are_groups(graph, items, []):
+        return _by_node(graph.nodes, items)
+    return items if _are_collections(items) and _overlap(items) else []
+
+
+def _are_collections(items: list[Any]) -> bool:
+    return all(isinstance(at, Collection) and not isinstance(at, str | bytes) for at in items)
+
+
+def _are_groups(graph: Graph, items: list[Any], keys: list[Hashable]) -> bool:
+    """Whether the `items` list the members of groups, rather than the groups of the `keys`.
+
+    Many nodes have the same groups, whereas groups differ, and name more nodes than their keys.
+    """
+    if not _are_collections(items) or not _overlap(items):
+        return False
+    n_members, n_keys = (len(graph.positions.keys() & at) for at in (set().union(*items), keys))
+    differ = len(set(map(frozenset, items))) == len(items)
+    return n_members > n_keys and (differ or (bool(keys) and not n_keys))
+
+
+def _by_node(nodes: list[Hashable], labels: list[Any]) -> list[Collection[Hashable]]:
+    """Equal sets that meet no other are one label, as where each node holds its community."""
+    if set(map(type, labels)).isdisjoint(_SETS):
+        return []
+    sets = {id(label): label for label in labels if isinstance(label, _SETS)}
+    distinct = set(map(frozenset, sets.values()))
+    if not _overlap(distinct) and list not in map(type, sets.values()):
+        return []
+    members: dict[Hashable, list[Hashable]] = {}
+    for node, label in zip(nodes, labels, strict=True):
+        for name in label if isinstance(label, _SETS) else () if is_missing(label) else [label]:
+            members.setdefault(name, []).append(node)
+    return list(members.values())
+
+
+def _overlap(sets: Iterable[Collection[Hashable]]) -> bool:
+    named = list(chain.from_iterable(sets))
+    return len(set(named)) < len(named)
