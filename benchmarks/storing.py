@@ -19,7 +19,7 @@ FOLDER = Path(__file__).parent / "results"
 _LIBRARIES = (
     *("numpy", "numba", "scipy", "scikit-learn", "pyamg", "networkx", "igraph", "leidenalg"),
     *("networkit", "pymetis", "kaminpar", "mtkahypar", "python-louvain", "polars", "dask"),
-    *("faiss-cpu", "hnswlib", "pynndescent", "usearch"),
+    *("faiss-cpu", "hnswlib", "pynndescent", "usearch", "cdlib", "karateclub"),
 )
 
 

@@ -116,6 +116,6 @@ def _checked(partition: object) -> Partition:
     if not isinstance(partition, Partition):
         raise GraphcutError(
             f"expected a Partition, not {type(partition).__name__}; "
-            "get one from communities(graph) or score(graph, parts)"
+            "get one from communities(graph), score(graph, parts) or a Cover's to_partition()"
         )
     return partition

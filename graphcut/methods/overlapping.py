@@ -34,10 +34,12 @@ def find_cover(
     labels = infomap(graph, rng=rng).labels.astype(np.uint32)
     announce("regrouping")
     components, count = graph.components()
+    sizes = np.bincount(components)
     if labels.max() + 1 > count and model.fit(labels).length < _MARGIN:
         labels = regrouped(ties, labels, rng)
     else:
-        margin = _MARGIN if count == 1 else 0  # of many small components, some pass by chance
+        # Of many small components, some would pass the margin by chance.
+        margin = _MARGIN if np.count_nonzero(sizes > 1) == 1 else 0
         labels = split(ties, components, np.ones(graph.n_nodes, np.bool_), rng, margin)
     is_whole = bool(np.array_equal(labels, components))
     if resolution != 1 and not is_whole:
@@ -46,4 +48,5 @@ def find_cover(
     announce("widening")
     members = widened(ties, labels)
     is_dissolved = resolution > 1 and 2 * np.count_nonzero(members.sum(axis=1)) < graph.n_nodes
-    return members, (_NO_GROUPS,) * is_whole + (_DISSOLVED,) * bool(is_dissolved)
+    notes = {_NO_GROUPS: is_whole and 2 * sizes.max() > graph.n_nodes, _DISSOLVED: is_dissolved}
+    return members, tuple(note for note, applies in notes.items() if applies)

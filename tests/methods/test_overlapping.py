@@ -67,6 +67,11 @@ def test_cliques_share_their_common_node(k, size):
     assert (found.sizes.tolist(), found.shared_nodes) == ([size] * k, [0])
 
 
+def test_separate_cliques_are_groups_without_a_doubt():
+    found = overlapping_communities(nx.caveman_graph(3, 6))
+    assert (found.k, found.notes) == (3, ())
+
+
 def test_two_kinds_of_node():
     graph = nx.Graph()
     for number, group in enumerate(ring(6, 12, 2)):

@@ -33,7 +33,10 @@ def membership_table(
     n_widths, rows = rows.lengths().n_unique(), rows.with_cells(pl.col("cells").list.drop_nulls())
     nodes = pl.Series(list(map(str, graph.nodes)), dtype=pl.String).implode()
     heads, is_ragged = rows.frame["cells"].list.first(), rows.lengths().n_unique() > 1
-    if is_named := (is_ragged or ".circles" in source.name) and not heads.is_in(nodes).any():
+    if (
+        is_named := (is_ragged or ".circles" in source.name.lower())
+        and not heads.is_in(nodes).any()
+    ):
         rows = rows.with_cells(pl.col("cells").list.slice(1))
     table = rows.flattened()
     members, row = table.frame["cell"], table.frame["row"]
