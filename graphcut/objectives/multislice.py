@@ -61,9 +61,6 @@ class Multislice(NamedTuple):
         first, end = _WIDTH * sums[1][term], _WIDTH * sums[1][term + 1]
         return cell + _WIDTH if cell + _WIDTH < end else first
 
-    def total(self, sums: Sums, part: int, term: int) -> float:
-        return float(sums[0][self.cell(sums, part, term) + _MASS])
-
     def enter(self, sums: Sums, node: int, part: int, sign: int) -> None:
         """Add the node's masses to the part (+1), or take them out (−1)."""
         cells = sums[0]
@@ -86,24 +83,28 @@ class Multislice(NamedTuple):
                 cells[place], cells[place + _MASS], cells[place + _COUNT] = key, total, count
             cell = self.next_cell(sums, cell, term)
 
+    def expected(self, sums: Sums, node: int, part: int, is_member: bool) -> float:
+        """The weight that the null model puts between the node and the part's other members."""
+        weight = 0.0
+        for entry in range(np.uint64(self.offsets[node]), np.uint64(self.offsets[node + 1])):
+            term, mass = self.terms[entry], self.masses[entry]
+            others = sums[0][self.cell(sums, part, term) + _MASS] - is_member * mass
+            weight += 2 * self.penalties[term] * mass * others
+        return weight
+
     def headroom(self, sums: Sums, node: int, source: int) -> float:
         """What the node saves by leaving. Joining others only costs, unless weights are signed."""
-        saved = 0.0
-        for entry in range(np.uint64(self.offsets[node]), np.uint64(self.offsets[node + 1])):
-            term, mass = self.terms[entry], self.masses[entry]
-            saved += 2 * self.penalties[term] * mass * (self.total(sums, source, term) - mass)
-        return np.inf if self.is_signed else saved
+        return np.inf if self.is_signed else self.expected(sums, node, source, True)
+
+    def departure(self, sums: Sums, node: int, source: int, to_source: float) -> float:
+        return self.expected(sums, node, source, True) - to_source
+
+    def arrival(self, sums: Sums, move: Move, departure: float) -> float:
+        return departure + move.to_target - self.expected(sums, move.node, move.target, False)
 
     def gain(self, sums: Sums, move: Move) -> float:
-        gain, node = move.to_target - move.to_source, move.node
-        for entry in range(np.uint64(self.offsets[node]), np.uint64(self.offsets[node + 1])):
-            term, mass = self.terms[entry], self.masses[entry]
-            source, target = (
-                self.total(sums, move.source, term),
-                self.total(sums, move.target, term),
-            )
-            gain -= 2 * self.penalties[term] * mass * (target + mass - source)
-        return gain
+        departure = self.departure(sums, move.node, move.source, move.to_source)
+        return self.arrival(sums, move, departure)
 
     def update(self, sums: Sums, move: Move) -> float:
         gain = self.gain(sums, move)

@@ -73,14 +73,15 @@ def write_report(
 
 def _of_comparison(comparison: Comparison, apart: bool) -> dict[str, Any]:
     best, notes = comparison.best, [*comparison.graph.notes, *comparison.notes]
-    shown, criterion = best.runs[0], MEASURES[comparison.criterion].title
+    shown, measure = best.runs[0], MEASURES[comparison.criterion]
+    extreme = "highest" if measure.better > 0 else "lowest"
     among = "with the k asked for" if best.k in (comparison.arguments["k"] or ()) else "above"
     story = _of_parts(shown, comparison, notes, apart)
     if len(rivals := [run for run in comparison.partitions.values() if run.k == shown.k]) > 2:
         story["trust"]["Consensus"] = findings.on_consensus(consensus(rivals), shown, len(rivals))
     return story | {
         "heading": "Methods compared",
-        "choice": f"Of the results {among}, this one has the highest {criterion}.",
+        "choice": f"Of the results {among}, this one has the {extreme} {measure.title}.",
         "findings": comparison.findings(),
         "table": comparison.table().html(),
         "method_pictures": list(pictures.of_methods(comparison)),

@@ -186,3 +186,13 @@ def test_the_command_writes_the_profile(tmp_path):
     assert "Shortest at" in picture.read_text()
     assert "needs --resolution auto" in run("--profile", table).output
     assert "not a valid" in run("--resolution", "high").output
+
+
+def test_a_sweep_in_compare_names_the_same_winner():
+    sweep = graphcut.compare(RING, methods="leiden", resolution=[0.5, 1, 6], also=[[0, 1] * 150])
+    assert (sweep.best.resolution, sweep.best.k, sweep["leiden"].k) == (6, 60, 60)
+    assert sweep.findings()[0].startswith("Best resolution: 6, with 60 parts")
+    shortest = auto(RING).profile["description_length"].min()
+    assert sweep.best.means["planted_length"] == pytest.approx(shortest, abs=1e-2)
+    random = graphcut.compare(nx.gnm_random_graph(80, 320, 0), methods="leiden", resolution=[1, 2])
+    assert "At none of these resolutions" in random.summary()

@@ -33,6 +33,19 @@ def on_modularity(rows: Sequence[Row], k: int | None) -> str:
     return f"Strongest communities: {text}." if text else "No method gave a result."
 
 
+def on_resolution(rows: Sequence[Row]) -> str:
+    if not (best := leaders([at for at in rows if at.resolution is not None], "planted_length")):
+        return ""
+    if (length := best[0].means["planted_length"]) >= 0:
+        return (
+            "At none of these resolutions do communities describe the graph more briefly than one."
+        )
+    return (
+        f"Best resolution: {best[0].resolution:g}, with {_parts(best[0])} by {best[0].method}. "
+        f"They describe the graph in {readable(-length)} nats less than one community does."
+    )
+
+
 def on_length(rows: Sequence[Row]) -> str:
     if not (best := leaders(rows, "description_length")):
         return ""

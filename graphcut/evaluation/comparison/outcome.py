@@ -65,7 +65,10 @@ class Comparison(Frozen):
 
     @property
     def criterion(self) -> str:
-        """The measure that compares any numbers of parts: AMI or ONMI, or else modularity."""
+        """The measure that compares any numbers of parts.
+
+        It is "ami" or "onmi" with a truth, "planted_length" across resolutions, else "modularity".
+        """
         return criterion(self.rows)
 
     @property
@@ -123,7 +126,7 @@ class Comparison(Frozen):
         k = ks.pop() if len(ks) == 1 else None
         sentences = [
             findings.on_truth(self.rows, k),
-            findings.on_modularity(self.rows, k),
+            findings.on_resolution(self.rows) or findings.on_modularity(self.rows, k),
             findings.on_cuts(self.rows, k, bounds) if k else "",
             findings.on_length(self.rows),
             findings.on_agreement(self.agreement[pairs].tolist()),

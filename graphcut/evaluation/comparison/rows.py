@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from math import isclose
 from statistics import mean, stdev
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from graphcut._runtime.frozen import Frozen, frozen
 from graphcut._text.summary import SCORE_NAMES
+from graphcut.graph import Graph
 from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
 
@@ -35,6 +39,11 @@ MEASURES = {
     "ncut": Measure(SCORE_NAMES["ncut"], "Σ leaving weight / volume", LOW, True),
     "modularity": Measure("modularity", "cohesion above that of chance", HIGH, style=".4f"),
     "description_length": Measure("length", "the block model's description length in nats", LOW),
+    "planted_length": Measure(
+        "planted length",
+        'the length that resolution="auto" minimises, beyond that of one community',
+        LOW,
+    ),
     "cohesion": Measure("cohesion", "the share of the weight inside parts", HIGH, True, ".2%"),
     "separation": Measure("separation", "the conductance of the worst part", LOW, True, ".3f"),
     "silhouette": Measure(
@@ -76,6 +85,7 @@ class Row(Frozen):
     failure: str | None = None
     given: bool = False
     covers: tuple[Cover, ...] = ()
+    _planted_lengths: tuple[float, ...] = ()  # of the runs, in a sweep of the resolution
 
     @property
     def results(self) -> tuple[Partition | Cover, ...]:
@@ -104,8 +114,8 @@ class Row(Frozen):
     @cached_property
     def _samples(self) -> dict[str, list[float]]:
         samples = defaultdict(list)
-        for run in self.results:
-            for name, value in _measure(run).items():
+        for run, length in zip_longest(self.results, self._planted_lengths):
+            for name, value in (_measure(run) | {"planted_length": length}).items():
                 if value is not None and not (self.given and name == "seconds"):
                     samples[name].append(value)
         return samples
@@ -129,14 +139,27 @@ def _measure(run: Partition | Cover) -> dict[str, float | None]:
     return figures | scores | agreement
 
 
+def with_planted_lengths(rows: Sequence[Row], graph: Graph) -> list[Row]:
+    """Modularity at resolution 1 would favour that resolution, so a sweep needs this measure."""
+    from graphcut.objectives.planted_partition import PlantedPartition
+
+    model = PlantedPartition(graph)
+
+    def length(run: Partition) -> float:
+        return round(model.fit(run.labels.astype(np.uint32)).length, 3) + 0.0
+
+    return [replace(row, _planted_lengths=tuple(map(length, row.runs))) for row in rows]
+
+
 def one_block(rows: Sequence[Row]) -> dict[str, Any]:
     """The `length_figures` of any result, of which those about the graph are the same for all."""
     return next((row.runs[0].length_figures() for row in rows if row.runs), {})
 
 
 def criterion(rows: Sequence[Row]) -> str:
-    """The measure that compares any numbers of parts: agreement with the truth, or modularity."""
-    return next((at for at in ("ami", "onmi") for row in rows if at in row.means), "modularity")
+    """The measure that compares any numbers of parts: the first of these that a row has."""
+    preferred = "ami", "onmi", "planted_length"
+    return next((at for at in preferred for row in rows if at in row.means), "modularity")
 
 
 def leaders(rows: Sequence[Row], name: str) -> list[Row]:

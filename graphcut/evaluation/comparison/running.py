@@ -29,7 +29,7 @@ from graphcut.evaluation.comparison.contenders import (
     builtins,
 )
 from graphcut.evaluation.comparison.outcome import Comparison
-from graphcut.evaluation.comparison.rows import Row
+from graphcut.evaluation.comparison.rows import Row, with_planted_lengths
 from graphcut.evaluation.comparison.timing import TimedOut, default_timeout, timed
 from graphcut.graph import Graph
 from graphcut.io.read import GraphLike, as_graph, known_truth
@@ -83,7 +83,8 @@ def compare(
         points: Whether `graph` is a table of points, as for `cluster`. This adds its methods and
             the silhouette, as does a graph that `from_points` made.
         references: Whether other libraries' methods are among the defaults.
-        resolution: For the methods that take one. Several values give a profile.
+        resolution: For the methods that take one. Several values give a profile, whose best is
+            the one that `resolution="auto"` would take.
         seeds: How many seeds, from `seed` on, or which. Several give a mean and a spread.
         timeout: The seconds allowed to one run: 10, or 10 per million edges.
         node_weight: What the balanced methods balance and `imbalance` counts, as in `partition`.
@@ -154,6 +155,8 @@ def compare(
                 for pair in settings
             ]
             rows += _rows(name, contender, graph, trials, known, run_slow=methods is not None)
+        if len(resolutions) > 1 and -1 not in graph.signs:
+            rows = with_planted_lengths(rows, graph)
         bounds = _bounds(graph, rows, seed, timeout, notes)
     notes += _folding_notes(graph, contenders, rows)
     if (isolated := np.count_nonzero(graph.row_lengths == 0)) and any(row.own_k for row in rows):

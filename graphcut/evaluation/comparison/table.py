@@ -53,6 +53,8 @@ class Table(NamedTuple):
             unweighted = ", without the weights" * figures["length_ignores_weights"]
             legend += f"\nlength: the description length in nats{unweighted}. "
             legend += f"One block has {readable(figures['one_block_length'])}."
+        if "planted_length" in names:
+            legend += f"\nplanted length: {MEASURES['planted_length'].meaning}."
         titles = ["method", "k", "sizes", *(MEASURES[name].title for name in names)]
         return cls(titles, lines, legend)
 
