@@ -60,7 +60,10 @@ def counts(text: str) -> list[range]:
     help="A partition of your own: a node attribute, or a file of nodes and parts. Repeatable.",
 )
 @click.option(
-    "--resolution", type=options.numbers, metavar="A,B,...", help="One, or several for a profile."
+    "--resolution",
+    type=options.resolutions,
+    metavar="A,B,...",
+    help="One, or several for a profile.",
 )
 @click.option("--seeds", type=int, help="Run this many seeds, for a mean and a spread.")
 @click.option("--timeout", type=float, help="Seconds allowed to one run.  [default: 10 or more]")

@@ -25,6 +25,17 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _number_or_auto(text: str) -> float | str:
+    try:
+        return "auto" if text.strip().lower() == "auto" else float(text)
+    except ValueError:
+        raise click.BadParameter(f"write a number or auto, not {text!r}") from None
+
+
+def resolutions(text: str) -> list[float | str]:
+    return list(map(_number_or_auto, text.split(",")))
+
+
 def numbers(text: str) -> list[float]:
     return [float(number) for number in text.split(",")]
 
@@ -135,11 +146,7 @@ def table_or_picture(context: click.Context, parameter: click.Parameter, path: s
 
 
 def resolution(text: str) -> Callable[[Any], Any]:
-    def parse(context: click.Context, parameter: click.Parameter, value: str | None) -> object:
-        is_auto = value is not None and value.lower() == "auto"
-        return "auto" if is_auto else click.FLOAT(value, parameter, context)
-
-    return click.option("--resolution", metavar="NUMBER|auto", callback=parse, help=text)
+    return click.option("--resolution", metavar="NUMBER|auto", type=_number_or_auto, help=text)
 
 
 def plot(subject: str, flag: str = "--plot") -> Callable[[Any], Any]:

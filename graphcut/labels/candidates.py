@@ -16,8 +16,8 @@ class Candidate(NamedTuple):
 
 
 class Probe(NamedTuple):
-    """The communities at one resolution. One community has the `description_length` 0."""
+    """The communities at one resolution. One community has the `planted_length` 0."""
 
     resolution: float
     k: int
-    description_length: float
+    planted_length: float

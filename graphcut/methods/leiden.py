@@ -19,9 +19,10 @@ from graphcut.multilevel.context import Context, Preset
 from graphcut.multilevel.level import Level, Parts
 from graphcut.results.details import Details
 
-_NO_COMMUNITIES = Caveat(
+_NO_COMMUNITIES = (
     "at no resolution do communities describe this graph more briefly than one community does"
 )
+_HEAVY_EDGES = "; a few heavy edges can hide groups, so try weight=None (--weight none) too"
 
 
 def _optimise(
@@ -58,7 +59,9 @@ def _optimise(
         communities = find_communities(level, context, start)
     if (min_size or max_size) and not bounds.admit(communities.sizes()):
         communities = meet_bounds(communities.on(with_sizes(level, bounds)), None, context)
-    notes = (_NO_COMMUNITIES,) * bool(is_auto and not details.resolution)
+    notes = ()
+    if is_auto and not details.resolution:
+        notes = (Caveat(_NO_COMMUNITIES + _HEAVY_EDGES * graph.is_weighted),)
     return Solution(communities.labels, notes, details)
 
 

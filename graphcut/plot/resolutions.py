@@ -27,6 +27,11 @@ def draw_resolutions(result: Partition, ax: Axes | None) -> Axes:
     ax.set_xscale("log", base=2)
     ax.xaxis.set(major_formatter="{x:.3g}", minor_formatter=NullFormatter())
     ax.margins(0.08, 0.1)
-    for count, point in zip(counts, np.column_stack([resolutions, lengths]), strict=True):
-        style.label(ax, f"k = {count:,}", point, (0, 9), fontsize=8)
+    order = np.argsort(lengths, kind="stable")  # where labels crowd, the best have theirs first
+    points, texts = (
+        np.column_stack([resolutions, lengths])[order],
+        [f"k = {counts[at]:,}" for at in order],
+    )
+    ax.autoscale_view()
+    style.label_apart(ax, texts, points, np.full(len(points), 4.0), fontsize=8)
     return ax

@@ -28,7 +28,7 @@ class Details(Frozen):
         candidates: Where `cluster` chose k, that and its runners-up, each with its `evidence`.
         resolution: The resolution that the method used.
         profile: For `resolution="auto"`, each `resolution` that it tried, with its `k` and its
-            `description_length`.
+            `planted_length`.
         parents: For `subcluster`, the community that each part came from, in the order of `sizes`.
         memberships: How strongly each node belongs to each part. Each row sums to 1.
         history: The objective at the start and after each step.

@@ -166,9 +166,9 @@ class Partition(Frozen):
 
     @property
     def profile(self) -> "pl.DataFrame | None":
-        """For `resolution="auto"`: each `resolution` tried, its `k` and its `description_length`.
+        """For `resolution="auto"`: each `resolution` tried, its `k` and its `planted_length`.
 
-        That is the planted-partition model's, in nats beyond the length for one community.
+        That is the planted-partition model's description length, less that of one community.
         """
         import polars as pl
 

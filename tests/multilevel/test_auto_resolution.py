@@ -98,10 +98,10 @@ def test_groups_that_show_only_in_the_weights_are_found_in_any_unit():
 def test_the_profile_shows_the_choice():
     found = auto(RING)
     profile = found.profile
-    assert profile.columns == ["resolution", "k", "description_length"]
+    assert profile.columns == ["resolution", "k", "planted_length"]
     (row,) = profile.filter(pl.col("resolution") == found.resolution).rows(named=True)
     assert row["k"] == 60
-    assert row["description_length"] == pytest.approx(profile["description_length"].min())
+    assert row["planted_length"] == pytest.approx(profile["planted_length"].min())
     (line,) = [
         at
         for at in graphcut.plot.profile(found, ax=Figure().subplots()).lines
@@ -185,14 +185,26 @@ def test_the_command_writes_the_profile(tmp_path):
     run("--resolution", "AUTO", "--profile", picture := tmp_path / "p.svg")
     assert "Shortest at" in picture.read_text()
     assert "needs --resolution auto" in run("--profile", table).output
-    assert "not a valid" in run("--resolution", "high").output
+    assert "a number or auto" in run("--resolution", "high").output
 
 
 def test_a_sweep_in_compare_names_the_same_winner():
     sweep = graphcut.compare(RING, methods="leiden", resolution=[0.5, 1, 6], also=[[0, 1] * 150])
     assert (sweep.best.resolution, sweep.best.k, sweep["leiden"].k) == (6, 60, 60)
     assert sweep.findings()[0].startswith("Best resolution: 6, with 60 parts")
-    shortest = auto(RING).profile["description_length"].min()
+    shortest = auto(RING).profile["planted_length"].min()
     assert sweep.best.means["planted_length"] == pytest.approx(shortest, abs=1e-2)
     random = graphcut.compare(nx.gnm_random_graph(80, 320, 0), methods="leiden", resolution=[1, 2])
     assert "At none of these resolutions" in random.summary()
+
+
+def test_heavy_weights_that_hide_the_groups_are_named():
+    graph, rng = nx.planted_partition_graph(8, 40, 0.3, 0.02, seed=1), np.random.default_rng(0)
+    nx.set_edge_attributes(graph, {edge: rng.lognormal(0, 4) for edge in graph.edges}, "weight")
+    assert "weight=None" in repr(auto(graph)) and auto(graph, weight=None).k == 8
+
+
+def test_compare_takes_auto_as_its_own_row(tmp_path):
+    graphcut.write_graph(RING, file := tmp_path / "ring.csv")
+    result = CliRunner().invoke(cli, ["compare", str(file), "--resolution", "1,auto"])
+    assert result.exit_code == 2 and "leiden-auto" in result.output

@@ -19,7 +19,7 @@ def on_chance(test: Significance, rows: Sequence[Row]) -> str:
 
 
 def on_truth(rows: Sequence[Row], k: int | None) -> str:
-    text = "" if (name := criterion(rows)) == "modularity" else _leading(rows, name, k)
+    text = _leading(rows, name, k) if (name := criterion(rows)) in ("ami", "onmi") else ""
     return text and f"Closest to the true labels (1 is a perfect match, 0 a random one): {text}."
 
 

@@ -124,11 +124,12 @@ class Comparison(Frozen):
         ks = {row.asked_k for row in self if row.asked_k}
         bounds, pairs = self.bounds.get("ncut", []), np.triu_indices(len(self.partitions), 1)
         k = ks.pop() if len(ks) == 1 else None
+        sweep = findings.on_resolution(self.rows)
         sentences = [
             findings.on_truth(self.rows, k),
-            findings.on_resolution(self.rows) or findings.on_modularity(self.rows, k),
+            sweep or findings.on_modularity(self.rows, k),
             findings.on_cuts(self.rows, k, bounds) if k else "",
-            findings.on_length(self.rows),
+            "" if sweep else findings.on_length(self.rows),
             findings.on_agreement(self.agreement[pairs].tolist()),
         ]
         # Where the communities are no better than chance, that sentence comes first.

@@ -111,9 +111,7 @@ def compare(
     if not graph.n_nodes:
         raise GraphcutError("the graph has no nodes, so there is nothing to compare")
     ks = _values("k", k, graph.require_parts)
-    resolutions = _values(
-        "resolution", resolution, partial(require_number, "resolution", minimum=0)
-    )
+    resolutions = _values("resolution", resolution, _require_resolution)
     if not np.iterable(seeds):
         seeds = range(seed, seed + require_integer("seeds", seeds, 1))
     chosen_seeds = _values("seeds", seeds, resolve_seed)
@@ -170,6 +168,12 @@ def compare(
         "threads": threads,
     }
     return Comparison(graph, tuple(rows), bounds, tuple(notes), arguments)
+
+
+def _require_resolution(value: object) -> float:
+    if isinstance(value, str) and value == "auto":
+        raise GraphcutError('here "auto" is the method leiden-auto; name that, or give numbers')
+    return require_number("resolution", value, 0)
 
 
 def _values(name: str, given: Any, check: Callable[[Any], Value]) -> list[Value]:

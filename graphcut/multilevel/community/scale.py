@@ -41,7 +41,7 @@ def best_scale(
         return found
 
     def leader() -> float:
-        return min(fits, key=lambda at: _promise(fits[at]))
+        return max(fits, key=lambda at: _merit(fits[at]))
 
     probe(1.0)
     for step in _STEP, 1 / _STEP:
@@ -52,7 +52,8 @@ def best_scale(
             found = probe(resolution)
             misses = 0 if leader() == resolution else misses + 1
             is_end = found.count == level.n_nodes if step > 1 else not found.cut.any()
-            if is_end or misses == _PATIENCE:
+            # Until some communities pay, fewer may still do so.
+            if is_end or (misses >= _PATIENCE and (step > 1 or fits[leader()].length < 0)):
                 break
     while gaps := _gaps(sorted(fits), leader()):
         for resolution in gaps:
@@ -61,9 +62,12 @@ def best_scale(
     return *best, [Probe(at, counts[at], fits[at].length) for at in sorted(fits)]
 
 
-def _promise(fit: Fit) -> float:
-    """Lower is better. Of those that save nothing, the nearest to paying may yet lead somewhere."""
-    return fit.length if fit.length < 0 else 1 - fit.edges_saving / (fit.labels_cost or np.inf)
+def _merit(fit: Fit) -> float:
+    """The nats saved. Below 0 it is the share of the labels' cost that the edges fail to repay.
+
+    That leads the search towards faint groups, where the nats would lead it to one community.
+    """
+    return -fit.length if fit.length < 0 else fit.edges_saving / (fit.labels_cost or np.inf) - 1
 
 
 def _gaps(tried: list[float], centre: float) -> list[float]:
