@@ -1,18 +1,39 @@
-"""What the block model gains merely because a graph never repeats an edge.
+"""What the block model gains merely because edges are not independent, as it takes them to be.
 
-The model expects two hubs to be joined many times. Where they cannot be, a block of hubs that avoid
-each other shortens the description even of a random graph.
+It expects two hubs to be joined many times. Where they cannot be, a block of hubs that avoid each
+other shortens the description even of a random graph. So do blocks that only explain why an edge
+comes with a copy or an opposite, or why so many are loops.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from graphcut._kernels.csr import Floats, Indices
+from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut.graph import Graph, adjacency
 from graphcut.objectives.block_model import block_matrix, node_kinds
 
 # `_spent_on_repeats` takes the pairs as independent. With fixed degrees, an edge that cannot repeat
 # must go elsewhere, which costs about as much again.
 _FIXED_DEGREES = 2
+
+
+def is_simple(graph: Graph) -> bool:
+    """Whether it has no loop, and no pair is joined twice, in either direction."""
+    return not (graph.is_weighted or graph.loops.any() or graph.n_directed_edges > graph.n_edges)
+
+
+def simple_graphs(graph: Graph) -> Iterator[Graph]:
+    """The evidence with each piece once: the pairs that are joined, and then the one-way arcs."""
+
+    def bare(edges: CSR) -> CSR:
+        return adjacency.without_weights(edges._replace(loops=np.zeros(graph.n_nodes)))
+
+    yield Graph(bare(graph.csr), graph.names, attributes=graph.attributes, kinds=graph.kinds)
+    if graph.arcs and not graph.bipartite:
+        matrix = adjacency.to_scipy(bare(graph.arcs))
+        arcs = bare(adjacency.from_scipy((matrix > matrix.T).astype(float)))
+        yield Graph(bare(adjacency.symmetrised(arcs)), graph.names, arcs=arcs)
 
 
 def saves_only_repeats(graph: Graph, labels: Indices, saving: float) -> bool:

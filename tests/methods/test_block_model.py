@@ -15,7 +15,7 @@ import graphcut
 from graphcut._kernels.sparse_counts import empty_counts
 from graphcut.cli import cli
 from graphcut.multilevel.blocks import moves
-from graphcut.multilevel.blocks.moves import BlockLevel, Fit, Mover
+from graphcut.multilevel.blocks.moves import BlockLevel, BlockState, Mover
 from graphcut.objectives.block_model import BlockModel
 
 
@@ -47,11 +47,11 @@ def test_after_many_moves_a_loss_is_the_change_in_length(directed, table, seed, 
     monkeypatch.setattr(moves, "empty_counts", table)
     rng = np.random.default_rng(seed)
     model = BlockModel.of(random_counts(rng, 40, directed))
-    level = Fit.of(
+    level = BlockState.of(
         BlockLevel(model, np.zeros(40, np.uint32)), rng.integers(30, size=40, dtype="u4")
     )
     labels = np.minimum(np.arange(level.count), 5 + rng.integers(6, size=level.count))
-    mover = Mover(Fit.of(level.coarse, labels.astype(np.uint32)), rng)
+    mover = Mover(BlockState.of(level.coarse, labels.astype(np.uint32)), rng)
     mover.anneal(20, 1e4)
     fit, partners = mover.fit(), rng.integers(level.count, size=level.count, dtype=np.uint32)
     losses = mover.survey(0, partners)
@@ -105,6 +105,46 @@ def test_planted_blocks_are_found(sizes, p, directed, k_is_given):
 )
 def test_a_random_graph_is_one_block(network, effort):
     assert blocks(network, effort=effort).k == 1
+
+
+def with_copies(network, kind):
+    if kind == "mutual arcs":
+        return network.to_directed()
+    if kind == "some mutual arcs":
+        rng = np.random.default_rng(1)
+        arcs = [edge[:: rng.choice([1, -1])] for edge in network.edges]
+        return nx.DiGraph(arcs + [arc[::-1] for arc in arcs if rng.random() < 0.7])
+    if kind == "loops":
+        return nx.Graph([*network.edges, *zip(network, network, strict=True)])
+    return nx.Graph((*edge, {"weight": 2}) for edge in network.edges)
+
+
+@pytest.mark.parametrize("kind", ["mutual arcs", "some mutual arcs", "loops", "repeats"])
+def test_copies_of_random_edges_make_no_blocks(kind):
+    result = blocks(with_copies(nx.gnm_random_graph(300, 1500, seed=1), kind))
+    assert result.k == 1
+    assert "mutual arcs, loops or equal repeats" in result.summary()
+
+
+def test_copies_hide_no_real_blocks():
+    sides = nx.stochastic_block_model([150, 150], [[0.01, 0.06], [0.06, 0.01]], seed=1)
+    assert blocks(with_copies(sides, "loops")).k == 2
+    result = blocks(sides.to_directed(), truth="block")
+    assert result.agreement.purity > 0.9
+    assert "directed=False" in repr(result)
+
+
+def test_blocks_that_show_only_in_direction_or_in_counts_are_found():
+    pairs, truth = nx.gnm_random_graph(150, 1500, seed=1).edges, {at: at % 3 for at in range(150)}
+    arcs = [(u, v) for pair in pairs for u, v in (pair, pair[::-1]) if (v - u) % 3 < 2]
+    counts = [(u, v, 1 + 4 * (u % 3 == v % 3)) for u, v in pairs]
+    for network in nx.DiGraph(arcs), counts:
+        assert blocks(network, truth=truth).agreement.purity > 0.95
+
+
+def test_compare_sees_no_blocks_in_mutual_random_arcs():
+    network = nx.gnm_random_graph(300, 1500, seed=1).to_directed()
+    assert "another kind" not in graphcut.compare(network, methods=["block-model"]).summary()
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ class BlockLevel:
 
 
 @dataclass(eq=False)
-class Fit:
+class BlockState:
     """A level's nodes in `count` blocks, none of them empty."""
 
     level: BlockLevel
@@ -67,12 +67,12 @@ class Fit:
     count: int
 
     @classmethod
-    def of(cls, level: BlockLevel, labels: Indices) -> "Fit":
+    def of(cls, level: BlockLevel, labels: Indices) -> "BlockState":
         """The gaps in `labels` are closed in place."""
         return cls(level, *adjacency.renumbered(labels, int(labels.max()) + 1))
 
     @classmethod
-    def singletons(cls, level: BlockLevel) -> "Fit":
+    def singletons(cls, level: BlockLevel) -> "BlockState":
         return cls(level, np.arange(level.n_nodes, dtype=np.uint32), level.n_nodes)
 
     @cached_property
@@ -97,15 +97,15 @@ class Fit:
         """For each block, the label of one of its members."""
         return restricted(labels, self.labels, self.count)
 
-    def project(self, finer: "Fit") -> "Fit":
+    def project(self, finer: "BlockState") -> "BlockState":
         """This partition of the blocks of `finer`, as one of their members."""
-        return Fit(finer.level, self.labels[finer.labels], self.count)
+        return BlockState(finer.level, self.labels[finer.labels], self.count)
 
 
 class Mover:
     """Changes a copy of a fit, and keeps its counts true."""
 
-    def __init__(self, fit: Fit, rng: np.random.Generator) -> None:
+    def __init__(self, fit: BlockState, rng: np.random.Generator) -> None:
         self._level, self._rng = fit.level, rng
         model, labels, count = fit.level.model, fit.labels.copy(), fit.count
         nodes = Totals(model.sizes, model.out_degrees, model.in_degrees)
@@ -134,9 +134,9 @@ class Mover:
             seen=np.empty(count, np.uint32),
         )
 
-    def fit(self) -> Fit:
+    def fit(self) -> BlockState:
         """The blocks keep their numbers, so `merge` leaves gaps."""
-        return Fit(self._level, self._state.labels, len(self._state.within))
+        return BlockState(self._level, self._state.labels, len(self._state.within))
 
     def anneal(self, sweeps: int, temperature: float) -> None:
         """So many sweeps from this temperature down, and then greedy ones. No block is emptied."""

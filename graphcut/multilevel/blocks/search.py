@@ -16,7 +16,7 @@ import numpy as np
 from graphcut._kernels.csr import Flags, Indices
 from graphcut._runtime.parallel import parallel_map
 from graphcut._runtime.progress import announce
-from graphcut.multilevel.blocks.moves import TRIES, BlockLevel, Fit, Mover
+from graphcut.multilevel.blocks.moves import TRIES, BlockLevel, BlockState, Mover
 from graphcut.multilevel.blocks.splitting import by_degree, by_neighbours, split
 from graphcut.multilevel.community.leiden import LEIDEN, find_communities
 from graphcut.multilevel.context import Context
@@ -56,24 +56,24 @@ class Search:
     rng: np.random.Generator
 
     @cached_property
-    def fewest(self) -> Fit:
+    def fewest(self) -> BlockState:
         """A block for each kind of node."""
-        return Fit.of(self.level, self.level.kinds.copy())
+        return BlockState.of(self.level, self.level.kinds.copy())
 
-    def best_of(self, *fits: Fit) -> Fit:
+    def best_of(self, *fits: BlockState) -> BlockState:
         return min(fits, key=lambda fit: (self.k not in (None, fit.count), fit.length))
 
-    def fit(self, labels: Indices) -> Fit:
+    def fit(self, labels: Indices) -> BlockState:
         """These blocks, divided by kind."""
-        return Fit.of(self.level, overlay(labels.copy(), self.level.kinds))
+        return BlockState.of(self.level, overlay(labels.copy(), self.level.kinds))
 
 
-def find_blocks(search: Search, initial: Indices | None = None) -> Fit:
+def find_blocks(search: Search, initial: Indices | None = None) -> BlockState:
     """The shortest description that the runs find. It is no longer than that of `initial`."""
     if search.fewest.count in (search.k, search.level.n_nodes):
         return search.fewest
 
-    def run(task: tuple[Callable[[Search], Indices], np.random.Generator]) -> Fit:
+    def run(task: tuple[Callable[[Search], Indices], np.random.Generator]) -> BlockState:
         start, own = task[0], replace(search, rng=task[1])
         return _run(own.fit(overlay(start(own), initial)), own)
 
@@ -89,9 +89,9 @@ def find_blocks(search: Search, initial: Indices | None = None) -> Fit:
     return search.best_of(best, _annealed(best, search, search.effort.last_sweeps))
 
 
-def is_faint(fit: Fit, search: Search) -> bool:
-    """Whether these blocks save little of the description."""
-    return fit.length >= (1 - _FAINT) * search.fewest.length
+def is_faint(length: float, without_blocks: float) -> bool:
+    """Whether blocks save little of the description."""
+    return length >= (1 - _FAINT) * without_blocks
 
 
 def _communities(search: Search) -> Indices:
@@ -101,7 +101,7 @@ def _communities(search: Search) -> Indices:
 
 
 def _singletons(search: Search) -> Indices:
-    return Fit.singletons(search.level).labels
+    return BlockState.singletons(search.level).labels
 
 
 def _at_random(search: Search) -> Indices:
@@ -110,12 +110,12 @@ def _at_random(search: Search) -> Indices:
     return (search.rng.permutation(level.n_nodes) % count).astype(np.uint32)
 
 
-def _run(start: Fit, search: Search) -> Fit:
+def _run(start: BlockState, search: Search) -> BlockState:
     if start.count < (search.k or 0):
-        start = Fit.singletons(search.level)
+        start = BlockState.singletons(search.level)
     start = _annealed(start, search, 0)
     best = _with_splits(_agglomerate(start, search), search, by_neighbours)
-    if not (is_faint(best, search) and search.effort.faint_sweeps):
+    if not (is_faint(best.length, search.fewest.length) and search.effort.faint_sweeps):
         return best
     most = search.effort.faint_sweeps
     if sweeps := min(most, most * _FULL_SWEEPS_ARCS // search.level.size):
@@ -124,8 +124,8 @@ def _run(start: Fit, search: Search) -> Fit:
 
 
 def _with_splits(
-    best: Fit, search: Search, halve: Callable[[Fit, np.random.Generator], Flags]
-) -> Fit:
+    best: BlockState, search: Search, halve: Callable[[BlockState, np.random.Generator], Flags]
+) -> BlockState:
     """Split blocks and merge again, for as long as that pays."""
     # Counts in the trillions leave rounding errors of several nats.
     least_gain = max(search.effort.least_gain * best.length, 1e-12 * search.level.model.n_edges)
@@ -139,7 +139,7 @@ def _with_splits(
     return best
 
 
-def _agglomerate(fit: Fit, search: Search, sweeps: int = 0) -> Fit:
+def _agglomerate(fit: BlockState, search: Search, sweeps: int = 0) -> BlockState:
     """Merge down to k blocks, or else until the description grows again. Returns the best seen."""
     best, clusters = fit, None
     while fit.count > (search.k or search.fewest.count):
@@ -158,27 +158,27 @@ def _agglomerate(fit: Fit, search: Search, sweeps: int = 0) -> Fit:
     return best
 
 
-def _merged(fit: Fit, search: Search, least_share: float) -> Fit:
+def _merged(fit: BlockState, search: Search, least_share: float) -> BlockState:
     blocks, surplus = fit.coarse, fit.count - (search.k or search.fewest.count)
-    mover = Mover(Fit.singletons(blocks), search.rng)
+    mover = Mover(BlockState.singletons(blocks), search.rng)
     # The graph of the blocks is small, so each can consider more partners for the same work.
     tries = min(max(fit.level.size // blocks.size, TRIES // 2), 8 * fit.count)
     saving = blocks.model.prior(fit.count) - blocks.model.prior(fit.count - 1)
     paying = min(int(np.count_nonzero(mover.survey(tries) < saving)), surplus)
     mover.merge(int(max(_MERGED * paying, least_share * surplus, 1)))
-    return Fit.of(blocks, mover.fit().labels).project(fit)
+    return BlockState.of(blocks, mover.fit().labels).project(fit)
 
 
-def _move_pieces(fit: Fit, clusters: Fit, search: Search) -> Fit:
+def _move_pieces(fit: BlockState, clusters: BlockState, search: Search) -> BlockState:
     """Move what the blocks hold of each earlier cluster. No single node would leave a clique."""
-    pieces = Fit.of(fit.level, overlay(fit.labels, clusters.labels))
+    pieces = BlockState.of(fit.level, overlay(fit.labels, clusters.labels))
     if pieces.count > _COARSE * fit.level.n_nodes:
         return fit
-    coarse = Fit(pieces.coarse, pieces.restrict(fit.labels), fit.count)
+    coarse = BlockState(pieces.coarse, pieces.restrict(fit.labels), fit.count)
     return _annealed(coarse, search, 0).project(pieces)
 
 
-def _annealed(fit: Fit, search: Search, sweeps: int) -> Fit:
+def _annealed(fit: BlockState, search: Search, sweeps: int) -> BlockState:
     mover = Mover(fit, search.rng)
     mover.anneal(sweeps, _TEMPERATURE)
     return mover.fit()

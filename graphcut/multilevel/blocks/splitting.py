@@ -4,12 +4,12 @@ import numpy as np
 
 from graphcut._kernels.csr import Flags, Floats
 from graphcut.graph import adjacency
-from graphcut.multilevel.blocks.moves import Fit, Mover
+from graphcut.multilevel.blocks.moves import BlockState, Mover
 
 _ITERATIONS = 10
 
 
-def by_neighbours(fit: Fit, rng: np.random.Generator) -> Flags:
+def by_neighbours(fit: BlockState, rng: np.random.Generator) -> Flags:
     """Half of each block, by the signs of a vector from power iteration.
 
     An iteration takes two steps, so nodes with common neighbours end up together whether or not
@@ -32,25 +32,25 @@ def by_neighbours(fit: Fit, rng: np.random.Generator) -> Flags:
     return vector > 0
 
 
-def by_degree(fit: Fit, rng: np.random.Generator) -> Flags:
+def by_degree(fit: BlockState, rng: np.random.Generator) -> Flags:
     """The core of each block, as against its periphery."""
     model = fit.level.model
     logs = np.log1p(model.out_degrees + model.in_degrees)
     return rng.normal(logs, 0.1) > fit.means(logs)
 
 
-def split(fit: Fit, upper: Flags, rng: np.random.Generator) -> tuple[Fit, float]:
+def split(fit: BlockState, upper: Flags, rng: np.random.Generator) -> tuple[BlockState, float]:
     """Halve each block, let nodes move, and keep the splits that pay for a block more.
 
     Also returns about how many nats those save.
     """
     names, labels = np.unique(2 * fit.labels + upper, return_inverse=True)
-    mover = Mover(Fit(fit.level, labels.astype(np.uint32), len(names)), rng)
+    mover = Mover(BlockState(fit.level, labels.astype(np.uint32), len(names)), rng)
     mover.anneal(2, 1.0)
     halves, own = mover.fit(), np.arange(len(names), dtype=np.uint32)
     first_half = names.searchsorted(names - names % 2).astype(np.uint32)
-    gains = Mover(Fit.singletons(halves.coarse), rng).survey(0, first_half)
+    gains = Mover(BlockState.singletons(halves.coarse), rng).survey(0, first_half)
     gains -= fit.level.model.prior(fit.count + 1) - fit.level.model.prior(fit.count)
     pays = (gains > 0) & (first_half != own)
-    kept = Fit.of(halves.coarse, np.where(pays, own, first_half))
+    kept = BlockState.of(halves.coarse, np.where(pays, own, first_half))
     return kept.project(halves), float(gains[pays].sum())
