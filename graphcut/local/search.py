@@ -65,25 +65,53 @@ def find_group(index: Index, start: Indices, n_seeds: int, min_size: int, max_si
     members = order[: expansion.add_fringe(*graph, size, max_size, near, frontier, order)]
     indptr, indices, arcs = expansion.inner_rows(*graph, members, near)
     inner = CSR(indptr, indices, index.graph.weights[arcs], index.graph.loops[members])
-    may_be_chance = _may_be_chance(index, members, float(index.rows.weights[arcs].sum()))
-    return _ranked(index, members, inner, n_seeds, is_cut_short, may_be_chance)
+    return _ranked(
+        index,
+        members,
+        inner,
+        n_seeds,
+        is_cut_short=is_cut_short
+        or (len(members) < max_size and _fills_a_hubs_reach(index, members, min_size)),
+        may_be_chance=_may_be_chance(index, members, index.rows.weights[arcs]),
+    )
 
 
-def _may_be_chance(index: Index, members: Indices, inner: float) -> bool:
+def _fills_a_hubs_reach(index: Index, members: Indices, min_size: int) -> bool:
+    """Whether the last neighbour read of a hub is a member, so that unread ones might be too."""
+    starts = index.rows.indptr[members]
+    ends = starts + np.maximum(index.overview.row_reach[members], min_size)
+    last_read = ends[ends < index.rows.indptr[members + 1]] - 1
+    return bool(len(last_read) and np.isin(index.rows.indices[last_read], members).any())
+
+
+def _may_be_chance(index: Index, members: Indices, inner_weights: Floats) -> bool:
     """Whether naming the members takes more nats than the group saves in describing the edges.
 
-    A random graph with these degrees is then likely to have as good a group around the seed.
+    A random graph with these degrees is then likely to have as good a group around the seed. An
+    edge is one piece of evidence however heavy it is, so weight counts in units of the group's
+    typical edge. Its edges then number (Σw)² / Σw², which is Kish's effective sample size.
     """
+    if not (inner := float(inner_weights.sum())):
+        return False
+    unit = float(inner_weights @ inner_weights) / inner
     n, size, whole = len(index.degrees), len(members), index.overview.whole_volume
     volume = float(index.overview.node_volume[members].sum())
     rest, cut = whole - volume, volume - inner
     cells = (inner, volume**2), (2 * cut, 2 * volume * rest), (rest - cut, rest**2)
     saved = sum(at * math.log(at * whole / pairs) for at, pairs in cells if min(at, pairs) > 0) / 2
     naming = math.lgamma(n) - math.lgamma(size) - math.lgamma(n - size + 1)
-    return 1 < size < n and (saved < naming or inner * whole < volume**2)
+    return 1 < size < n and (saved < unit * naming or inner * whole < volume**2)
 
 
-def _ranked(index: Index, members: Indices, inner: CSR, n_seeds: int, *doubts: bool) -> Group:
+def _ranked(
+    index: Index,
+    members: Indices,
+    inner: CSR,
+    n_seeds: int,
+    *,
+    is_cut_short: bool,
+    may_be_chance: bool,
+) -> Group:
     degrees, closeness, inside = index.degrees[members], np.zeros(len(members)), 2 * inner.loops
     closeness[:n_seeds] = 1
     expansion.hitting_chances(inner, degrees - inside, n_seeds, closeness, inside)
@@ -94,4 +122,13 @@ def _ranked(index: Index, members: Indices, inner: CSR, n_seeds: int, *doubts: b
     conductance = cut and cut / max(min(volume, index.volume - volume), cut)
     shares = 1 - np.divide(outside, degrees, out=outside, where=outside > 0)
     order = np.argsort(-closeness.astype(np.float32), kind="stable")
-    return Group(members[order], closeness[order], shares[order], cut, volume, conductance, *doubts)
+    return Group(
+        members[order],
+        closeness[order],
+        shares[order],
+        cut,
+        volume,
+        conductance,
+        is_cut_short,
+        may_be_chance,
+    )

@@ -141,6 +141,25 @@ def test_only_a_group_in_a_random_graph_comes_with_a_warning(n, m):
     assert not local_community(PLANTED, 0).notes
 
 
+@pytest.mark.parametrize("sigma", [0.5, 1, 2])
+def test_heavy_edges_do_not_silence_the_warning(sigma):
+    def weighted(network):
+        weights = np.random.default_rng(1).lognormal(0, sigma, len(network.edges))
+        return as_graph([(*edge, at) for edge, at in zip(network.edges, weights, strict=True)])
+
+    graph = weighted(nx.gnm_random_graph(1000, 5000, seed=1))
+    assert all("may be chance" in repr(local_community(graph, at)) for at in graph.nodes[:20])
+    assert sigma > 1 or "chance" not in repr(local_community(weighted(PLANTED), 0))
+
+
+def test_a_group_that_ends_where_the_reading_of_a_hub_does_says_so():
+    star = as_graph(nx.star_graph(3000))
+    assert all("at its limit" in repr(local_community(star, seed)) for seed in (0, 5))
+    for bounds in {"min_size": 3001}, {"max_size": 50}:
+        assert "at its limit" not in repr(local_community(star, 0, **bounds))
+    assert not local_community(nx.star_graph(2000), 0).notes
+
+
 def test_distant_nodes_are_joined_with_a_warning(monkeypatch):
     network = nx.ring_of_cliques(40, 6)
     group = local_community(network, [3, 63])
