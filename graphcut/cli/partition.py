@@ -92,7 +92,7 @@ def command(
     if bound:
         _require_ratio(controls.get("method", "multilevel"), controls.get("objective"))
     result = graphcut.partition(graph, k, **controls)
-    extra = {"lower_bound": result.lower_bound, "gap": result.gap} if bound else {}
+    extra: dict[str, Any] = {"lower_bound": result.lower_bound, "gap": result.gap} if bound else {}
     show_partition(result, as_json=as_json, output=output, **extra)
     save_plot(plot, "graph", result)
     save_report(report, result)

@@ -87,9 +87,17 @@ def write_table(graph: "Graph", columns: Mapping[str, Any], path: str | None) ->
 
 
 def show_partition(
-    result: "Partition", *, as_json: bool, output: str | None = None, **extra: Any
+    result: "Partition",
+    *,
+    as_json: bool,
+    output: str | None = None,
+    scores: Mapping[str, float] | None = None,
+    **extra: Any,
 ) -> None:
-    """Write the labels if asked to, and print the scores, any `extra` figures and the notes."""
+    """Write the labels if asked to, and print the scores, any `extra` figures and the notes.
+
+    `scores` are further ones, under the names that `Partition.figures` gives them.
+    """
     from graphcut._text.summary import describe
     from graphcut.io.write import write_labels
 
@@ -98,6 +106,7 @@ def show_partition(
         numbers = result.numbers[result.labels]
         write_labels(result.graph, numbers, output, raw_names=shared("raw_names"))
     figures = result.figures() | (result.length_figures() if result.method == "given" else {})
+    figures |= scores or {}
     show_figures(json.dumps(figures | extra) if as_json else describe(figures, **extra))
     for remark in result.notes:
         if remark not in result.graph.notes:  # those were printed on reading

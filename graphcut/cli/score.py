@@ -47,5 +47,5 @@ def command(
 
         time = 1 if markov_time is None else markov_time
         scores = codelengths(graph, result.labels.astype("uint32"), time)._asdict()
-    show_partition(result, as_json=as_json, output=output, **scores)
+    show_partition(result, as_json=as_json, output=output, scores=scores)
     save_plot(plot, "graph", result)

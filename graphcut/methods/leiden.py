@@ -10,11 +10,10 @@ from graphcut._text.summary import Caveat
 from graphcut.errors import GraphcutError, require_choice, require_number
 from graphcut.graph import Graph
 from graphcut.methods import Solution
-from graphcut.multilevel.community.continuity import earlier_parts
 from graphcut.multilevel.community.counting import exactly
 from graphcut.multilevel.community.leiden import LEIDEN, LOUVAIN, find_communities
 from graphcut.multilevel.community.problem import community_level
-from graphcut.multilevel.community.sizing import meet_bounds, size_bounds, with_sizes
+from graphcut.multilevel.community.sizing import bounded_start, size_bounds, within_bounds
 from graphcut.multilevel.context import Context, Preset
 from graphcut.multilevel.level import Level, Parts
 from graphcut.results.details import Details
@@ -43,10 +42,7 @@ def _optimise(
     is_auto = isinstance(resolution, str) and require_choice("resolution", resolution, ["auto"])
     given = None if resolution is None or is_auto else require_number("resolution", resolution, 0)
     bounds = size_bounds(graph.n_nodes, k, min_size, max_size)
-    (largest,) = bounds.upper
-    if largest < graph.n_nodes:  # local moving keeps to max_size; merging meets min_size and k
-        level = with_sizes(level, bounds._replace(lower=np.zeros(1), keeps_count=False))
-    start = None if initial is None else earlier_parts(level, initial, largest)
+    level, start = bounded_start(level, bounds, initial)
     if k is not None:
         labels, notes, used = exactly(level, k, bounds, context, start, given)
         return Solution(labels, notes, Details(resolution=used))
@@ -57,8 +53,7 @@ def _optimise(
     level = level.scaled(details.resolution or 0)
     if start or not is_auto:
         communities = find_communities(level, context, start)
-    if (min_size or max_size) and not bounds.admit(communities.sizes()):
-        communities = meet_bounds(communities.on(with_sizes(level, bounds)), None, context)
+    communities = within_bounds(communities, level, bounds, context)
     notes = ()
     if is_auto and not details.resolution:
         notes = (Caveat(_NO_COMMUNITIES + _HEAVY_EDGES * graph.is_weighted),)

@@ -5,10 +5,10 @@ than the degrees alone would make them (Zhang and Peixoto 2020). Weights count b
 that neither their unit nor a few huge ones matter.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, ndtri, xlogy
 
 from graphcut._kernels.csr import CSR, Floats, Indices
 from graphcut.graph import SIDE, Graph, adjacency
@@ -61,8 +61,9 @@ class PlantedPartition:
         inside, between = inner.sum(), n_edges - inner.sum()
         rates = inside / expected.sum(), between / max(n_edges - expected.sum(), _TINY)
         # The communities have one density, or else each has its own and pays for stating it.
-        alike, each = xlogy(inside, rates[0]), xlogy(inner, inner / expected) - np.log1p(inner) / 2
-        saving = max(alike, each.sum()) + xlogy(between, rates[1])
+        alike = _times_log(inside, rates[0])
+        each = _times_log(inner, inner / expected) - np.log1p(inner) / 2
+        saving = max(alike.sum(), each.sum()) + _times_log(between, rates[1])
         if self._scores is not None and inside and between:
             outside = adjacency.tally(self._scores, labels)[1].sum() / 2
             explained = min(outside**2 / inside / between, 1 - _TINY)  # a squared correlation
@@ -70,11 +71,17 @@ class PlantedPartition:
         return Fit(_labels_cost(sizes[sizes > 0]), float(saving), _logarithmic_mean(*rates))
 
 
+def _times_log(counts: Floats, rates: Floats) -> Floats:
+    """0 for a count of 0. Importing SciPy's `xlogy` takes longer than Infomap on most graphs."""
+    return counts * np.log(np.where(counts > 0, rates, 1))
+
+
 def _labels_cost(sizes: Floats) -> float:
     """The number of communities, their sizes, and who is in which."""
     n, count = sizes.sum(), len(sizes)
-    members = gammaln(n + 1) - gammaln(sizes + 1).sum()
-    return float(members + gammaln(n) - gammaln(count) - gammaln(n - count + 1))
+    distinct, repeats = np.unique(sizes, return_counts=True)
+    members = math.lgamma(n + 1) - repeats @ [math.lgamma(size + 1) for size in distinct]
+    return float(members + math.lgamma(n) - math.lgamma(count) - math.lgamma(n - count + 1))
 
 
 def _out_degrees(graph: Graph, degrees: Floats) -> Floats:
@@ -91,6 +98,8 @@ def _weight_scores(ties: CSR, degrees: Floats) -> CSR | None:
     """The weights' normal scores less their ends' activities, with mean 0 and variance 1."""
     if adjacency.is_unweighted(ties) or not len(ties.weights) or not np.ptp(ties.weights):
         return None
+    from scipy.special import ndtri
+
     _, places, counts = np.unique(ties.weights, return_inverse=True, return_counts=True)
     scores = ndtri((counts.cumsum() - counts / 2) / len(places)).take(places)
     scores -= scores.mean()

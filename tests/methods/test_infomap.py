@@ -107,6 +107,25 @@ def test_a_random_graph_is_one_module(directed, n):
     assert result.codelength == pytest.approx(result.figures()["one_module_codelength"])
 
 
+@each_direction
+@pytest.mark.parametrize(("n_edges", "weight"), [(1000, None), (3000, None), (5000, "weight")])
+def test_modules_of_a_sparse_random_graph_come_with_a_warning(directed, n_edges, weight):
+    graph = nx.gnm_random_graph(1000, n_edges, seed=1, directed=directed)
+    weights = np.random.default_rng(1).random(n_edges).tolist()
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+    assert "may be chance" in repr(infomap(graph, weight=weight))
+
+
+def test_real_modules_and_whole_components_come_with_no_warning():
+    same = np.equal.outer(*[np.arange(120) // 20] * 2)
+    only_in_weights = np.where(same, 100, 1) - 100 * np.eye(120)
+    pieces = nx.disjoint_union_all([nx.path_graph(2)] * 50)
+    for graph in nx.karate_club_graph(), nx.les_miserables_graph(), only_in_weights, pieces:
+        result = infomap(graph)
+        assert result.k > 1
+        assert "chance" not in repr(result)
+
+
 def test_a_random_component_stays_whole_beside_one_with_groups():
     graph = nx.disjoint_union(nx.gnm_random_graph(500, 3000, seed=1), nx.ring_of_cliques(30, 6))
     graph.add_node("alone")
@@ -254,5 +273,8 @@ def test_the_command_line_finds_and_scores_modules(tmp_path):
     found = figures("communities", edges, "--method", "infomap", "-o", parts)
     assert found["codelength"] == pytest.approx(by_definition(flow, labels))
     assert figures("score", edges, parts, "--codelength")["codelength"] == found["codelength"]
+    text = CliRunner().invoke(cli, ["score", edges, parts, "--codelength"]).stdout
+    assert f"{found['codelength']:.4f} bits; " in text
+    assert "_" not in text
     later = figures("score", edges, parts, "--markov-time", "2")
     assert later["codelength"] == pytest.approx(by_definition(flow, labels, 2))

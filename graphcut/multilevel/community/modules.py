@@ -48,7 +48,7 @@ def find_modules(level: Level, context: Context, start: Parts | None = None) -> 
     A large, sparse group can end in pieces of which no two gain by merging, although all would. So
     modularity's communities of the modules get their chance, and then whole components.
     """
-    modules = _without_avalanche(find_communities(level, context, start), context)
+    modules = _restarted_if_giant(find_communities(level, context, start), context)
     coarse = modules.contract()
     merged = best_of([*map(_merged_if_shorter, _by_modularity(coarse, context))])
     if merged.count < modules.count:
@@ -69,7 +69,7 @@ def preset_for(level: Level, effort: str) -> Preset:
     return _ONE_RUN._replace(cluster=partial(louvain_clusters, scales=scales))
 
 
-def _without_avalanche(modules: Parts, context: Context) -> Parts:
+def _restarted_if_giant(modules: Parts, context: Context) -> Parts:
     """A module with most of the flow may have swallowed others, which no phase would part again.
 
     Modularity has no such runaway growth, so its communities are a second start.
@@ -104,8 +104,8 @@ def _merged_if_shorter(groups: Parts) -> Parts:
         alone = apart.labels + groups.count
         return level.parts(np.where(chosen[groups.labels], groups.labels, alone))
 
-    together, choosy = merging(fits), best_of([merging(fits & pays), apart])
-    return together if together.costs().sum() <= (1 + _TIE) * choosy.costs().sum() else choosy
+    together, paying = merging(fits), best_of([merging(fits & pays), apart])
+    return together if together.costs().sum() <= (1 + _TIE) * paying.costs().sum() else paying
 
 
 def _way_back(modules: Parts, hierarchy: Hierarchy, context: Context) -> Parts:

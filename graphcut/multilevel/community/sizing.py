@@ -4,11 +4,13 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphcut.errors import GraphcutError, require_integer
 from graphcut.graph import adjacency
 from graphcut.multilevel.balancing import balance
 from graphcut.multilevel.bounds import Bounds
+from graphcut.multilevel.community.continuity import earlier_parts
 from graphcut.multilevel.community.leiden import REFINING_TOLERANCE, leiden_cycles
 from graphcut.multilevel.context import Context
 from graphcut.multilevel.driver import coarsen, flatten
@@ -39,6 +41,27 @@ def size_bounds(n: int, k: int | None, min_size: int | None, max_size: int | Non
 def with_sizes(level: Level, bounds: Bounds) -> Level:
     """The level under bounds that count nodes."""
     return replace(level, load=np.ones(level.n_nodes), bounds=bounds)
+
+
+def bounded_start(
+    level: Level, bounds: Bounds, initial: NDArray[np.int64] | None
+) -> tuple[Level, Parts | None]:
+    """The level to search and any parts to start from, both under the upper bound alone.
+
+    Local moving keeps to that one. The lower bound is met afterwards, by merging.
+    """
+    (largest,) = bounds.upper
+    if largest < level.n_nodes:
+        level = with_sizes(level, bounds._replace(lower=np.zeros(1), keeps_count=False))
+    return level, None if initial is None else earlier_parts(level, initial, largest)
+
+
+def within_bounds(found: Parts, level: Level, bounds: Bounds, context: Context) -> Parts:
+    """What a search of `level` found, mended if it breaks the bounds."""
+    is_free = bounds.lower[0] <= 1 and bounds.upper[0] >= level.n_nodes
+    if is_free or bounds.admit(found.sizes()):
+        return found
+    return meet_bounds(found.on(with_sizes(level, bounds)), None, context)
 
 
 def meet_bounds(parts: Parts, k: int | None, context: Context, *, regroup: bool = True) -> Parts:
