@@ -36,6 +36,7 @@ def choose_groups(
     groups: NDArray[np.uint32],
     chances: Floats,
     enough: Floats,
+    least: Floats,
     least_share: float,
     chosen: NDArray[np.uint32],
     rows: tuple[int, int],
@@ -45,12 +46,15 @@ def choose_groups(
     An edge is explained once the node has joined one of the neighbour's `groups`. `chances` has
     each group's share of the volume. A further group must save the nats that naming it costs,
     or else hold `enough` of the node's weight, since a node in all groups beats chance in none.
-    It must also hold the `least_share` of the weight that the first group holds.
+    It must also hold its `least` weight, and the `least_share` of what the first group holds.
+    A node that has `chosen` already is left as it is.
     """
     k = len(chances)
     link, count = np.zeros(k), np.zeros(k, np.uint32)
     linked, is_joined = np.empty(k, np.uint32), np.zeros(k, np.bool_)
     for node in range(rows[0], rows[1]):
+        if chosen[node, 0] != END:
+            continue
         n_joined, first_link = 0, 0.0
         while n_joined < chosen.shape[1] - 1:
             n_linked, total, squares = 0, 0.0, 0.0
@@ -71,8 +75,13 @@ def choose_groups(
             best, best_link, best_evidence = END, 0.0, -np.inf
             for slot in range(n_linked):
                 group = linked[slot]
-                is_tied = count[group] > 1 or (not n_joined and 2 * link[group] >= total)
-                if is_tied and link[group] >= least_share * first_link:
+                if n_joined:
+                    needed = max(least_share * first_link, least[group] / degrees[node])
+                    is_tied = count[group] > 1 and link[group] >= needed
+                else:
+                    is_own = group == groups[node, 0]
+                    is_tied = count[group] > 1 or 2 * link[group] >= total or is_own
+                if is_tied:
                     n_edges = total * total / squares  # as many as uneven weights are worth (Kish)
                     evidence = n_edges * _divergence(link[group] / total, chances[group])
                     pays = evidence > math.log(k) or link[group] * degrees[node] >= enough[group]
@@ -85,6 +94,36 @@ def choose_groups(
             n_joined, first_link = n_joined + 1, max(first_link, best_link)
         for slot in range(n_joined):
             is_joined[chosen[node, slot]] = False
+
+
+@inlined
+def _root(parents: Integers, entry: int) -> int:
+    while parents[entry] != entry:
+        parents[entry] = parents[parents[entry]]
+        entry = parents[entry]
+    return entry
+
+
+@lean_kernel
+def connect_memberships(
+    graph: CSR, offsets: Integers, groups: Indices, place: Integers, firsts: Integers
+) -> None:
+    """Turn `firsts` from each membership's number into the first in its connected piece of a group.
+
+    `place` is scratch with a −1 for each group.
+    """
+    for node in range(len(offsets) - 1):
+        for entry in range(offsets[node], offsets[node + 1]):
+            place[groups[entry]] = entry
+        for edge in range(graph.indptr[node], graph.indptr[node + 1]):
+            other = graph.indices[edge]
+            if other < node and graph.weights[edge] > 0:
+                for theirs in range(offsets[other], offsets[other + 1]):
+                    if place[groups[theirs]] >= offsets[node]:
+                        ends = _root(firsts, place[groups[theirs]]), _root(firsts, theirs)
+                        firsts[max(ends)] = min(ends)
+    for entry in range(len(firsts)):
+        firsts[entry] = firsts[firsts[entry]]
 
 
 @lean_kernel

@@ -15,7 +15,7 @@ from graphcut._text.summary import Caveat, first_names
 from graphcut.api.community import communities
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.io.read import GraphLike, as_graph, known_labels, load_labels
+from graphcut.io.read import GraphLike, as_graph, known_truth, load_labels
 from graphcut.labels.parts import UNLABELLED, PartsLike, as_labels, match_labels
 from graphcut.results.details import Details
 from graphcut.results.partition import Partition
@@ -62,7 +62,7 @@ def subcluster(
         graph = as_graph(source.graph if isinstance(source, Partition) else source, **reading)
         labels, names = _given_parts(graph, source, parts)
         chosen, truth = _chosen(names, split), options.pop("truth", None)
-        known = None if truth is None else known_labels(graph, truth)
+        known = None if truth is None else known_truth(graph, truth)
         options["seed"] = resolve_seed(options.get("seed", DEFAULT_SEED))
         initial = _by_node(graph, options.pop("initial", None))
 

@@ -49,17 +49,11 @@ def run(
     plot: str | None,
 ) -> None:
     """Find the groups, write the files that have a path, and print the figures and the notes."""
-    import numpy as np
-
     from graphcut._text.summary import aligned, cover_facts
-    from graphcut.graph.naming import shown_names
-    from graphcut.results.cover_table import group_columns
 
     cover = graphcut.overlapping_communities(graph, **controls)
     if path := paths.get("community_table"):
-        names = shown_names(graph)
-        members = np.array(["; ".join(map(str, names[at])) for at in cover.hubs(5)], object)
-        write_table(graph, group_columns(cover) | {"top_members": members}, path)
+        write_table(graph, graphcut.community_table(cover).to_dict(), path)
     if path := paths.get("output"):
         cover.write(path, raw_names=options.shared("raw_names"))
     show_figures(json.dumps(cover.figures()) if as_json else aligned(cover_facts(cover.figures())))

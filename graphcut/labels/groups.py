@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from graphcut._runtime.instances import is_a
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
-from graphcut.labels.parts import UNLABELLED, Assignment, is_missing
+from graphcut.labels.parts import UNLABELLED, Assignment, Labels, is_missing
 from graphcut.labels.series import series_by_node
 
 if TYPE_CHECKING:
@@ -71,33 +71,57 @@ def _members(graph: Graph, given: Any) -> list[Collection[Hashable]]:
         return []
     if is_a(given, "pandas", "Series"):
         given = series_by_node(graph, given)
-    elif isinstance(given, ItemsView) or type(given).__name__ == "NodeDataView":
+    elif isinstance(given, ItemsView):
         given = dict(given)
-    elif hasattr(given, "to_dict"):
-        given = given.to_dict()
+    elif hasattr(given, "to_dict") or type(given).__name__ == "NodeDataView":
+        given = Labels(given.to_dict() if hasattr(given, "to_dict") else given)
     if isinstance(given, Mapping):
         keys, items = list(given), list(given.values())
-        return items if _are_groups(graph, items, keys) else _by_node(keys, items)
+        return items if _keys_are_groups(graph, given) else _by_node(keys, items)
     items = list(given) if np.iterable(given) else []
-    if len(items) == graph.n_nodes and not _are_groups(graph, items, []):
+    if len(items) == graph.n_nodes and not _are_groups(graph, items):
         return _by_node(graph.nodes, items)
     return items if _are_collections(items) and _overlap(items) else []
 
 
-def _are_collections(items: list[Any]) -> bool:
+def _are_collections(items: Iterable[Any]) -> bool:
     return all(isinstance(at, Collection) and not isinstance(at, str | bytes) for at in items)
 
 
-def _are_groups(graph: Graph, items: list[Any], keys: list[Hashable]) -> bool:
-    """Whether the `items` list the members of groups, rather than the groups of the `keys`.
+def _are_groups(graph: Graph, items: list[Any]) -> bool:
+    """Whether the `items`, one for each node, list members rather than each node's groups.
 
-    Many nodes have the same groups, whereas groups differ, and name more nodes than their keys.
+    Many nodes have the same groups, whereas groups differ.
     """
     if not _are_collections(items) or not _overlap(items):
         return False
-    n_members, n_keys = (len(graph.positions.keys() & at) for at in (set().union(*items), keys))
     differ = len(set(map(frozenset, items))) == len(items)
-    return n_members > n_keys and (differ or (bool(keys) and not n_keys))
+    return differ and not graph.positions.keys().isdisjoint(chain.from_iterable(items))
+
+
+def _keys_are_groups(graph: Graph, given: Mapping[Any, Any]) -> bool:
+    """Whether a dict has each group's members, rather than each node's groups.
+
+    Groups may be numbered as nodes are. The nodes are then the side that has all of the graph's,
+    or twice as many of them as the other side.
+    """
+    nodes = graph.positions.keys()
+    if isinstance(given, Labels) or not _are_collections(given.values()) or given.keys() == nodes:
+        return False
+    members = nodes & set(chain.from_iterable(given.values()))
+    n_keys, n_members = len(nodes & given.keys()), len(members)
+    if n_keys >= 2 * n_members or n_keys == len(nodes) > n_members:
+        return False
+    if n_members >= 2 * n_keys or n_members == len(nodes) > n_keys:
+        return True
+    if all(key in at for key, at in given.items()) and not _overlap(
+        set(map(frozenset, given.values()))
+    ):
+        return False  # each node holds its community
+    raise GraphcutError(
+        "the keys of truth may be groups or nodes. If they are groups, pass list(truth.values()); "
+        "if nodes, list them all: {node: truth.get(node, []) for node in graph.nodes}"
+    )
 
 
 def _by_node(nodes: list[Hashable], labels: list[Any]) -> list[Collection[Hashable]]:

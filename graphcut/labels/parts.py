@@ -61,15 +61,19 @@ def as_labels(graph: Graph, parts: PartsLike) -> Indices:
     if _is_partition_of(graph, parts):
         return cast(Indices, cast(Any, parts).labels.astype(np.uint32))
     codes, _, unknown_nodes = match_labels(graph, parts)
+    require_known(unknown_nodes)
+    if np.count_nonzero(missing := codes == UNLABELLED):
+        nodes = graph.names[missing].tolist()
+        raise GraphcutError(f"the parts miss {_some_nodes(nodes)}; give every node a part")
+    return codes.astype(np.uint32)
+
+
+def require_known(unknown_nodes: Collection[Hashable]) -> None:
     if unknown_nodes:
         raise GraphcutError(
             f"the parts name {_some_nodes(list(unknown_nodes))}, which the graph lacks; "
             "use the graph's own node names, of the same type"
         )
-    if np.count_nonzero(missing := codes == UNLABELLED):
-        nodes = graph.names[missing].tolist()
-        raise GraphcutError(f"the parts miss {_some_nodes(nodes)}; give every node a part")
-    return codes.astype(np.uint32)
 
 
 def match_labels(graph: Graph, parts: Any) -> Assignment:

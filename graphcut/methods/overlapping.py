@@ -8,19 +8,23 @@ from graphcut._runtime.progress import announce
 from graphcut._text.summary import Caveat
 from graphcut.graph import Graph
 from graphcut.methods.infomap import infomap
+from graphcut.multilevel.community.leiden import LEIDEN
 from graphcut.multilevel.community.problem import community_level
 from graphcut.multilevel.community.regrouping import regrouped, rescaled, split
+from graphcut.multilevel.community.scale import best_scale
 from graphcut.multilevel.community.widening import widened
+from graphcut.multilevel.context import Context
 from graphcut.objectives.planted_partition import PlantedPartition
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# Modules that lengthen the graph's description by more nats than this are chance. The margin keeps
-# those of a tiny graph, which has too few edges to pay for any.
-_MARGIN = 5
 _NO_GROUPS = Caveat(
     "within its components the graph has no more structure than chance, so each is one group"
+)
+_FORCED = Caveat(
+    "within its components the graph has no more structure than chance, so only the resolution "
+    "divides them"
 )
 _DISSOLVED = Caveat("most nodes are in no group; a lower resolution may help")
 
@@ -29,24 +33,22 @@ def find_cover(
     graph: Graph, resolution: float, rng: np.random.Generator
 ) -> tuple["csr_array", tuple[str, ...]]:
     """A row for each node with a 1 for each of its groups, and notes."""
-    ties = community_level(graph, "modularity").graph
-    model = PlantedPartition(graph, ties)
+    level = community_level(graph, "modularity")
+    ties, model = level.graph, PlantedPartition(graph, level.graph)
     labels = infomap(graph, rng=rng).labels.astype(np.uint32)
     announce("regrouping")
     components, count = graph.components()
-    sizes = np.bincount(components)
-    if labels.max() + 1 > count and model.fit(labels).length < _MARGIN:
+    if labels.max() + 1 > count and model.fit(labels).length < 0:
         labels = regrouped(ties, labels, rng)
-    else:
-        # Of many small components, some would pass the margin by chance.
-        margin = _MARGIN if np.count_nonzero(sizes > 1) == 1 else 0
-        labels = split(ties, components, np.ones(graph.n_nodes, np.bool_), rng, margin)
-    is_whole = bool(np.array_equal(labels, components))
-    if resolution != 1 and not is_whole:
+    else:  # a few large groups may yet beat chance, or a few cliques that share nodes
+        found = best_scale(level, model, Context.of(level, LEIDEN["fast"], rng))[0].connected()
+        labels = split(ties, found.labels, np.ones(graph.n_nodes, np.bool_), rng)
+    is_chance = labels.max() + 1 == count and 2 * np.bincount(components).max() > graph.n_nodes
+    if resolution != 1:
         own = model.fit(labels).resolution or 1
         labels = rescaled(ties, labels, own * resolution, resolution > 1, rng)
     announce("widening")
     members = widened(ties, labels)
     is_dissolved = resolution > 1 and 2 * np.count_nonzero(members.sum(axis=1)) < graph.n_nodes
-    notes = {_NO_GROUPS: is_whole and 2 * sizes.max() > graph.n_nodes, _DISSOLVED: is_dissolved}
+    notes = {_FORCED if labels.max() >= count else _NO_GROUPS: is_chance, _DISSOLVED: is_dissolved}
     return members, tuple(note for note, applies in notes.items() if applies)

@@ -12,6 +12,7 @@ from graphcut.errors import GraphcutError
 from graphcut.labels.parts import PartsLike
 from graphcut.plot import network, style
 from graphcut.points.cloud import PointGraph
+from graphcut.results.details import Details
 from graphcut.results.partition import Partition
 
 _MAX_POINTS = 50_000
@@ -94,7 +95,8 @@ def decision_graph(result: Partition, *, ax: Axes | None = None) -> Axes:
     References:
         - Rodriguez and Laio (2014). Clustering by fast search and find of density peaks.
     """
-    rho, delta, centers = result.details.rho, result.details.delta, result.details.centers
+    details = result.details if isinstance(result, Partition) else Details()
+    rho, delta, centers = details.rho, details.delta, details.centers
     if rho is None or delta is None or centers is None:
         raise GraphcutError("a decision graph needs a result of the method 'density-peaks'")
     ax = style.axes(ax, "Decision graph", "density ρ", "distance δ to a denser point")
@@ -128,7 +130,7 @@ def convergence(result: Partition, *, ax: Axes | None = None) -> Axes:
         >>> ax.get_title("left")
         'Convergence of nmfsc'
     """
-    if (history := result.details.history) is None:
+    if not isinstance(result, Partition) or (history := result.details.history) is None:
         raise GraphcutError("a convergence curve needs a result of the method 'nmfsc' or 'bspc'")
     ax = style.axes(ax, f"Convergence of {result.method}", "step", "objective")
     ax.plot(history, ".-" if len(history) < 50 else "-", color=style.ACCENT)

@@ -1,5 +1,6 @@
 """The scores between covers equal their definitions, and every form of truth means the same."""
 
+import json
 from collections import Counter
 from itertools import combinations
 from math import log
@@ -111,6 +112,23 @@ def test_files_of_groups_are_truth_but_no_parts(tmp_path, name, text):
     assert "ONMI" in result.summary()
     with pytest.raises(GraphcutError, match="is in several"):
         graphcut.score(nx.path_graph(9), path)
+
+
+def test_a_dict_of_groups_is_told_from_a_dict_of_nodes(tmp_path):
+    halves = [0, 1, 2, 3, 4], [5, 6, 7, 8, 9]
+    result = graphcut.score(nx.barbell_graph(5, 0), halves)
+    for truth in dict(enumerate(halves)), dict(zip("ab", map(set, halves), strict=True)):
+        assert result.against(truth).agreement == result.against(halves).agreement
+    twice = [*halves, halves[1]]
+    assert result.against(dict(enumerate(twice))).agreement == result.against(twice).agreement
+    by_node = {node: [node // 5] + [1] * (node == 4) for node in range(10)}
+    (path := tmp_path / "truth.json").write_text(json.dumps(by_node))
+    expected = result.against([halves[0], [4, *halves[1]]]).agreement
+    for truth in by_node, path, {node: frozenset(at) for node, at in by_node.items()}:
+        assert result.against(truth).agreement == expected
+    assert result.against({node: tuple(at) for node, at in by_node.items()}).agreement.ami < 1
+    with pytest.raises(GraphcutError, match="may be groups or nodes"):
+        result.against({0: {0, 1}, 1: {1, 2}, 2: {0}})
 
 
 def test_truth_about_other_nodes_is_noted_or_refused():

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
@@ -61,10 +62,52 @@ def test_the_pieces_of_a_sparse_group_are_merged():
     assert overlapping_communities(graph).k < 45
 
 
-@pytest.mark.parametrize(("k", "size"), [(2, 4), (2, 5), (3, 6), (5, 5), (9, 8)])
+@pytest.mark.parametrize(("k", "size"), [(2, 4), (2, 5), (3, 6), (5, 5), (9, 8), (10, 4)])
 def test_cliques_share_their_common_node(k, size):
     found = overlapping_communities(nx.windmill_graph(k, size))
     assert (found.sizes.tolist(), found.shared_nodes) == ([size] * k, [0])
+
+
+def chain(k, size, shared):
+    return [set(range(at * (size - shared), at * (size - shared) + size)) for at in range(k)]
+
+
+@pytest.mark.parametrize(
+    "cliques",
+    [chain(3, 4, 1), chain(30, 10, 3), chain(2, 6, 1) + [set(range(11, 17)), set(range(16, 22))]],
+)
+def test_cliques_that_share_nodes_are_the_groups(cliques):
+    found = overlapping_communities(planted(cliques, 1))
+    assert sorted(found.communities(), key=min) == cliques
+
+
+def test_groups_that_the_map_equation_misses_are_not_called_chance():
+    assert overlapping_communities(nx.karate_club_graph(), weight=None).k == 2
+    lfr = nx.LFR_benchmark_graph(250, 3, 1.5, 0.1, average_degree=5, min_community=20, seed=10)
+    assert overlapping_communities(lfr).k == 3
+    hidden = nx.compose(nx.gnm_random_graph(500, 1250, 1), nx.complete_graph(20))
+    assert any(set(range(20)) <= at and len(at) < 40 for at in overlapping_communities(hidden))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_are_connected_and_none_lies_in_another(seed):
+    graph = nx.disjoint_union(nx.Graph(nx.scale_free_graph(600, seed=seed)), GRAPH)
+    graph.add_edges_from(nx.gnp_random_graph(40, 0.5, seed).edges)
+    found = overlapping_communities(graph, resolution=1 + seed % 2)
+    assert all(len(at) > 1 and nx.is_connected(graph.subgraph(at)) for at in found)
+    assert not any(first <= second for first, second in permutations(found, 2))
+    assert np.allclose(found.to_scipy().sum(axis=1), found.counts > 0)
+
+
+def test_tiny_random_graphs_rarely_have_groups():
+    graphs = [nx.gnm_random_graph(n, 3 * n // 2, seed) for n in (8, 10, 12) for seed in range(20)]
+    assert sum(overlapping_communities(at).k > 1 for at in graphs if nx.is_connected(at)) <= 2
+
+
+def test_a_resolution_divides_even_a_random_graph():
+    found = overlapping_communities(nx.gnm_random_graph(100, 300, 0), resolution=2)
+    assert found.k > 1
+    assert "only the resolution" in repr(found)
 
 
 def test_separate_cliques_are_groups_without_a_doubt():
@@ -161,6 +204,23 @@ def test_every_output_reads_back_as_truth(tmp_path, suffix, form):
     assert found.against(path).agreement == pytest.approx((1, 1, 1, 16, 0))
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("name", [lambda v: (v, v), lambda v: v + 0.5, lambda v: v or "hub"])
+def test_a_shared_node_of_any_type_is_written(tmp_path, suffix, name):
+    found = overlapping_communities(nx.relabel_nodes(nx.windmill_graph(3, 6), name))
+    found.write(path := tmp_path / f"groups.{suffix}")
+    assert found.against(path).agreement == pytest.approx((1, 1, 1, 16, 0))
+
+
+def test_other_verbs_take_groups_that_overlap():
+    found = overlapping_communities(graph := nx.windmill_graph(3, 6))
+    groups = found.communities()
+    assert graphcut.subcluster(found.to_partition(), truth=groups).agreement.onmi > 0.5
+    also = {"cover": found, "sets": groups, "function": lambda graph: groups}
+    result = graphcut.compare(graph, truth=groups, methods="leiden", also=also)
+    assert [result[name].agreement.onmi for name in also] == pytest.approx([1, 1, 1])
+
+
 @pytest.mark.parametrize("graph", [nx.empty_graph(3), nx.path_graph(2), nx.star_graph(5)])
 def test_the_smallest_graphs(graph):
     found = overlapping_communities(graph, truth=[{0, 1}, {1}])
@@ -177,6 +237,12 @@ def test_what_cannot_be_done_is_refused(cover, tmp_path):
         (lambda: overlapping_communities(GRAPH, resolution="auto"), "resolution"),
         (lambda: cover.memberships("nobody"), "lacks node"),
         (lambda: graphcut.score(cover.graph, cover), "overlap"),
+        (lambda: graphcut.subcluster(cover), "to_partition"),
+        (lambda: graphcut.write_graph(cover, tmp_path / "g.gexf"), r"its \.graph"),
+        (lambda: graphcut.plot.convergence(cover), "needs a result"),
+        (lambda: graphcut.plot.decision_graph(cover), "needs a result"),
+        (lambda: graphcut.compare(cover.graph, also=cover), "only a truth that overlaps"),
+        (lambda: graphcut.temporal_communities([GRAPH] * 2, truth=GROUPS), "groups that overlap"),
         (lambda: graphcut.stability(cover), "to_partition"),
         (lambda: graphcut.write_report(cover, tmp_path / "page.html"), "to_partition"),
     ]:
@@ -209,4 +275,4 @@ def test_the_command_line(tmp_path, monkeypatch):
     assert "ONMI" in run("--truth g.cmty").stdout
     for flags in "-k 3", "--report r.html", "--method louvain", "--layer kind":
         assert "does not work with --overlapping" in run(f"--overlapping {flags}").output
-    assert "cannot write a .cmty" in run("-o other.cmty").output
+    assert "--overlapping" in run("-o other.cmty").output

@@ -10,11 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import graphcut
 from graphcut._kernels.csr import Floats
+from graphcut._runtime.randomness import DEFAULT_SEED
 from graphcut.api.constraints import NO_NODE_WEIGHT
 from graphcut.api.scores import score
 from graphcut.errors import GraphcutError, require_choice
 from graphcut.evaluation.comparison.timing import timed
 from graphcut.graph import Graph
+from graphcut.labels.groups import match_groups
+from graphcut.labels.parts import Labels, require_known
 from graphcut.methods.registry import METHODS, Method
 from graphcut.results.cover import Cover
 from graphcut.results.partition import Partition
@@ -96,7 +99,7 @@ class Function:
                 return second.name
         return "k" if "k" in self._parameters else None
 
-    def run(self, graph: Graph, trial: Trial) -> Partition:
+    def run(self, graph: Graph, trial: Trial) -> Partition | Cover:
         offered = {self._k_name: trial.k, "resolution": trial.resolution, "seed": trial.seed}
         given = {name: offered[name] for name in self._parameters if offered.get(name) is not None}
         is_path = isinstance(self.source, str | os.PathLike)
@@ -107,17 +110,17 @@ class Function:
             return list(parts) if isinstance(parts, Iterator) else parts
 
         parts, seconds = timed(call, trial.timeout)
-        return replace(score(graph, parts), seconds=seconds)
+        return replace(_result(graph, parts), seconds=seconds)
 
 
 @dataclass(frozen=True)
 class Given:
-    """A finished partition."""
+    """A finished partition or cover."""
 
-    result: Partition
+    result: Partition | Cover
     takes_k = takes_resolution = False
 
-    def run(self, graph: Graph, trial: Trial) -> Partition:
+    def run(self, graph: Graph, trial: Trial) -> Partition | Cover:
         return self.result
 
 
@@ -130,6 +133,17 @@ class Overlapping:
         scale = 1.0 if trial.resolution is None else trial.resolution
         call = partial(graphcut.overlapping_communities, graph, resolution=scale, seed=trial.seed)
         return _clocked(call, trial.timeout)
+
+
+def _result(graph: Graph, parts: Any) -> Partition | Cover:
+    """A `Cover`, or a list of node sets that overlap, gives a cover of this graph."""
+    if isinstance(parts, Cover):
+        parts = Labels((node, list(groups)) for node, groups in parts.to_dict().items())
+    if not isinstance(parts, Labels | list) or (groups := match_groups(graph, parts)) is None:
+        return score(graph, parts)
+    require_known(groups.unknown_nodes)
+    fields = {"method": "given", "resolution": 1.0, "seed": DEFAULT_SEED, "seconds": 0.0}
+    return Cover.from_members(graph, groups.members, (), **fields)
 
 
 def _clocked(call: Callable[[], Result], timeout: float) -> Result:
@@ -159,7 +173,7 @@ def add_contenders(
     entries: Entries, graph: Graph, source: Any, contenders: dict[str, Contender]
 ) -> None:
     """Add names of methods, functions and partitions. A dict says what to call them."""
-    if isinstance(entries, str | Partition) or callable(entries):
+    if isinstance(entries, str | Partition | Cover) or callable(entries):
         entries = [entries]
     if not isinstance(entries, Iterable):
         raise GraphcutError(f"expected a list or dict of methods and partitions, not {entries!r}")
@@ -176,7 +190,7 @@ def add_contenders(
             contenders[name] = Function(entry, source)
         else:
             try:
-                contenders[name] = Given(score(graph, entry))
+                contenders[name] = Given(_result(graph, entry))
             except GraphcutError as error:
                 raise GraphcutError(f"in the partition {name!r}: {error}") from None
 

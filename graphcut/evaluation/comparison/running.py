@@ -130,8 +130,10 @@ def compare(
         contenders[Overlapping.name] = Overlapping()
     add_contenders(() if methods is None else methods, graph, source, contenders)
     add_contenders(also, graph, source, contenders)
-    if Overlapping in map(type, contenders.values()) and not isinstance(known, Groups):
-        raise GraphcutError("only a truth that overlaps can judge 'overlapping'; pass such groups")
+    for name, at in contenders.items():
+        is_cover = isinstance(at.result if isinstance(at, Given) else at, Cover | Overlapping)
+        if is_cover and not isinstance(known, Groups):
+            raise GraphcutError(f"only a truth that overlaps can judge {name!r}; pass such groups")
     if not contenders:
         raise GraphcutError("methods is empty; name some, or leave it out to run them all")
     if resolutions and not any(contender.takes_resolution for contender in contenders.values()):

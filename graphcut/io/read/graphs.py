@@ -105,6 +105,9 @@ def as_graph(
     if is_a(graph, "scipy.sparse", "sparray", "spmatrix") or _is_array(graph):
         options.refuse_layout("as_graph", "a matrix", but=("format",))
         return _array_graph(graph, options)
+    if isinstance(getattr(graph, "graph", None), Graph):
+        other = ", or to_partition() where a Partition will do" * hasattr(graph, "to_partition")
+        raise GraphcutError(f"a {type(graph).__name__} is no graph; pass its .graph{other}")
     if not isinstance(graph, Iterable) or isinstance(graph, bytes):
         raise GraphcutError(
             f"cannot make a graph of a {type(graph).__name__}; pass a NetworkX or igraph graph, a "

@@ -13,7 +13,7 @@ from graphcut._runtime.instances import is_frame
 from graphcut.errors import GraphcutError
 from graphcut.graph import Graph
 from graphcut.io.read.options import TableOptions
-from graphcut.labels.groups import Truth, match_groups
+from graphcut.labels.groups import Groups, Truth, match_groups
 from graphcut.labels.parts import UNLABELLED, Assignment, Labels, match_labels
 
 _NONE_KNOWN = "truth labels none of the graph's nodes; use their own names, of the same type"
@@ -34,20 +34,28 @@ def load_labels(graph: Graph, source: Any, role: str = "") -> Any:
 
 
 def known_labels(graph: Graph, truth: Any) -> Assignment:
-    """A code for each node's true label, or `UNLABELLED`."""
-    known = match_labels(graph, load_labels(graph, truth))
-    if (known.codes == UNLABELLED).all():
-        raise GraphcutError(_NONE_KNOWN)
+    """A code for each node's true label, or `UNLABELLED`, where groups must not overlap."""
+    if isinstance(known := known_truth(graph, truth), Groups):
+        raise GraphcutError(
+            "truth has groups that overlap, but this takes one label for each node; give that, or "
+            "judge each partition in the result with its against(truth)"
+        )
     return known
 
 
 def known_truth(graph: Graph, truth: Any) -> Truth:
-    """The `known_labels`, or else the known groups if those overlap."""
+    """Each node's true label, or else the known groups if those overlap."""
     truth = load_labels(graph, truth, "truth")
+    if isinstance(truth, Labels) and tuple in map(type, truth.values()):
+        # The arrays of a JSON object, whose keys may be nodes or groups.
+        truth = {key: list(at) if isinstance(at, tuple) else at for key, at in truth.items()}
     if isinstance(truth, Iterator):  # it is read twice
         truth = list(truth)
     if (groups := match_groups(graph, truth)) is None:
-        return known_labels(graph, truth)
+        known = match_labels(graph, truth)
+        if (known.codes == UNLABELLED).all():
+            raise GraphcutError(_NONE_KNOWN)
+        return known
     members = groups.members
     if not members.nnz:
         raise GraphcutError(_NONE_KNOWN)

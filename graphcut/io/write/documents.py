@@ -124,8 +124,9 @@ def node_texts(names: list[Any], kinds: list[Any] | None = None) -> list[str]:
     """The names as text, provided that this keeps apart those of one kind."""
     texts = list(map(str, names))
     keys = texts if kinds is None else list(zip(texts, kinds, strict=True))
-    if len(set(keys)) < len(keys):
-        twice = Counter(keys).most_common(1)[0][0]
+    nodes = dict.fromkeys(zip(keys, names, strict=True))  # a node may have several rows
+    if len(set(keys)) < len(nodes):
+        twice = Counter(key for key, _ in nodes).most_common(1)[0][0]
         raise GraphcutError(f"two nodes are both written {twice}; write .json, which keeps types")
     return texts
 

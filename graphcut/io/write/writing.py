@@ -35,7 +35,10 @@ def output_format(path: PathLike, content: str) -> str:
     found = re.search(r"(?:\.(part)\.\d+|\.(\w+?))?(?:\.gz)?$", os.fspath(path).lower())
     kind = (found and (found[1] or found[2])) or "csv"
     if kind not in (choices := FORMATS[content]):
-        raise GraphcutError(f"cannot write a .{kind} file; end {path} with .{', .'.join(choices)}")
+        remedy = f"end {path} with .{', .'.join(choices)}"
+        if (kind, content) == ("cmty", "labels"):
+            remedy += ", or find a Cover with `communities --overlapping`"
+        raise GraphcutError(f"cannot write a .{kind} file; {remedy}")
     return kind
 
 

@@ -5,7 +5,7 @@ large, sparse group it stays near its start, and so that ends in pieces (Schaub 
 """
 
 import numpy as np
-from scipy.special import gammaln, xlogy
+from scipy.special import gammaln
 
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices
 from graphcut.graph import adjacency
@@ -18,20 +18,32 @@ from graphcut.objectives.quadratic import Quadratic
 
 # In a sparse module a node has on average fewer neighbours than this, and under half of the rest.
 _SPARSE_DEGREE = 6
-# Only a module with this many splits. With fewer, each tight circle of a few nodes would part.
+# A module whose nodes have fewer neighbours in it than this, on average, splits only into cliques.
+# Other pieces of so thin a module are mostly circles of a few friends within one real group.
 _DENSE_DEGREE = 10
 # Two sparse modules may merge if their tie is this share of the weight that leaves one of them.
 _CLOSE_TIE = 1 / 3
+# A split must save this many nats, since the best of many splits saves a few by luck.
+_LUCK = 2
 
 
 def regrouped(graph: CSR, labels: Indices, rng: np.random.Generator) -> Indices:
     """Sparse modules merge where they are closely tied, and dense ones split where that pays."""
     sizes = np.bincount(labels)
-    degrees, leaving = adjacency.tally(_pairs(graph), labels)
-    inner_degrees = totals(labels, degrees - leaving, len(sizes)) / sizes
+    pairs = _pairs(graph)
+    inner_degrees = np.bincount(labels, _inner_degrees(pairs, labels)) / sizes
     is_sparse = inner_degrees < np.minimum(_SPARSE_DEGREE, (sizes - 1) / 2)
-    merged = _merged(adjacency.contract(graph, labels, len(sizes)), is_sparse, rng)
-    return split(graph, merged[labels], (inner_degrees >= _DENSE_DEGREE)[labels], rng)
+    merged = _merged(adjacency.contract(graph, labels, len(sizes)), is_sparse, rng)[labels]
+    pieces = split(graph, merged, ~is_sparse[labels], rng)
+    gaps = np.bincount(pieces)[pieces] - 1 - _inner_degrees(pairs, pieces)
+    may_split = (inner_degrees >= _DENSE_DEGREE) | (np.bincount(labels, gaps) == 0)
+    chosen = np.where(may_split[labels], len(sizes) + pieces, merged)
+    return adjacency.renumbered(chosen, int(chosen.max()) + 1)[0]
+
+
+def _inner_degrees(pairs: CSR, labels: Indices) -> Floats:
+    degrees, leaving = adjacency.tally(pairs, labels)
+    return degrees - leaving
 
 
 def _merged(modules: CSR, is_sparse: Flags, rng: np.random.Generator) -> Indices:
@@ -43,13 +55,10 @@ def _merged(modules: CSR, is_sparse: Flags, rng: np.random.Generator) -> Indices
     return _communities(ties, _modularity(degrees), rng).labels
 
 
-def split(
-    graph: CSR, labels: Indices, is_open: Flags, rng: np.random.Generator, margin: float = 0
-) -> Indices:
+def split(graph: CSR, labels: Indices, is_open: Flags, rng: np.random.Generator) -> Indices:
     """Split the modules of the open nodes, and then their pieces, while that describes them better.
 
-    Each is split by its own modularity, as though it were the whole graph. The first split may
-    lengthen the description by a `margin` of nats.
+    Each is split by its own modularity, as though it were the whole graph.
     """
     labels, nodes = labels.copy(), np.arange(len(labels))
     while is_open.any():
@@ -60,7 +69,7 @@ def split(
         mass = quotients(degrees, np.sqrt(totals(modules, degrees, count))[modules])
         pieces = _communities(graph, Quadratic((mass,), (0.5,)), rng)
         savings = _savings(_pairs(graph), pieces, pieces.restrict(modules), count)
-        is_open, margin = savings[modules] > -margin, 0
+        is_open = savings[modules] > _LUCK
         labels[nodes[is_open]] = labels.max() + 1 + pieces.labels[is_open]
     return adjacency.renumbered(labels, int(labels.max()) + 1)[0]
 
@@ -78,22 +87,29 @@ def rescaled(
 
 
 def _savings(pairs: CSR, pieces: Parts, module_of: Indices, count: int) -> Floats:
-    """The nats that its pieces save each module, under a planted-partition model of its own."""
+    """The nats that its pieces save each module, with one density inside them and one between.
+
+    The code picks the pairs that have an edge, and names the pieces in no particular order.
+    """
 
     def total(values: Floats) -> Floats:
         return totals(module_of, values, count)
 
     degrees, leaving = adjacency.tally(pairs, pieces.labels)
-    volumes, loops, sizes = map(pieces.totals, (degrees, degrees**2, np.ones(len(degrees))))
-    edges, between = total(volumes) / 2, total(pieces.totals(leaving)) / 2
-    # Chance joins a node to others by their degrees, but not to itself.
-    chance = quotients(total(volumes**2 - loops), 4 * edges**2 - total(loops)).clip(1e-9, 1 - 1e-9)
-    share = quotients(edges - between, edges)
-    saving = edges * (xlogy(share, share / chance) + xlogy(1 - share, (1 - share) / (1 - chance)))
+    sizes = pieces.totals(np.ones(len(degrees)))
+    edges, between = total(pieces.totals(degrees)) / 2, total(pieces.totals(leaving)) / 2
     n, k = total(sizes), total(np.ones(len(sizes)))
-    members = gammaln(n + 1) - total(gammaln(sizes + 1))
-    cost = members + gammaln(n) - gammaln(k) - gammaln(n - k + 1)
-    return np.where((k > 1) & (share > chance), saving - cost, -np.inf)
+    places, inner_places = n * (n - 1) / 2, total(sizes * (sizes - 1) / 2)
+    inside = _log_choices(inner_places, edges - between)
+    saving = _log_choices(places, edges) - inside - _log_choices(places - inner_places, between)
+    members = gammaln(n + 1) - total(gammaln(sizes + 1)) - gammaln(k + 1)
+    cost = members + _log_choices(n - 1, k - 1)
+    are_denser = between * places < edges * (places - inner_places)
+    return np.where(are_denser, saving - cost, 0)
+
+
+def _log_choices(n: Floats, k: Floats) -> Floats:
+    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 
 
 def _modularity(degrees: Floats) -> Quadratic:
