@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from graphcut._kernels.connectivity import find_root
 from graphcut._kernels.csr import CSR, Flags, Floats, Indices, Integers
 from graphcut._kernels.jit import inlined, kernel, lean_kernel
 
@@ -96,17 +97,9 @@ def choose_groups(
             is_joined[chosen[node, slot]] = False
 
 
-@inlined
-def _root(parents: Integers, entry: int) -> int:
-    while parents[entry] != entry:
-        parents[entry] = parents[parents[entry]]
-        entry = parents[entry]
-    return entry
-
-
 @lean_kernel
 def connect_memberships(
-    graph: CSR, offsets: Integers, groups: Indices, place: Integers, firsts: Integers
+    graph: CSR, offsets: Integers, groups: Indices, place: Integers, firsts: Indices
 ) -> None:
     """Turn `firsts` from each membership's number into the first in its connected piece of a group.
 
@@ -119,9 +112,11 @@ def connect_memberships(
             other = graph.indices[edge]
             if other < node and graph.weights[edge] > 0:
                 for theirs in range(offsets[other], offsets[other + 1]):
-                    if place[groups[theirs]] >= offsets[node]:
-                        ends = _root(firsts, place[groups[theirs]]), _root(firsts, theirs)
-                        firsts[max(ends)] = min(ends)
+                    own = place[groups[theirs]]
+                    if own >= offsets[node]:
+                        first = find_root(firsts, np.uint32(own))
+                        second = find_root(firsts, np.uint32(theirs))
+                        firsts[max(first, second)] = min(first, second)
     for entry in range(len(firsts)):
         firsts[entry] = firsts[firsts[entry]]
 

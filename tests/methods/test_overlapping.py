@@ -74,7 +74,7 @@ def chain(k, size, shared):
 
 @pytest.mark.parametrize(
     "cliques",
-    [chain(3, 4, 1), chain(30, 10, 3), chain(2, 6, 1) + [set(range(11, 17)), set(range(16, 22))]],
+    [chain(3, 4, 1), chain(30, 10, 3), [*chain(2, 6, 1), set(range(11, 17)), set(range(16, 22))]],
 )
 def test_cliques_that_share_nodes_are_the_groups(cliques):
     found = overlapping_communities(planted(cliques, 1))

@@ -57,7 +57,7 @@ def widened(graph: CSR, labels: Indices) -> "csr_array":
 def _connected(graph: CSR, groups: Rows, count: int, pieces: Rows) -> tuple[Rows, Indices]:
     """Fill `pieces` with the groups' connected pieces of two or more, and name their groups."""
     nodes, slots = np.nonzero(groups != END)
-    joined, firsts = groups[nodes, slots], np.arange(len(nodes))
+    joined, firsts = groups[nodes, slots], np.arange(len(nodes), dtype=np.uint32)
     offsets = nodes.searchsorted(np.arange(len(groups) + 1))
     connect_memberships(graph, offsets, joined, np.full(count, -1), firsts)
     is_piece = np.bincount(firsts) > 1
