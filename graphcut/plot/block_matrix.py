@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.ticker import NullFormatter
 
 from graphcut._text.summary import length_text, readable
 from graphcut.evaluation.validation.subjects import Parts, Source, partition_of
@@ -54,7 +55,8 @@ def blocks(
 
     ax = style.axes(ax, "Edges between blocks")
     image = ax.imshow(density, "Greys", norm, interpolation="nearest")
-    ax.figure.colorbar(image, ax=ax, shrink=0.7, label="edges per pair of nodes")
+    bar = ax.figure.colorbar(image, ax=ax, shrink=0.7, label="edges per pair of nodes")
+    bar.ax.yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
     places = np.arange(len(shown))
     margin = np.full(len(shown), -0.5 - 0.015 * len(shown))
     colours = style.part_colours(result, like)[shown].tolist()

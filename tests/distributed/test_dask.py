@@ -71,6 +71,11 @@ def found(sharded):
     return graphcut.communities(sharded)
 
 
+def without_lengths(figures):
+    """A description length needs the edges in one process."""
+    return {name: value for name, value in figures.items() if "length" not in name}
+
+
 def folder_of(tmp_path, *contents):
     """Text becomes a CSV shard, and a dict of columns a Parquet shard."""
     (folder := tmp_path / "edges").mkdir()
@@ -299,7 +304,7 @@ def test_the_commands_keep_direction_and_two_modes(cluster, tmp_path, flag):
         ours, theirs = (
             json.loads(run(*command, flag, "--json", *at).stdout) for at in (on_dask, ())
         )
-        assert ours == theirs
+        assert ours == without_lengths(theirs)
 
 
 def test_the_commands_agree_with_those_in_memory(cluster, tmp_path):
@@ -308,7 +313,9 @@ def test_the_commands_agree_with_those_in_memory(cluster, tmp_path):
     assert run("partition", folder, "-k", 3, "-o", labels, *on_dask).exit_code == 0
     assert pl.read_parquet(labels)["part"].to_list() == [0, 0, 0, 1, 1, 1, 2, 2]
     for command in (["info", folder, "--json"], ["score", folder, labels, "--json"]):
-        assert json.loads(run(*command, *on_dask).stdout) == json.loads(run(*command).stdout)
+        assert json.loads(run(*command, *on_dask).stdout) == without_lengths(
+            json.loads(run(*command).stdout)
+        )
 
 
 @pytest.mark.parametrize(
