@@ -26,7 +26,7 @@ REAL = {
 }
 GENERATED = "lfr-100k", "rmat-100k", "knn-100k"
 _MUTUAL_SHARE, _HOUR = 0.2, 3600
-_SCALE_CASES = (None, 10), (20, 10), (None, 2)
+_SCALE_CASES = (None, 10), (20, 10), (None, 4), (None, 2)
 
 
 def _path(kind: str, name: str):

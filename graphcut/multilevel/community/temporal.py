@@ -21,7 +21,9 @@ from graphcut.multilevel.level import Level, Parts, best_of, overlay
 # Stands in for a coupling of 0, in units of the `noise`, so that groups still keep their numbers.
 _FAINT = 1e-6
 # Events move by one slice in a round, until a round gains less than this share of the weight.
-_ROUNDS, _LEAST_GAIN = {"fast": 1, "default": 10, "strong": 30}, 1e-4
+_MOST_ROUNDS, _LEAST_GAIN = 10, 1e-4
+# The rounds together visit at most this many copies. With only one round there is no crossing.
+_BUDGETS = {"fast": 0, "default": 5_000_000, "strong": 10**12}
 
 
 def follow_communities(
@@ -34,11 +36,12 @@ def follow_communities(
         level = community_level(layers.coupled(coupling), "modularity").scaled(resolution)
         return find_communities(level, Context.of(level, LEIDEN[effort], rng))
 
-    rivals = [] if effort == "fast" else [_relinked(search(faint, "fast").labels, layers)]
+    rounds = min(max(_BUDGETS[effort] // max(layers.copies.n_nodes, 1), 1), _MOST_ROUNDS)
+    rivals = [_relinked(search(faint, "fast").labels, layers)] if rounds > 1 else []
     found = search(coupling or faint, effort)
     context = Context.of(found.level, LEIDEN["default"]._replace(cycles=1), rng)
     least_gain = _LEAST_GAIN * np.abs(found.level.edges.node_cut).sum() / 2
-    for _ in range(_ROUNDS[effort]):
+    for _ in range(rounds):
         (found, gain), rivals = _crossed(found, rivals, layers, context), []
         if gain < least_gain:
             break
