@@ -7,10 +7,10 @@ import click
 
 import graphcut
 from graphcut.cli import options
-from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH, paths_of
+from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
 from graphcut.cli.pictures import save_plot, save_report
 from graphcut.cli.point_flags import point_flags
-from graphcut.cli.printing import note, show
+from graphcut.cli.printing import note, show_figures
 from graphcut.cli.reading import given_controls, graph_input, labels_or_attribute
 
 # The other formats hold the plain `records`.
@@ -111,8 +111,7 @@ def command(
         also={source: graphcut.score(graph, labels_or_attribute(source, graph)) for source in also},
         **given_controls(controls, graph),
     )
-    say = note if "-" in paths_of(click.get_current_context(), OUTPUT_PATH) else show
-    say(result.to_json() if as_json else result.summary())
+    show_figures(result.to_json() if as_json else result.summary())
     for remark in result.notes:
         note(f"note: {remark}")
     if output is not None:

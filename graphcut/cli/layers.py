@@ -9,7 +9,7 @@ import click
 
 import graphcut
 from graphcut.cli import options
-from graphcut.cli.printing import note, show_figures, write_table
+from graphcut.cli.printing import show_figures, show_notes, write_table
 
 if TYPE_CHECKING:
     from graphcut.results.timeline import Timeline
@@ -126,8 +126,7 @@ def show_timeline(result: "Timeline", paths: dict[str, str], as_json: bool) -> N
     figures = result.figures()
     text = "\n".join([aligned(timeline_facts(figures)), *_event_lines(result)])
     show_figures(json.dumps(figures) if as_json else text)
-    for remark in result.doubts:
-        note(f"note: {remark}")
+    show_notes(result.notes, result.graph)
 
 
 def _event_lines(result: "Timeline") -> list[str]:

@@ -6,7 +6,7 @@ import click
 
 import graphcut
 from graphcut.cli import options
-from graphcut.cli.printing import note, show_figures, write_table
+from graphcut.cli.printing import show_figures, show_notes, write_table
 from graphcut.cli.reading import graph_input
 
 
@@ -39,5 +39,4 @@ def command(
     if output is not None:
         write_table(graph, group.columns(), output)
     show_figures(json.dumps(group.figures()) if as_json else aligned(group.facts()))
-    for remark in group.notes[len(graph.notes) :]:  # the graph's were printed on reading
-        note(f"note: {remark}")
+    show_notes(group.notes, graph)

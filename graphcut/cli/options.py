@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphcut.cli.paths import INPUT_PATH, OUTPUT_PATH
+from graphcut.errors import GraphcutError
 
 if TYPE_CHECKING:
     from graphcut.graph import Graph
@@ -63,6 +64,13 @@ def given_flags() -> dict[str, str]:
         for parameter in context.command.params
         if context.get_parameter_source(str(parameter.name)) is not default
     }
+
+
+def refuse_beside(mode: str, is_refused: Callable[[str], bool]) -> None:
+    """Raise for the first flag given whose parameter, by name, does not go with the flag `mode`."""
+    for name, flag in given_flags().items():
+        if is_refused(name):
+            raise GraphcutError(f"{flag} does not work with {mode}; leave out one of the two")
 
 
 def file_option(flag: str, content: str, text: str) -> Callable[[Any], Any]:

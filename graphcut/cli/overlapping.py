@@ -8,7 +8,7 @@ from typing import Any
 import graphcut
 from graphcut.cli import options
 from graphcut.cli.pictures import save_plot
-from graphcut.cli.printing import note, show_figures, write_table
+from graphcut.cli.printing import show_figures, show_notes, write_table
 
 _HONOURED = (
     *("overlapping", "output", "raw_names", "as_json", "plot", "apart", "resolution", "seed"),
@@ -29,11 +29,9 @@ def flag(reading: tuple[str, ...]) -> Callable[[Callable[..., None]], Callable[.
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def checked(**given: Any) -> None:
-            for name, other in options.given_flags().items():
-                if options.shared("overlapping") and name not in (*reading, *_HONOURED):
-                    raise graphcut.GraphcutError(
-                        f"{other} does not work with --overlapping; leave out one of the two"
-                    )
+            if options.shared("overlapping"):
+                honoured = *reading, *_HONOURED
+                options.refuse_beside("--overlapping", lambda name: name not in honoured)
             command(**given)
 
         return _FLAG(checked)  # type: ignore[no-any-return]
@@ -57,6 +55,5 @@ def run(
     if path := paths.get("output"):
         cover.write(path, raw_names=options.shared("raw_names"))
     show_figures(json.dumps(cover.figures()) if as_json else aligned(cover_facts(cover.figures())))
-    for remark in cover.notes[len(graph.notes) :]:  # the graph's were printed on reading
-        note(f"note: {remark}")
+    show_notes(cover.notes, graph)
     save_plot(plot, "graph", cover)

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +59,13 @@ def show_figures(text: str) -> None:
     (note if "-" in paths_of(click.get_current_context(), OUTPUT_PATH) else show)(text)
 
 
+def show_notes(notes: Iterable[str], graph: "Graph") -> None:
+    """Print a result's notes, apart from the graph's, which were printed on reading."""
+    for remark in notes:
+        if remark not in graph.notes:
+            note(f"note: {remark}")
+
+
 def write_vectors(graph: "Graph", vectors: "Floats", prefix: str, path: str | None) -> None:
     """A row per node and a numbered column per vector, to a file or as CSV to standard output."""
     columns = {f"{prefix}{number}": vector for number, vector in enumerate(vectors.T, 1)}
@@ -108,6 +115,4 @@ def show_partition(
     figures = result.figures() | (result.length_figures() if result.method == "given" else {})
     figures |= scores or {}
     show_figures(json.dumps(figures | extra) if as_json else describe(figures, **extra))
-    for remark in result.notes:
-        if remark not in result.graph.notes:  # those were printed on reading
-            note(f"note: {remark}")
+    show_notes(result.notes, result.graph)

@@ -184,11 +184,8 @@ def _refuse_on_dask(given: dict[str, Any], honoured: set[str]) -> None:
     """Say what will not work before hours go into reading."""
     from graphcut.io.write.writing import MARKUP, output_format
 
-    for name, flag in options.given_flags().items():
-        if name in {*given, "points", "time", "window", "layer"} - honoured:
-            raise graphcut.GraphcutError(
-                f"{flag} does not work with --dask; leave out one of the two"
-            )
+    refused = {*given, "points", "time", "window", "layer"} - honoured
+    options.refuse_beside("--dask", lambda name: name in refused)
     if "k" in honoured and given["k"] is None:
         raise graphcut.GraphcutError("the number of parts is not estimated with --dask; pass -k")
     if given.get("output") and output_format(given["output"], "labels") in MARKUP:

@@ -7,7 +7,7 @@ import click
 
 import graphcut
 from graphcut.cli import options
-from graphcut.cli.printing import note, show, write_node_rows
+from graphcut.cli.printing import note, show, show_notes, write_node_rows
 from graphcut.cli.subjects import subject_arguments, with_subject
 
 
@@ -36,6 +36,4 @@ def command(graph: "graphcut.Graph", output: str | None, as_json: bool, **given:
         write_node_rows(graph, columns, output)
     say = note if output == "-" else show
     say(json.dumps(result.figures()) if as_json else result.summary())
-    for remark in result.partition.notes:
-        if remark not in graph.notes:  # those were printed on reading
-            note(f"note: {remark}")
+    show_notes(result.partition.notes, graph)

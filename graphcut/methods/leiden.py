@@ -1,7 +1,6 @@
 """The default of `communities`, and the method that it grew from."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,7 +84,13 @@ def leiden_auto(
     max_size: int | None = None,
     effort: str = "default",
 ) -> Solution:
-    bounds: dict[str, Any] = {"min_size": min_size, "max_size": max_size}
     return leiden(
-        graph, None, rng=rng, objective=objective, resolution="auto", effort=effort, **bounds
+        graph,
+        None,
+        rng=rng,
+        objective=objective,
+        resolution="auto",
+        min_size=min_size,
+        max_size=max_size,
+        effort=effort,
     )

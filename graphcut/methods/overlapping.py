@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from graphcut._kernels.csr import Indices
 from graphcut._runtime.progress import announce
 from graphcut._text.summary import Caveat
 from graphcut.graph import Graph
-from graphcut.methods.infomap import infomap
 from graphcut.multilevel.community.leiden import LEIDEN
+from graphcut.multilevel.community.modules import find_modules, preset_for
 from graphcut.multilevel.community.problem import community_level
 from graphcut.multilevel.community.regrouping import regrouped, rescaled, split
 from graphcut.multilevel.community.scale import best_scale
@@ -35,7 +36,7 @@ def find_cover(
     """A row for each node with a 1 for each of its groups, and notes."""
     level = community_level(graph, "modularity")
     ties, model = level.graph, PlantedPartition(graph, level.graph)
-    labels = infomap(graph, rng=rng).labels.astype(np.uint32)
+    labels = _modules(graph, rng)
     announce("regrouping")
     components, count = graph.components()
     if labels.max() + 1 > count and model.fit(labels).length < 0:
@@ -52,3 +53,8 @@ def find_cover(
     is_dissolved = resolution > 1 and 2 * np.count_nonzero(members.sum(axis=1)) < graph.n_nodes
     notes = {_FORCED if labels.max() >= count else _NO_GROUPS: is_chance, _DISSOLVED: is_dissolved}
     return members, tuple(note for note, applies in notes.items() if applies)
+
+
+def _modules(graph: Graph, rng: np.random.Generator) -> Indices:
+    walk = community_level(graph, "codelength")
+    return find_modules(walk, Context.of(walk, preset_for(walk, "default"), rng)).labels

@@ -67,14 +67,13 @@ class LabelledParts:
         return adjacency.totals(self.labels, values, self.count)
 
 
-def part_sums(graph: Graph | CSR, labels: Indices, sign: int = 0) -> PartSums:
-    """The sums of the parts 0 to `labels.max()`; with a `sign`, of the weights that have it."""
+def part_sums(graph: Graph | CSR, labels: Indices) -> PartSums:
+    """The sums of the parts 0 to `labels.max()`."""
     k = int(labels[labels.argmax()]) + 1 if len(labels) else 0
     if isinstance(graph, Graph) and graph.on_dask:
-        volumes, leaving = (adjacency.totals(labels, at, k) for at in graph.tally(labels, sign))
+        volumes, leaving = (adjacency.totals(labels, at, k) for at in graph.tally(labels))
         return PartSums(np.bincount(labels), volumes, leaving)
     csr = graph if isinstance(graph, CSR) else graph.csr
-    csr = adjacency.one_sign(csr, sign) if sign else csr
 
     def sums_of(rows: tuple[int, int]) -> PartSums:
         sums = PartSums(np.zeros(k, np.int64), np.zeros(k), np.zeros(k))

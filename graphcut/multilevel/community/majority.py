@@ -42,8 +42,7 @@ def _propagate(
     while active.any():
         seed = 1 + draw_seed(rng) if rng else 0
         vote(graph, listeners, order, labels, active, link, linked, keeps_ties, seed)
-        if (
-            rng and listeners is not graph
-        ):  # in one order, labels could chase round a cycle for ever
+        # In one order, labels could chase round a cycle for ever.
+        if rng and listeners is not graph:
             rng.shuffle(order)
     return labels
